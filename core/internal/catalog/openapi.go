@@ -1,0 +1,157 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+const maxOutputs = 32
+
+var methods = text.SetOf("get put post delete options head patch trace query")
+
+func isOpenAPI(value gjson.Result) bool {
+	return versionOf(value, "openapi") != "" || versionOf(value, "swagger") != "" || versionOf(value, "swaggerVersion") != ""
+}
+
+// versionOf also takes a number, which is what an unquoted version in YAML becomes.
+func versionOf(document gjson.Result, key string) string {
+	version := document.Get(key)
+	if version.Type == gjson.Number {
+		return version.Raw
+	}
+	return version.Str
+}
+
+// operation is one method of one path.
+type operation struct {
+	method, path string
+	item, spec   gjson.Result
+}
+
+func (c *Catalog) readOpenAPI(document gjson.Result) error {
+	switch version := versionOf(document, "openapi") + "."; {
+	case strings.HasPrefix(version, "3.0."), strings.HasPrefix(version, "3.1."), strings.HasPrefix(version, "3.2."), version == "3.":
+		c.Format = "openapi"
+	case versionOf(document, "swagger") == "2.0", versionOf(document, "swagger") == "2":
+		c.Format = "swagger"
+	default:
+		found := cmp.Or(versionOf(document, "openapi"), versionOf(document, "swagger"), versionOf(document, "swaggerVersion"))
+		return fault.Invalid.Errorf("version %.20q is not supported; OpenAPI 3.0 to 3.2 and Swagger 2.0 are", found)
+	}
+	paths := document.Get("paths")
+	if paths.Type != gjson.Null && !paths.IsObject() {
+		return c.errorAt(paths, fault.Invalid, `"paths" must be an object`)
+	}
+	refs := newResolver(c, document)
+	for path, item := range members(paths) {
+		if strings.HasPrefix(path.Str, "x-") {
+			continue
+		}
+		if item.Type != gjson.Null && !item.IsObject() {
+			return c.errorAt(item, fault.Invalid, "the path %.100q must be an object", path.Str)
+		}
+		for _, op := range operationsOf(path.Str, refs.follow(item)) {
+			if err := c.addOperation(op, refs); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func operationsOf(path string, item gjson.Result) (operations []operation) {
+	for key, spec := range members(item) {
+		if methods[strings.ToLower(key.Str)] {
+			operations = append(operations, operation{strings.ToUpper(key.Str), path, item, spec})
+		}
+	}
+	for method, spec := range members(item.Get("additionalOperations")) {
+		operations = append(operations, operation{method.Str, path, item, spec})
+	}
+	return operations
+}
+
+func (c *Catalog) addOperation(op operation, refs *resolver) error {
+	id := op.method + " " + op.path
+	if !op.spec.IsObject() {
+		return c.errorAt(op.spec, fault.Invalid, "the operation %.100q must be an object", id)
+	}
+	op.spec = refs.follow(op.spec)
+	name := cmp.Or(op.spec.Get("operationId").String(), strings.Join(text.Words(id), "_"))
+	summary := strings.TrimSpace(cmp.Or(op.spec.Get("summary").Str, op.item.Get("summary").Str))
+	description := strings.TrimSpace(cmp.Or(op.spec.Get("description").Str, op.item.Get("description").Str))
+	if !strings.HasPrefix(description, summary) {
+		description = strings.TrimSpace(summary + "\n\n" + description)
+	}
+	in, err := refs.inputOf(op)
+	if err != nil {
+		return fault.OnLine(lineOf(c.text, op.spec.Index), fault.Within(text.Clip(id, 100), err))
+	}
+
+	var tool object
+	tool.text("id", id)
+	tool.text("name", name)
+	tool.text("description", description)
+	tool.raw("inputSchema", in.schema())
+	tool.text("method", op.method)
+	tool.text("path", op.path)
+	tool.raw("in", in.places.String())
+	tool.text("contentType", in.contentType)
+	tool.text("category", op.spec.Get("tags.0").Str)
+	if op.spec.Get("deprecated").Type == gjson.True {
+		tool.raw("deprecated", "true")
+	}
+	tool.texts("returns", refs.outputsOf(op))
+	if err := refs.spend(len(tool.json)); err != nil {
+		return err
+	}
+	return c.add(op.spec, Record{Kind: Tool, ID: id, Name: name, JSON: tool.String()})
+}
+
+// outputsOf lists the first fields of a successful response, which tell what a tool can supply.
+func (r *resolver) outputsOf(op operation) []string {
+	var names []string
+	var level []gjson.Result
+	for status, response := range members(op.spec.Get("responses")) {
+		if strings.HasPrefix(status.Str, "2") {
+			_, schema := r.schemaOf(r.follow(response))
+			level = append(level, schema)
+			break
+		}
+	}
+	seen := text.Set{}
+	for at := 0; at < min(len(level), 2*maxOutputs); at++ {
+		schema := r.follow(level[at])
+		if items := schema.Get("items"); items.Exists() {
+			level = append(level, items)
+		}
+		for _, part := range elements(schema.Get("allOf")) {
+			level = append(level, part)
+		}
+		for name, property := range members(schema.Get("properties")) {
+			if len(names) == maxOutputs {
+				return names
+			}
+			if !seen[name.Str] {
+				seen[name.Str], names, level = true, append(names, name.Str), append(level, property)
+			}
+		}
+	}
+	return names
+}
+
+// schemaOf returns the schema of a parameter, a body or a response, preferring JSON content.
+func (r *resolver) schemaOf(holder gjson.Result) (contentType string, schema gjson.Result) {
+	schema = holder.Get("schema")
+	for key, media := range members(holder.Get("content")) {
+		if contentType == "" || strings.Contains(key.Str, "json") && !strings.Contains(contentType, "json") {
+			contentType, schema = key.Str, r.follow(media).Get("schema")
+		}
+	}
+	return contentType, schema
+}

@@ -1,0 +1,266 @@
+package catalog
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+const notACatalog = "not a catalog: expected MCP, OpenAI or Anthropic tools, an OpenAPI or Swagger document, or a list of tools or documents"
+
+// readRecords reads every format but OpenAPI. They are all lists of records in some wrapping.
+func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {
+	var items []gjson.Result
+	listedAsTools := false
+	for i, value := range values {
+		list, ofTools, err := c.unwrap(value, i == len(values)-1)
+		if err != nil {
+			return err
+		}
+		listedAsTools = listedAsTools || ofTools
+		if !list.IsArray() {
+			items = append(items, list)
+		}
+		for _, item := range elements(list) {
+			if !item.IsObject() {
+				return c.errorAt(item, fault.Invalid, "not a catalog: expected a tool or a document as an object, found %.40s", item.Raw)
+			}
+			if items = append(items, item); len(items) > MaxRecords {
+				return c.errorAt(item, fault.Limit, "there are more records than the limit of %d", MaxRecords)
+			}
+		}
+	}
+	alone := len(values) == 1 && len(items) == 1 && items[0].Index == values[0].Index
+	if kind == Auto && listedAsTools {
+		kind = Tool
+	} else if kind == Auto {
+		kind = kindOf(items, alone)
+	}
+	if kind == Auto {
+		return fault.Invalid.Errorf(notACatalog)
+	}
+	c.Records = make([]Record, 0, len(items))
+	for i, item := range items {
+		var err error
+		if kind == Tool {
+			err = c.addTool(item, "")
+		} else {
+			err = c.addDocument(item, i)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unwrap returns the list inside a reply or a request body, or else the value itself.
+func (c *Catalog) unwrap(value gjson.Result, last bool) (list gjson.Result, ofTools bool, err error) {
+	var result, failure, cursor gjson.Result
+	isReply, isRecord := false, false
+	for key, member := range members(value) {
+		switch key.Str {
+		case "tools", "functions":
+			if member.IsArray() && !member.Get("0").Exists() || member.Get("0").IsObject() {
+				list, ofTools = member, true
+			}
+		case "documents", "records", "items", "data", "results":
+			if member.IsArray() && !ofTools && member.Get("0").IsObject() {
+				list = member
+			}
+		case "jsonrpc":
+			isReply = true
+		case "result":
+			result = member
+		case "error":
+			failure = member
+		case "nextCursor":
+			cursor = member
+		case "id", "text":
+			isRecord = true
+		}
+	}
+	switch {
+	case isReply && failure.IsObject():
+		return list, false, c.errorAt(value, fault.Invalid, "the JSON-RPC reply is an error, not a list of tools: %q", failure.Get("message").Str)
+	case result.Get("tools").IsArray():
+		return c.unwrap(result, last)
+	case isReply:
+		return list, false, c.errorAt(value, fault.Invalid, "not a catalog: the JSON-RPC message has no result.tools")
+	case !list.Exists() || isRecord || value.Get("type").Str == "namespace":
+		return value, false, nil
+	case last && cursor.Str != "":
+		c.warn("this page of tools has a nextCursor; add the further pages, one a line")
+	}
+	return list, ofTools, nil
+}
+
+var (
+	toolKeys = text.SetOf("id name title description group category tags type annotations vector embedding")
+	bodyKeys = text.SetOf("text body content abstract")
+)
+
+// kindOf tells tools from documents. An object that stands alone must look clearly like one of
+// them, since any JSON file is such an object.
+func kindOf(items []gjson.Result, alone bool) Kind {
+	items = items[:min(len(items), 200)]
+	tools := 0
+	for _, item := range items {
+		head := headOf(item)
+		if head.dialect != "" && head.name.Exists() {
+			return Tool
+		}
+		hasBody, plain := false, true
+		for key := range members(item) {
+			hasBody, plain = hasBody || bodyKeys[key.Str], plain && toolKeys[key.Str]
+		}
+		switch {
+		case head.name.Exists() && !hasBody && (plain || head.description.Exists() && !alone):
+			tools++
+		case alone && !hasBody && (!head.id.Exists() || head.kind != ""):
+			return Auto
+		}
+	}
+	if 2*tools >= len(items) {
+		return Tool
+	}
+	return Document
+}
+
+// head holds the top-level fields of a record that have a meaning, whatever its dialect.
+type head struct {
+	id, name, title, description, group, schema, output, vector gjson.Result
+	category, path, kind, dialect                               string
+}
+
+func headOf(record gjson.Result) (h head) {
+	h.read(record, false)
+	return h
+}
+
+func (h *head) read(record gjson.Result, wrapped bool) {
+	for key, value := range members(record) {
+		switch key.Str {
+		case "id", "_id":
+			h.id = value
+		case "name":
+			h.name = value
+		case "title":
+			h.title = value
+		case "description":
+			h.description = value
+		case "group":
+			h.group = value
+		case "category":
+			h.category = value.Str
+		case "path":
+			h.path = value.Str
+		case "type":
+			h.kind = value.Str
+		case "outputSchema", "returns":
+			h.output = value
+		case "inputSchema":
+			h.schema, h.dialect = value, "mcp"
+		case "input_schema":
+			h.schema, h.dialect = value, "anthropic"
+		case "parameters":
+			if value.IsObject() {
+				h.schema, h.dialect = value, "openai"
+			}
+		case "function", "custom":
+			if value.IsObject() && !wrapped {
+				h.read(value, true)
+				h.dialect = "openai"
+			}
+		case "vector", "embedding":
+			if value.IsArray() && value.Get("0").Type == gjson.Number {
+				h.vector = value
+			}
+		}
+	}
+	if h.schema.Type == gjson.String && IsRecordJSON(h.schema.Str) {
+		h.schema = gjson.Parse(h.schema.Str)
+	}
+}
+
+func (c *Catalog) addTool(item gjson.Result, namespace string) error {
+	h := headOf(item)
+	switch {
+	case h.kind == "namespace" && namespace == "" && h.name.Str != "":
+		for _, inner := range elements(item.Get("tools")) {
+			if err := c.addTool(inner, h.name.Str); err != nil {
+				return err
+			}
+		}
+		return nil
+	case !h.name.Exists() && h.kind != "" && h.kind != "function" && h.dialect == "":
+		c.warn("the provider's built-in tool %q has no name and is left out", h.kind)
+		return nil
+	case strings.TrimSpace(h.name.Str) == "":
+		return c.errorAt(item, fault.Invalid, `a tool needs a "name" that is a string and not empty`)
+	case h.description.Type != gjson.String && h.description.Type != gjson.Null:
+		return c.errorAt(item, fault.Invalid, "the description of tool %.60q must be a string", h.name.Str)
+	case !h.schema.IsObject() && h.schema.Type != gjson.Null:
+		return c.errorAt(item, fault.Invalid, "the input schema of tool %.60q must be an object", h.name.Str)
+	}
+	fallback := h.name.Str
+	if namespace != "" {
+		fallback = namespace + "." + fallback
+	}
+	id, err := c.idOf(h.id, fallback)
+	if err != nil {
+		return err
+	}
+	if h.id.Exists() {
+		h.dialect = "toolsift"
+	}
+	c.Format = cmp.Or(c.Format, h.dialect, "toolsift")
+	return c.add(item, Record{Kind: Tool, ID: id, Name: h.name.Str, Group: cmp.Or(h.group.Str, namespace), JSON: item.Raw, Vector: h.vector.Raw})
+}
+
+func (c *Catalog) addDocument(item gjson.Result, position int) error {
+	h := headOf(item)
+	id, err := c.idOf(h.id, strconv.Itoa(position+1))
+	if err != nil {
+		return err
+	}
+	c.Format = "documents"
+	name := text.Clip(cmp.Or(h.title.String(), h.name.String(), id), MaxNameBytes)
+	return c.add(item, Record{Kind: Document, ID: id, Name: name, Group: h.group.Str, JSON: item.Raw, Vector: h.vector.Raw})
+}
+
+func (c *Catalog) idOf(id gjson.Result, fallback string) (string, error) {
+	switch {
+	case id.Type == gjson.Null:
+		return fallback, nil
+	case id.Type == gjson.Number:
+		return id.Raw, nil
+	case id.Str == "":
+		return "", c.errorAt(id, fault.Invalid, "an id must be a number or a string that is not empty, found %.40s", id.Raw)
+	}
+	return id.Str, nil
+}
+
+// TakeVector parses the record's vector, and drops it from the JSON, where it would only be bulk.
+func (r *Record) TakeVector() ([]float32, error) {
+	var vector []float32
+	for _, value := range elements(gjson.Parse(r.Vector)) {
+		if value.Type != gjson.Number {
+			return nil, fault.Invalid.Errorf("the vector of %.60q holds %.20s, which is not a number", r.ID, value.Raw)
+		}
+		vector = append(vector, float32(value.Num))
+	}
+	var rest object
+	for key, value := range members(gjson.Parse(r.JSON)) {
+		if key.Str != "vector" && key.Str != "embedding" {
+			rest.raw(key.Str, value.Raw)
+		}
+	}
+	r.JSON = rest.String()
+	return vector, nil
+}

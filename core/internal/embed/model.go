@@ -1,0 +1,89 @@
+// Package embed turns text into unit vectors.
+package embed
+
+import (
+	"fmt"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/section"
+	"github.com/toolsift/toolsift/core/internal/vector"
+)
+
+// Format is the format of model files.
+var Format = section.Format{Magic: "\x89SIFM\r\n\x1a", Version: 1, Name: "model file"}
+
+// The kinds of model.
+const (
+	KindStatic = "static"
+)
+
+// Meta is the META section of a model file.
+type Meta struct {
+	Name   string `json:"name"`
+	Kind   string `json:"kind"`
+	Dims   int    `json:"dims"`
+	Casing Casing `json:"casing"`
+	// Floor is the usual cosine of unrelated texts, which differs much between models.
+	Floor       float32 `json:"floor"`
+	Attribution string  `json:"attribution,omitempty"`
+}
+
+// Model is an open model file. It is safe for concurrent use.
+type Model struct {
+	Meta
+	Fingerprint string
+	Tokenizer   Tokenizer
+	static      staticTable
+}
+
+// Open checks a model file and keeps data.
+func Open(data []byte) (*Model, error) {
+	f, err := Format.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Fingerprint: fmt.Sprintf("%08x-%x", f.Checksum(), len(data))}
+	f.GetJSON("META", &m.Meta)
+	if !f.Check(m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor < 1, "META") {
+		return nil, f.Err()
+	}
+	m.Tokenizer = getTokenizer(f, m.Casing)
+	switch m.Kind {
+	case KindStatic:
+		m.static = getStaticTable(f, m.Tokenizer.vocabulary.Len(), m.Dims)
+	default:
+		return nil, fault.Mismatch.Errorf("the model is of kind %q, which this release can't run", m.Kind)
+	}
+	return m, f.Err()
+}
+
+// Scratch is the working memory of one caller at a time. Its zero value is ready.
+type Scratch struct {
+	ids  []int32
+	sums []int32
+}
+
+// Passage is the text of a record.
+type Passage struct {
+	Name, Group, Text string
+	Params, Details   string // the names of its parameters, and what is said about them
+}
+
+// EmbedQuery writes a vector for s to out, which has Dims values. It is zero for a text of which
+// the model knows nothing.
+func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
+	for j, sum := range m.static.sum(&m.Tokenizer, scratch, s) {
+		out[j] = float32(sum)
+	}
+}
+
+// EmbedPassage writes a vector for a record to out.
+func (m *Model) EmbedPassage(scratch *Scratch, out []float32, p Passage) {
+	m.static.embedPassage(&m.Tokenizer, scratch, out, p)
+}
+
+// Batch is how many passages one core embeds in a few hundredths of a second.
+func (m *Model) Batch() int { return 256 }
+
+// Knows reports whether a word is in the vocabulary whole, and so is unlikely to be a misspelling.
+func (m *Model) Knows(word string) bool { return m.Tokenizer.id(word) >= 0 }

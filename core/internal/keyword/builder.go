@@ -1,0 +1,197 @@
+package keyword
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/section"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// Field is a part of a record that has its own weight and length.
+type Field int
+
+// The fields.
+const (
+	Name Field = iota
+	Group
+	Description
+	Params
+	fieldCount
+)
+
+// BM25F holds the parameters of the scoring function.
+type BM25F struct {
+	K1        float64
+	Weight, B [fieldCount]float64
+}
+
+const stopWord = -1
+
+// Builder takes records one by one, in their final order.
+type Builder struct {
+	words  map[string]int32 // each word's term, so that it is stemmed once
+	termOf map[string]int32
+	terms  []termState
+	counts []termCount
+	docs   []docState
+	doc    docState
+	tokens []text.Token
+}
+
+type termState struct {
+	stem      string
+	docs      int32
+	lastCount int // place in counts + 1
+}
+
+type termCount struct {
+	term  int32
+	times [fieldCount]uint8
+}
+
+type docState struct {
+	start, end int // in counts
+	lengths    [fieldCount]int32
+}
+
+// NewBuilder returns an empty Builder.
+func NewBuilder() *Builder { return &Builder{words: map[string]int32{}, termOf: map[string]int32{}} }
+
+// Add adds text to a field of the current record.
+func (b *Builder) Add(field Field, s string) {
+	b.tokens = text.Scan(b.tokens[:0], text.Fold(s))
+	for _, token := range b.tokens {
+		term := b.term(token.Text)
+		if term == stopWord {
+			continue
+		}
+		if token.Role == text.Word {
+			b.doc.lengths[field]++
+		}
+		state := &b.terms[term]
+		if state.lastCount <= b.doc.start {
+			b.counts = append(b.counts, termCount{term: term})
+			state.lastCount = len(b.counts)
+			state.docs++
+		}
+		// The low bit of a name's count marks a plain word of it, as opposed to a compound.
+		times := &b.counts[state.lastCount-1].times[field]
+		if *times < 254 {
+			*times += 2
+		}
+		if token.Role == text.Word {
+			*times |= 1
+		}
+	}
+}
+
+// EndRecord ends the current record and starts the next.
+func (b *Builder) EndRecord() {
+	b.doc.end = len(b.counts)
+	b.docs = append(b.docs, b.doc)
+	b.doc = docState{start: b.doc.end}
+}
+
+func (b *Builder) term(word string) int32 {
+	term, known := b.words[word]
+	if known {
+		return term
+	}
+	word, term = strings.Clone(word), stopWord
+	if !text.IsStop(word) {
+		stem := text.Stem(word)
+		if term, known = b.termOf[stem]; !known {
+			term = int32(len(b.terms))
+			b.termOf[stem] = term
+			b.terms = append(b.terms, termState{stem: stem})
+		}
+	}
+	b.words[word] = term
+	return term
+}
+
+// Put scores every posting and adds the index to a file.
+func (b *Builder) Put(w *section.Writer, params BM25F) {
+	order := make([]int32, len(b.terms))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(x, y int32) int { return strings.Compare(b.terms[x].stem, b.terms[y].stem) })
+	place, idf := make([]uint32, len(order)), make([]float32, len(order))
+	for at, term := range order {
+		docs := float64(b.terms[term].docs)
+		place[term], idf[at] = uint32(at), float32(num.Log(1+(float64(len(b.docs))-docs+0.5)/(docs+0.5)))
+	}
+
+	postings, last := make([][]byte, len(order)), make([]int, len(order))
+	nameMass := make([]float32, len(b.docs))
+	average := b.averageLengths()
+	for doc, state := range b.docs {
+		var scale [fieldCount]float64
+		for f, length := range state.lengths {
+			scale[f] = params.Weight[f] / (1 - params.B[f] + params.B[f]*float64(max(length, 1))/average[f])
+		}
+		for _, count := range b.counts[state.start:state.end] {
+			at, frequency := place[count.term], 0.0
+			for f, times := range count.times {
+				frequency += num.Mul(float64(times>>1), scale[f])
+			}
+			impact := byte(max(1, num.Round(float32(maxImpact*frequency/(params.K1+frequency)))))
+			if count.times[Name]&1 != 0 {
+				impact |= inName
+				nameMass[doc] += idf[at]
+			}
+			postings[at] = append(binary.AppendUvarint(postings[at], uint64(doc-last[at])), impact)
+			last[at] = doc
+		}
+	}
+
+	terms := b.terms
+	w.PutStrings("TERM", len(order), func(i int) string { return terms[order[i]].stem })
+	section.Put(w, "TIDF", idf)
+	section.PutLists(w, "POST", len(order), func(i int) []byte { return postings[i] })
+	section.Put(w, "NMAS", nameMass)
+	b.putWords(w, place)
+}
+
+// averageLengths leaves out empty fields, or the few records that fill one would all seem long.
+func (b *Builder) averageLengths() (average [fieldCount]float64) {
+	for f := range average {
+		sum, filled := 0.0, 0.0
+		for _, doc := range b.docs {
+			if doc.lengths[f] > 0 {
+				sum, filled = sum+float64(doc.lengths[f]), filled+1
+			}
+		}
+		average[f] = max(sum, 1) / max(filled, 1)
+	}
+	return average
+}
+
+func (b *Builder) putWords(w *section.Writer, place []uint32) {
+	words := make([]string, 0, len(b.words))
+	for word, term := range b.words {
+		if term != stopWord && isLatin(word) {
+			words = append(words, word)
+		}
+	}
+	slices.SortFunc(words, shortestFirst)
+	terms, letters := make([]uint32, len(words)), make([]uint32, len(words))
+	for i, word := range words {
+		terms[i], letters[i] = place[b.words[word]], lettersOf(word)
+	}
+	w.PutStrings("WORD", len(words), func(i int) string { return words[i] })
+	section.Put(w, "WTRM", terms)
+	section.Put(w, "WLET", letters)
+}
+
+func shortestFirst(a, b string) int {
+	if len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return strings.Compare(a, b)
+}

@@ -1,0 +1,92 @@
+package keyword
+
+import (
+	"math/bits"
+	"sort"
+
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// None is the term of a word that the index doesn't have.
+const None = -1
+
+// Shorter words are within an edit or two of too many others.
+const (
+	oneEditLength = 4
+	twoEditLength = 8
+)
+
+func isLatin(word string) bool {
+	for i := range len(word) {
+		if word[i] < 'a' || word[i] > 'z' {
+			return false
+		}
+	}
+	return true
+}
+
+func lettersOf(word string) (set uint32) {
+	for i := range len(word) {
+		set |= 1 << (word[i] - 'a')
+	}
+	return set
+}
+
+// Spelled returns the term of a word that some record spells just so.
+func (ix *Index) Spelled(word string) int32 {
+	low, high := 0, ix.words.Len()
+	for low < high {
+		middle := (low + high) / 2
+		switch found := ix.words.At(middle); {
+		case found == word:
+			return int32(ix.wordTerms[middle])
+		case len(found) < len(word) || len(found) == len(word) && found < word:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return None
+}
+
+// Term returns the term of a lower-case word.
+func (ix *Index) Term(word string) int32 {
+	if term := ix.Spelled(word); term != None {
+		return term
+	}
+	if at, found := ix.Terms.Search(text.Stem(word)); found {
+		return int32(at)
+	}
+	return None
+}
+
+// Nearest returns the term of the known word that is fewest edits from a misspelt one, and of
+// those the commonest.
+func (ix *Index) Nearest(word string) int32 {
+	if len(word) < oneEditLength || !isLatin(word) {
+		return None
+	}
+	limit := 1
+	if len(word) >= twoEditLength {
+		limit = 2
+	}
+	from := func(length int) int {
+		return sort.Search(ix.words.Len(), func(i int) bool { return len(ix.words.At(i)) >= length })
+	}
+	start, end := from(max(len(word)-limit, oneEditLength)), from(len(word)+limit+1)
+	best, letters := int32(None), lettersOf(word)
+	for i, other := range ix.wordLetters[start:max(start, end)] {
+		// An edit adds at most one letter to a word's set, and removes at most one.
+		if bits.OnesCount64(uint64(other^letters)) > 2*limit {
+			continue
+		}
+		known, term := ix.words.At(start+i), int32(ix.wordTerms[start+i])
+		switch {
+		case limit == 2 && text.WithinEdits(word, known, 1):
+			best, limit = term, 1
+		case (best == None || ix.IDF[term] < ix.IDF[best]) && text.WithinEdits(word, known, limit):
+			best = term
+		}
+	}
+	return best
+}

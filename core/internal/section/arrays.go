@@ -1,0 +1,112 @@
+package section
+
+import (
+	"sort"
+	"unsafe"
+)
+
+// Number is an element of a stored array.
+type Number interface {
+	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~uint64 | ~float32 | ~float64
+}
+
+// Cast views the memory of an array as another type. The caller sees to alignment.
+func Cast[To, From Number](values []From) []To {
+	var from From
+	var to To
+	n := uintptr(len(values)) * unsafe.Sizeof(from) / unsafe.Sizeof(to)
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(&values[0])), n)
+}
+
+// String views bytes that won't change as a string.
+func String(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// Lists is an array of arrays, stored as a count n, n+1 offsets and the elements.
+type Lists[T Number] struct {
+	offsets []uint32
+	values  []T
+}
+
+// Len returns the number of lists.
+func (l Lists[T]) Len() int { return max(len(l.offsets)-1, 0) }
+
+// At returns list i.
+func (l Lists[T]) At(i int) []T { return l.values[l.offsets[i]:l.offsets[i+1]] }
+
+// All returns the elements of all lists.
+func (l Lists[T]) All() []T { return l.values }
+
+// PutLists adds a section of n lists. Elements are at most four bytes wide.
+func PutLists[T Number](w *Writer, tag string, n int, list func(i int) []T) {
+	size := 4 * (n + 2)
+	for i := range n {
+		size += len(Cast[byte](list(i)))
+	}
+	w.Reserve(tag, size, func(to []byte) {
+		head, values := Cast[uint32](to[:4*(n+2)]), Cast[T](to[4*(n+2):])
+		head[0] = uint32(n)
+		for i := range n {
+			head[i+2] = head[i+1] + uint32(copy(values[head[i+1]:], list(i)))
+		}
+	})
+}
+
+// GetLists returns a section of the given number of lists.
+func GetLists[T Number](f *File, tag string, length int) Lists[T] {
+	raw := Get[byte](f, tag, AnyLength)
+	head := Cast[uint32](raw)
+	if !f.Check(len(head) >= 2 && uint64(head[0])+2 <= uint64(len(head)), tag) {
+		return Lists[T]{}
+	}
+	n := int(head[0])
+	l := Lists[T]{head[1 : n+2], Cast[T](raw[4*(n+2):])}
+	sound := (length == AnyLength || length == n) && l.offsets[0] == 0 && uint64(l.offsets[n]) == uint64(len(l.values))
+	for i := 0; i < n && sound; i++ {
+		sound = l.offsets[i] <= l.offsets[i+1]
+	}
+	if !f.Check(sound, tag) {
+		return Lists[T]{}
+	}
+	return l
+}
+
+// Strings is an array of strings.
+type Strings struct{ lists Lists[byte] }
+
+// Len returns the number of strings.
+func (s *Strings) Len() int { return s.lists.Len() }
+
+// At returns string i, which shares the file's memory.
+func (s *Strings) At(i int) string { return String(s.lists.At(i)) }
+
+// Search returns the place of value among strings in byte order, and whether it is there.
+func (s *Strings) Search(value string) (int, bool) {
+	i := sort.Search(s.Len(), func(i int) bool { return s.At(i) >= value })
+	return i, i < s.Len() && s.At(i) == value
+}
+
+// PutStrings adds a section of n strings.
+func (w *Writer) PutStrings(tag string, n int, at func(i int) string) {
+	PutLists(w, tag, n, func(i int) []byte {
+		s := at(i)
+		return unsafe.Slice(unsafe.StringData(s), len(s))
+	})
+}
+
+// GetStrings returns a section of the given number of strings.
+func (f *File) GetStrings(tag string, length int) Strings {
+	return Strings{GetLists[byte](f, tag, length)}
+}
+
+// Below reports whether every value is less than limit.
+func Below(values []uint32, limit int) bool {
+	for _, v := range values {
+		if uint64(v) >= uint64(limit) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,110 @@
+package text
+
+import "strings"
+
+// Span is a range of bytes in a text.
+type Span struct{ Start, End int }
+
+// Break is how firmly two neighbouring words are parted.
+type Break uint8
+
+// The breaks between words.
+const (
+	NoBreak   Break = iota
+	SoftBreak       // a comma or a bare "and": maybe a list within one intent
+	FirmBreak       // a new sentence, or a new request within one
+)
+
+var (
+	sequencers = SetOf("then also afterwards additionally plus finally lastly")
+	// After "and" or a comma, these start a request of their own.
+	requestStarts = SetOf(`add analyze analyse archive assign book build buy calculate call can cancel change
+		check close compare compute convert copy could create delete deploy download draft edit email export
+		fetch find forward generate get give help how i invite let list look make mark merge message move notify
+		open pay ping play please post provide put read recommend refund remind remove rename reply retrieve run
+		save schedule search send set share show start stop suggest summarize summarise tell text track translate
+		turn update upload verify what when where which who write`)
+)
+
+// BreakBefore tells how token i of s is parted from the token before it.
+func BreakBefore(s string, tokens []Token, i int) Break {
+	if i == 0 || tokens[i].Start < tokens[i-1].End {
+		return NoBreak
+	}
+	previous, word := tokens[i-1], tokens[i].Text
+	gap := s[previous.End:tokens[i].Start]
+	if gap != " " {
+		isInitial := previous.End-previous.Start <= 2 && s[previous.Start] < 'a' && s[previous.Start] >= 'A'
+		if strings.ContainsAny(gap, "\n;。") || strings.Contains(gap, " ") &&
+			(strings.ContainsAny(gap, "?!") || strings.Contains(gap, ".") && !isInitial) {
+			return FirmBreak
+		}
+	}
+	listed := previous.Text == "and" || len(gap) > 1 && strings.Contains(gap, ", ")
+	switch {
+	case word == "then", listed && (sequencers[word] || requestStarts[word]):
+		return FirmBreak
+	case listed && word != "and":
+		return SoftBreak
+	}
+	return NoBreak
+}
+
+// Mentions appends the parts of s that may name a tool: what is quoted, and what is shaped like an
+// identifier or a route. Plain words are left out, since they spell a name only by chance.
+func Mentions(found []string, s string) []string {
+	found = appendQuoted(found, s)
+	previous := ""
+	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return r <= ' ' || r == ',' || r >= 0x2e80 }) {
+		if isIdentifier(field) {
+			field = strings.TrimRight(strings.TrimLeft(field, "([<\"'`*"), ".;:!?()]>\"'`*")
+			field, _, _ = strings.Cut(strings.TrimSuffix(field, "'s"), "(")
+			if strings.HasPrefix(field, "/") && previous != "" {
+				found = append(found, previous+" "+field)
+			}
+			if isIdentifier(field) {
+				found = append(found, field)
+			}
+		}
+		previous = field
+	}
+	return found
+}
+
+func appendQuoted(found []string, s string) []string {
+	for i := 0; i < len(s); i++ {
+		quote := s[i]
+		if quote != '"' && quote != '`' && (quote != '\'' || i > 0 && isAlphanumeric(s[i-1])) {
+			continue
+		}
+		if length := strings.IndexByte(s[i+1:], quote); length > 0 {
+			found = append(found, s[i+1:i+1+length])
+			i += length + 1
+		}
+	}
+	return found
+}
+
+func isAlphanumeric(c byte) bool { return c >= 0x80 || asciiClass[c] != other }
+
+func isIdentifier(field string) bool {
+	for i := 0; i < len(field)-1; i++ {
+		c, next := field[i], field[i+1]
+		switch {
+		case c == '_' || c == '/':
+			return true
+		case c == '.' || c == '-' || c == ':':
+			if i > 0 && isAlphanumeric(next) {
+				return true
+			}
+		case next >= 'A' && next <= 'Z':
+			endsAcronym := c >= 'A' && c <= 'Z' && i+3 < len(field) && field[i+2] >= 'a' && field[i+3] >= 'a'
+			if c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || endsAcronym {
+				return true
+			}
+		case next >= '0' && next <= '9' && c >= 'A' && isAlphanumeric(c):
+			return true
+		}
+	}
+	return false
+}

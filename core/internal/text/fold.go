@@ -1,0 +1,47 @@
+// Package text turns files into text, and text into words, terms and clauses.
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// AnalyzerVersion changes whenever the same text would give other terms.
+const AnalyzerVersion = 1
+
+// Letters that Unicode doesn't decompose but that people type without their stroke.
+var plainLetters = strings.NewReplacer(
+	"ß", "ss", "æ", "ae", "Æ", "Ae", "œ", "oe", "Œ", "Oe", "ø", "o", "Ø", "O", "ł", "l", "Ł", "L",
+	"đ", "d", "Đ", "D", "ı", "i", "ς", "σ", "’", "'", "‘", "'", "“", `"`, "”", `"`, "‐", "-",
+)
+
+// IsASCII reports whether s holds ASCII alone.
+func IsASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// Fold normalises s and removes its accents. It keeps letter case, which identifiers are split by,
+// and the marks of scripts where they make another letter, such as Japanese and Devanagari.
+func Fold(s string) string {
+	if IsASCII(s) {
+		return s
+	}
+	bare := strings.Map(func(r rune) rune {
+		if r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(s))
+	return plainLetters.Replace(norm.NFC.String(bare))
+}
+
+// Key is the form in which whole names and values are compared.
+func Key(s string) string { return strings.ToLower(Fold(strings.TrimSpace(s))) }

@@ -1,0 +1,47 @@
+package vector
+
+// The scalar twins of the kernels. They define the results, and run where there is no SIMD.
+
+func scanScalar(rows []int8, scales []float32, q []int16, out []float32) {
+	for i := range out {
+		var sum int32
+		for j, level := range rows[i*len(q) : (i+1)*len(q)] {
+			sum += int32(level) * int32(q[j])
+		}
+		out[i] = float32(sum) * scales[i]
+	}
+}
+
+func addCodesScalar(sum []int32, codes []byte, levels *[16]int8, weight int16) {
+	for i, pair := range codes {
+		at := i/16*Block + i%16
+		sum[at] += int32(levels[pair&15]) * int32(weight)
+		sum[at+16] += int32(levels[pair>>4]) * int32(weight)
+	}
+}
+
+func firstAboveScalar(values []float32, floor float32) int {
+	for i, v := range values {
+		if v > floor {
+			return i
+		}
+	}
+	return len(values)
+}
+
+// AddCodes adds weight times a row of 4-bit codes to sum. Each 16 bytes hold one Block: the low
+// halves its first 16 values and the high halves the rest, as places in levels.
+func AddCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
+	if codes = codes[:len(codes)&^15]; len(codes) > 0 {
+		addCodes(sum[:2*len(codes)], codes, levels, weight)
+	}
+}
+
+// FirstAbove returns the place of the first value over floor, or len(values).
+func FirstAbove(values []float32, floor float32) int {
+	skipped := 0
+	if blocks := len(values) / 16; blocks > 0 {
+		skipped = 16 * skipBlocks(values, blocks, floor)
+	}
+	return skipped + firstAboveScalar(values[skipped:], floor)
+}

@@ -1,0 +1,11 @@
+//go:build purego || !(amd64 || (wasm && go1.27))
+
+package vector
+
+func scan(rows []int8, scales []float32, q []int16, out []float32) { scanScalar(rows, scales, q, out) }
+
+func addCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
+	addCodesScalar(sum, codes, levels, weight)
+}
+
+func skipBlocks([]float32, int, float32) int { return 0 }

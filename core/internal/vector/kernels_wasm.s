@@ -1,0 +1,115 @@
+//go:build !purego && go1.27
+
+#include "textflag.h"
+
+#define AT(r) Get r; I32WrapI64
+#define STEP(r, n) Get r; I64Const $n; I64Add; Set r
+#define ZERO(v) I32Const $0; I32x4Splat; Set v
+#define REPEAT(r, n) Get r; I64Const $n; I64Sub; Tee r; I64Eqz; I32Eqz; BrIf $0
+
+// A lane, or the offset of V128Store, is the second operand: the assembler drops a lone one.
+#define LANES(v) \
+	Get v; I32x4ExtractLane $0, $0; Get v; I32x4ExtractLane $0, $1; I32Add; \
+	Get v; I32x4ExtractLane $0, $2; Get v; I32x4ExtractLane $0, $3; I32Add; I32Add
+
+#define QUERY(r) \
+	AT(r); V128Load $0; Set V4; AT(r); V128Load $16; Set V5; \
+	AT(r); V128Load $32; Set V6; AT(r); V128Load $48; Set V7; STEP(r, 64)
+
+// V128Load is the only vector load that the assembler encodes, so bytes are widened after it.
+#define HALF(r, at, low, high) \
+	AT(r); V128Load $at; Tee V8; I16x8ExtendLowI8x16S; Get low; I32x4DotI16x8S; \
+	Get V8; I16x8ExtendHighI8x16S; Get high; I32x4DotI16x8S; I32x4Add
+
+// Adds the products of one block of a row with the query in V4 to V7 to sum.
+#define ROW(r, sum) HALF(r, 0, V4, V5); HALF(r, 16, V6, V7); I32x4Add; Get sum; I32x4Add; Set sum; STEP(r, 32)
+
+#define SCORE(sum, at) \
+	AT(R3); LANES(sum); F32ConvertI32S; AT(R1); F32Load $at; F32Mul; F32Store $at
+
+TEXT ·scan4SIMD(SB), NOSPLIT, $0-48
+	MOVD rows+0(FP), R0
+	MOVD scales+8(FP), R1
+	MOVD q+16(FP), R2
+	MOVD out+24(FP), R3
+	MOVD quads+32(FP), R4
+	MOVD stride+40(FP), R5
+	Loop
+		ZERO(V0); ZERO(V1); ZERO(V2); ZERO(V3)
+		Get R0; Get R5; I64Add; Tee R8
+		Get R5; I64Add; Tee R9
+		Get R5; I64Add; Set R10
+		Get R2; Set R6
+		Get R5; Set R7
+		Loop
+			QUERY(R6)
+			ROW(R0, V0); ROW(R8, V1); ROW(R9, V2); ROW(R10, V3)
+			REPEAT(R7, 32)
+		End
+		SCORE(V0, 0); SCORE(V1, 4); SCORE(V2, 8); SCORE(V3, 12)
+		Get R10; Set R0
+		STEP(R1, 16); STEP(R3, 16)
+		REPEAT(R4, 1)
+	End
+	RET
+
+TEXT ·dotSIMD(SB), NOSPLIT, $0-28
+	MOVD row+0(FP), R0
+	MOVD q+8(FP), R1
+	MOVD stride+16(FP), R2
+	ZERO(V0)
+	Loop
+		QUERY(R1)
+		ROW(R0, V0)
+		REPEAT(R2, 32)
+	End
+	Get SP; LANES(V0); I32Store ret+24(FP)
+	RET
+
+// Adds the weight in V7 times the eight levels in V3 to eight sums.
+#define ADD8(at) \
+	AT(R0); AT(R0); V128Load $at; Get V3; Get V7; I32x4ExtmulLowI16x8S; I32x4Add; V128Store $0, $at; \
+	AT(R0); AT(R0); V128Load $(at+16); Get V3; Get V7; I32x4ExtmulHighI16x8S; I32x4Add; V128Store $0, $(at+16)
+
+#define ADD16(codes, at) \
+	Get V6; Get codes; Get V5; V128And; I8x16Swizzle; Set V2; \
+	Get V2; I16x8ExtendLowI8x16S; Set V3; ADD8(at); \
+	Get V2; I16x8ExtendHighI8x16S; Set V3; ADD8((at+32))
+
+TEXT ·addCodesSIMD(SB), NOSPLIT, $0-40
+	MOVD sum+0(FP), R0
+	MOVD codes+8(FP), R1
+	MOVD levels+16(FP), R2
+	MOVD blocks+24(FP), R3
+	MOVD weight+32(FP), R4
+	AT(R2); V128Load $0; Set V6
+	AT(R4); I16x8Splat; Set V7
+	I32Const $15; I8x16Splat; Set V5
+	Loop
+		AT(R1); V128Load $0; Tee V0
+		I32Const $4; I16x8ShrU; Set V1
+		ADD16(V0, 0)
+		ADD16(V1, 64)
+		STEP(R0, 128); STEP(R1, 16)
+		REPEAT(R3, 1)
+	End
+	RET
+
+#define OVER(at) AT(R0); V128Load $at; Get V0; F32x4Gt
+
+TEXT ·skipSIMD(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD floor+16(FP), R2
+	AT(R2); F32Load $0; F32x4Splat; Set V0
+	Get R1; Set R3
+	Block
+		Loop
+			OVER(0); OVER(16); V128Or; OVER(32); OVER(48); V128Or; V128Or
+			V128AnyTrue; BrIf $1
+			STEP(R0, 64)
+			REPEAT(R3, 1)
+		End
+	End
+	Get SP; Get R1; Get R3; I64Sub; I64Store ret+24(FP)
+	RET
