@@ -1,0 +1,153 @@
+package core
+
+import (
+	"context"
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/index"
+)
+
+// Source is a catalog, a corpus or a .sift file, recognised by its content. YAML must be turned
+// into JSON first. A .sift file brings all of its own sources.
+type Source struct {
+	// Label names the source in hits and errors. A file's base name is a good one.
+	Label string `json:"label"`
+	Data  []byte `json:"-"`
+	// Kind says what the records are, where the content leaves doubt.
+	Kind Kind `json:"kind,omitempty"`
+	// Vectors gives each record's vector by its id, for an index with no model. A record's own
+	// "vector" field does the same.
+	Vectors map[string][]float32 `json:"vectors,omitempty"`
+}
+
+// Progress tells how far long work is.
+type Progress struct {
+	Stage string `json:"stage"`
+	Done  int    `json:"done"`
+	Total int    `json:"total"`
+}
+
+// BuildOptions says what to build.
+type BuildOptions struct {
+	Sources []Source `json:"sources"`
+	// Model embeds the records; package fastmodel has the default. With nil the index has keywords
+	// only, or the caller's vectors.
+	Model *Model `json:"-"`
+	// OnProgress, if set, is called between bounded steps of the work.
+	OnProgress func(Progress) `json:"-"`
+}
+
+// Build makes an index. The same sources and model give the same bytes, in any order and on any
+// host. A catalog replaces the source of the same label in a .sift file that is given with it.
+func Build(ctx context.Context, options BuildOptions) (*Index, error) {
+	draft := index.NewDraft(options.Model.inner())
+	var catalogs []Source
+	labels := map[string]bool{}
+	for _, source := range options.Sources {
+		if !IsIndex(source.Data) {
+			catalogs = append(catalogs, source)
+			continue
+		}
+		stored, err := index.OpenRecords(source.Data)
+		if err != nil {
+			return nil, fault.In(source.Label, err)
+		}
+		for _, own := range stored.Sources {
+			if labels[own.Label] {
+				return nil, fault.In(source.Label, fault.Invalid.Errorf("another index also has a source %q", own.Label))
+			}
+			labels[own.Label] = true
+		}
+		if err := draft.AddIndex(stored); err != nil {
+			return nil, fault.In(source.Label, err)
+		}
+	}
+	return apply(ctx, draft, options.Model, Change{Replace: catalogs, OnProgress: options.OnProgress})
+}
+
+// Change is one atomic update of an index. Removals come first.
+type Change struct {
+	// Replace adds sources, each in place of any with its label.
+	Replace []Source `json:"replace,omitempty"`
+	// Upsert adds records to the source with each label, in place of any with their ids.
+	Upsert        []Source `json:"upsert,omitempty"`
+	Remove        []Key    `json:"remove,omitempty"`
+	RemoveSources []string `json:"removeSources,omitempty"`
+	// OnProgress, if set, is called between bounded steps of the work.
+	OnProgress func(Progress) `json:"-"`
+}
+
+// Update returns the index with a change made, and leaves ix as it is. It embeds only the records
+// that are new or changed, and builds the keyword index again, so gather changes into one call.
+func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
+	if err := ix.needModel("updated"); err != nil {
+		return nil, err
+	}
+	draft := index.NewDraft(ix.model.inner())
+	if err := draft.AddIndex(ix.index); err != nil {
+		return nil, err
+	}
+	return apply(ctx, draft, ix.model, change)
+}
+
+func (ix *Index) needModel(to string) error {
+	if ix.index.Model != "" && ix.model == nil {
+		return fault.Mismatch.Errorf("the index needs its model, %s, to be %s", ix.index.Model, to)
+	}
+	return nil
+}
+
+func apply(ctx context.Context, draft *index.Draft, model *Model, change Change) (*Index, error) {
+	for _, key := range change.Remove {
+		if err := draft.Remove(key.Source, key.ID); err != nil {
+			return nil, err
+		}
+	}
+	for _, label := range change.RemoveSources {
+		if err := draft.RemoveSource(label); err != nil {
+			return nil, err
+		}
+	}
+	sources, labels := slices.Concat(change.Replace, change.Upsert), map[string]bool{}
+	reading := stepper(ctx, "reading", change.OnProgress)
+	for i, source := range sources {
+		if err := reading(i, len(sources)); err != nil {
+			return nil, err
+		}
+		if labels[source.Label] {
+			return nil, fault.Invalid.Errorf("two sources have the label %q; give one another", source.Label)
+		}
+		labels[source.Label] = true
+		if err := add(draft, source, i >= len(change.Replace)); err != nil {
+			return nil, fault.In(source.Label, err)
+		}
+	}
+	built, err := draft.Build(stepper(ctx, "indexing", change.OnProgress))
+	if err != nil {
+		return nil, err
+	}
+	return &Index{index: built, model: model, warnings: draft.Warnings}, nil
+}
+
+func add(draft *index.Draft, source Source, merge bool) error {
+	kind := slices.Index(kindNames[:], source.Kind)
+	switch {
+	case kind < 0:
+		return fault.Invalid.Errorf("the kind %q is neither %q nor %q", source.Kind, KindTool, KindDocument)
+	case IsIndex(source.Data):
+		return fault.Invalid.Errorf("an update takes catalogs; to merge indexes, build one from both")
+	}
+	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: catalog.Kind(kind), Vectors: source.Vectors, Merge: merge})
+}
+
+// stepper reports the progress of one stage, and ends it if ctx is done.
+func stepper(ctx context.Context, stage string, onProgress func(Progress)) func(done, total int) error {
+	return func(done, total int) error {
+		if onProgress != nil {
+			onProgress(Progress{stage, done, total})
+		}
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,76 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/metrics"
+)
+
+// EvalOptions shapes an evaluation.
+type EvalOptions struct {
+	// K lists the depths to score at: 5 and 10 if it is empty.
+	K    []int `json:"k,omitempty"`
+	Mode Mode  `json:"mode,omitempty"`
+	// OnProgress, if set, is called between bounded steps of the work.
+	OnProgress func(Progress) `json:"-"`
+}
+
+// Evaluation is how well an index answers labelled queries. Its figures are percentages.
+type Evaluation struct {
+	Queries int       `json:"queries"`
+	NoMatch float64   `json:"noMatch"`
+	Metrics []Metrics `json:"metrics"`
+}
+
+// Metrics are the means over queries at one depth, as percentages.
+type Metrics struct {
+	K int `json:"k"`
+	// Sufficiency counts the queries whose hits hold every gold record.
+	Sufficiency float64 `json:"sufficiency"`
+	Recall      float64 `json:"recall"`
+	NDCG        float64 `json:"ndcg"` // with binary gains
+}
+
+// Evaluate searches for each example and scores the hits against its gold records.
+func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalOptions) (Evaluation, error) {
+	depths := slices.Compact(slices.Sorted(slices.Values(options.K)))
+	if len(depths) == 0 {
+		depths = []int{5, 10}
+	}
+	if len(examples) == 0 || depths[0] < 1 {
+		return Evaluation{}, fault.Invalid.Errorf("an evaluation needs examples, and depths of 1 or more")
+	}
+	sums, noMatch := make([]metrics.Scores, len(depths)), 0.0
+	step := stepper(ctx, "evaluating", options.OnProgress)
+	for i := range examples {
+		example := &examples[i]
+		gold, err := ix.goldOf(example)
+		if err = cmp.Or(err, step(i, len(examples))); err != nil {
+			return Evaluation{}, err
+		}
+		result, err := ix.Search(example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector})
+		if err != nil {
+			return Evaluation{}, example.place(err)
+		}
+		needed, total := make([]bool, len(result.Hits)), len(gold)
+		for place, hit := range result.Hits {
+			needed[place] = gold[hit.ID]
+			delete(gold, hit.ID) // two sources may share an id
+		}
+		for at, k := range depths {
+			sums[at].Add(metrics.At(k, needed, total))
+		}
+		if result.NoMatch {
+			noMatch++
+		}
+	}
+	percent := func(sum float64) float64 { return 100 * sum / float64(len(examples)) }
+	evaluation := Evaluation{Queries: len(examples), NoMatch: percent(noMatch)}
+	for at, sum := range sums {
+		evaluation.Metrics = append(evaluation.Metrics, Metrics{depths[at], percent(sum.Sufficiency), percent(sum.Recall), percent(sum.NDCG)})
+	}
+	return evaluation, nil
+}

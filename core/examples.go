@@ -1,0 +1,97 @@
+package core
+
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// Example is a query, with the records that it needs where those are known.
+type Example struct {
+	ID    string `json:"id,omitempty"`
+	Query string `json:"query"`
+	// Gold holds record ids. A name will do where it is no record's id and only one record's name.
+	Gold   []string  `json:"gold,omitempty"`
+	Vector []float32 `json:"vector,omitempty"`
+	// Source and Line tell where the example was read, for errors about it.
+	Source string `json:"source,omitempty"`
+	Line   int    `json:"line,omitempty"`
+}
+
+// ReadExamples reads JSON Lines, or a JSON array, of objects with "query" and maybe "id", "gold"
+// and "vector". The label names the file in errors.
+func ReadExamples(label string, data []byte) ([]Example, error) {
+	examples, err := readExamples(label, data)
+	return examples, fault.In(label, fault.OnLine(1, err))
+}
+
+func readExamples(label string, data []byte) ([]Example, error) {
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	values, err := catalog.SplitJSON(decoded)
+	if err != nil {
+		return nil, err
+	}
+	if len(values) == 1 && values[0].IsArray() {
+		list := values[0]
+		values = nil
+		for _, value := range list.ForEach {
+			values = append(values, value)
+		}
+	}
+	if len(values) == 0 {
+		return nil, fault.Invalid.Errorf("the list is empty")
+	}
+	examples, lines := make([]Example, len(values)), text.NewLineCounter(decoded)
+	for i, value := range values {
+		examples[i] = Example{Source: label, Line: lines.At(value.Index)}
+		if err := examples[i].read(value); err != nil {
+			return nil, examples[i].place(err)
+		}
+	}
+	return examples, nil
+}
+
+func (e *Example) read(value gjson.Result) error {
+	if e.ID, e.Query = value.Get("id").String(), value.Get("query").Str; e.Query == "" {
+		return fault.Invalid.Errorf(`expected an object with a "query" that is a string and not empty`)
+	}
+	for _, id := range value.Get("gold").Array() {
+		if id.Type != gjson.String && id.Type != gjson.Number {
+			return fault.Invalid.Errorf(`"gold" must be a list of ids, and holds %.40s`, id.Raw)
+		}
+		e.Gold = append(e.Gold, id.String())
+	}
+	for _, x := range value.Get("vector").Array() {
+		if x.Type != gjson.Number {
+			return fault.Invalid.Errorf(`"vector" must be a list of numbers, and holds %.40s`, x.Raw)
+		}
+		e.Vector = append(e.Vector, float32(x.Num))
+	}
+	return nil
+}
+
+func (e *Example) place(err error) error { return fault.In(e.Source, fault.OnLine(e.Line, err)) }
+
+// goldOf returns the ids that an example needs, each once.
+func (ix *Index) goldOf(e *Example) (map[string]bool, error) {
+	if len(e.Gold) == 0 {
+		return nil, e.place(fault.Invalid.Errorf(`the query %.60q has no "gold" ids`, e.Query))
+	}
+	gold := map[string]bool{}
+	for _, id := range e.Gold {
+		if first, end := ix.index.WithID(id); first == end {
+			named := ix.index.AppendNamed(nil, id)
+			if len(named) != 1 || ix.index.Names.At(int(named[0])) != id {
+				return nil, e.place(fault.NotFound.Errorf("the index has no record with the id %q", id))
+			}
+			id = ix.index.IDs.At(int(named[0]))
+		}
+		gold[id] = true
+	}
+	return gold, nil
+}

@@ -1,0 +1,129 @@
+package core
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/index"
+)
+
+// Filter narrows a search before its best hits are taken. A record must meet every part that is
+// set. A nil list sets no condition, and an empty one lets nothing through, except for Deny.
+type Filter struct {
+	Groups  []string `json:"groups,omitzero"`
+	Sources []string `json:"sources,omitzero"`
+	// Allow and Deny hold ids or names, in which * stands for any text. Deny wins.
+	Allow []string `json:"allow,omitzero"`
+	Deny  []string `json:"deny,omitzero"`
+	// Fields maps a dotted path in a record's JSON to the string, number or boolean that it must
+	// have, or to a list of those that it may have. A field that is a list needs one such element.
+	Fields map[string]any `json:"fields,omitzero"`
+}
+
+func (f Filter) compile(ix *index.Index) (func(record int32) bool, error) {
+	var tests []func(record int) bool
+	if f.Groups != nil || f.Sources != nil {
+		servers := make([]bool, ix.Servers())
+		for server := range servers {
+			source, group := ix.Server(server)
+			servers[server] = (f.Groups == nil || slices.Contains(f.Groups, group)) && (f.Sources == nil || slices.Contains(f.Sources, source))
+		}
+		tests = append(tests, func(record int) bool { return servers[ix.ServerOf[record]] })
+	}
+	if f.Allow != nil {
+		tests = append(tests, nameTest(ix, f.Allow))
+	}
+	if len(f.Deny) > 0 {
+		denied := nameTest(ix, f.Deny)
+		tests = append(tests, func(record int) bool { return !denied(record) })
+	}
+	for path, wanted := range f.Fields {
+		values, err := fieldValues(path, wanted)
+		if err != nil {
+			return nil, err
+		}
+		steps := strings.Split(path, ".")
+		for i, step := range steps {
+			steps[i] = gjson.Escape(step)
+		}
+		escaped := strings.Join(steps, ".")
+		tests = append(tests, func(record int) bool { return hasValue(gjson.Get(ix.JSON(record), escaped), values) })
+	}
+	if tests == nil {
+		return nil, nil
+	}
+	return func(record int32) bool {
+		for _, test := range tests {
+			if !test(int(record)) {
+				return false
+			}
+		}
+		return true
+	}, nil
+}
+
+func nameTest(ix *index.Index, list []string) func(record int) bool {
+	exact := map[string]bool{}
+	var patterns [][]string
+	for _, item := range list {
+		if exact[item] = true; strings.Contains(item, "*") {
+			patterns = append(patterns, strings.Split(item, "*"))
+		}
+	}
+	return func(record int) bool {
+		id, name := ix.IDs.At(record), ix.Names.At(record)
+		return exact[id] || exact[name] ||
+			slices.ContainsFunc(patterns, func(parts []string) bool { return fits(id, parts) || fits(name, parts) })
+	}
+}
+
+// fits reports whether s is the parts in order, with any text between them.
+func fits(s string, parts []string) bool {
+	s, ok := strings.CutPrefix(s, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, s, ok = strings.Cut(s, part)
+		}
+	}
+	return ok && strings.HasSuffix(s, parts[len(parts)-1])
+}
+
+// fieldValues turns the wanted values into text, so that "2020" from a command line finds 2020.
+func fieldValues(path string, wanted any) ([]string, error) {
+	switch v := wanted.(type) {
+	case string:
+		return []string{v}, nil
+	case []string:
+		return v, nil
+	case bool:
+		return []string{strconv.FormatBool(v)}, nil
+	case int:
+		return []string{strconv.Itoa(v)}, nil
+	case float64:
+		return []string{strconv.FormatFloat(v, 'f', -1, 64)}, nil
+	case []any:
+		var all []string
+		for _, one := range v {
+			values, err := fieldValues(path, one)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, values...)
+		}
+		return all, nil
+	}
+	return nil, fault.Invalid.Errorf("the filter on %q needs a string, a number, a boolean or a list of them", path)
+}
+
+func hasValue(field gjson.Result, values []string) bool {
+	for _, value := range field.Array() {
+		if value.Type != gjson.Null && slices.Contains(values, value.String()) {
+			return true
+		}
+	}
+	return false
+}

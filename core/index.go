@@ -1,0 +1,189 @@
+package core
+
+import (
+	"sync"
+
+	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/index"
+)
+
+// Index is a searchable set of tools and documents. It never changes, and is safe for concurrent use.
+type Index struct {
+	index     *index.Index
+	model     *Model
+	warnings  []string
+	searchers sync.Pool
+}
+
+// IsIndex reports whether data starts as a .sift file does.
+func IsIndex(data []byte) bool { return index.Format.Holds(data) }
+
+// Open opens a .sift file. The Index keeps data, which must not change.
+//
+// The model must be the one that built the index. With nil, an index that has a model can be
+// inspected and searched in [ModeKeyword] only; [Info] tells which model it wants.
+func Open(data []byte, model *Model) (*Index, error) {
+	ix, err := index.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case model == nil:
+	case ix.Model == "":
+		return nil, fault.Mismatch.Errorf("the index was built with no model, not with %s; open it with none, or build it again", model.model.Name)
+	case ix.Fingerprint != model.model.Fingerprint || ix.Dims != model.model.Dims:
+		return nil, fault.Mismatch.Errorf("the index was built with the model %s (%s), not with %s (%s); use that model, or build it again",
+			ix.Model, ix.Fingerprint, model.model.Name, model.model.Fingerprint)
+	}
+	return &Index{index: ix, model: model}, nil
+}
+
+// Bytes returns the index as a .sift file. The caller must not change it.
+func (ix *Index) Bytes() []byte { return ix.index.File.Data }
+
+// Model returns the model that the index was built or opened with, or nil.
+func (ix *Index) Model() *Model { return ix.model }
+
+// Info describes an index.
+type Info struct {
+	Tools     int           `json:"tools"`
+	Documents int           `json:"documents"`
+	Terms     int           `json:"terms"`
+	Links     int           `json:"links"` // from a tool to one that supplies an id for it
+	Dims      int           `json:"dims"`  // 0 if the index has no vectors
+	Model     *ModelInfo    `json:"model"` // nil if it has none, or the caller's own
+	Analyzer  int           `json:"analyzer"`
+	Bytes     int           `json:"bytes"`
+	Sources   []SourceInfo  `json:"sources"`
+	Sections  []SectionInfo `json:"sections"`
+	// Warnings are what the Build or Update that made this value noticed. They aren't stored.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// SourceInfo describes one source of an index.
+type SourceInfo struct {
+	Label   string `json:"label"`
+	Format  string `json:"format"`
+	Records int    `json:"records"`
+}
+
+// SectionInfo describes one section of a .sift file.
+type SectionInfo struct {
+	Tag   string `json:"tag"`
+	Bytes int    `json:"bytes"`
+}
+
+// Info describes the index.
+func (ix *Index) Info() Info {
+	in := ix.index
+	info := Info{
+		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Terms: in.Keywords.Terms.Len(), Links: len(in.Links.All()),
+		Dims: in.Dims, Analyzer: in.Analyzer, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings,
+	}
+	if in.Model != "" {
+		info.Model = &ModelInfo{in.Model, in.Fingerprint, in.Dims}
+	}
+	for _, source := range in.Sources {
+		info.Sources = append(info.Sources, SourceInfo(source))
+	}
+	for _, entry := range in.File.Entries {
+		info.Sections = append(info.Sections, SectionInfo{entry.Tag, len(entry.Data)})
+	}
+	return info
+}
+
+// Kind is the kind of a record.
+type Kind string
+
+// The kinds of record.
+const (
+	KindTool     Kind = "tool"
+	KindDocument Kind = "document"
+)
+
+var kindNames = [...]Kind{catalog.Auto: "", catalog.Tool: KindTool, catalog.Document: KindDocument}
+
+// Key names a record. Where a Key is an argument, Source may be empty if only one source has the ID.
+type Key struct {
+	ID     string `json:"id"`
+	Source string `json:"source"`
+}
+
+// Record is a tool or a document.
+type Record struct {
+	Key
+	Name  string `json:"name"`
+	Group string `json:"group"` // the record's own, or else its source's label without the extension
+	Kind  Kind   `json:"kind"`
+	// JSON is the record as it came, in compact form. An OpenAPI operation is a tool made from it.
+	JSON RawJSON `json:"record"`
+}
+
+// RawJSON is the text of a JSON value. It is encoded as that value, not as a string.
+type RawJSON string
+
+// MarshalJSON returns the text.
+func (r RawJSON) MarshalJSON() ([]byte, error) {
+	if r == "" {
+		return []byte("null"), nil
+	}
+	return []byte(r), nil
+}
+
+// UnmarshalJSON keeps the text.
+func (r *RawJSON) UnmarshalJSON(data []byte) error {
+	*r = RawJSON(data)
+	return nil
+}
+
+// Description returns what a tool says of itself, or the prose of a document.
+func (r Record) Description() string {
+	record := catalog.Record{Kind: catalog.Tool, Name: r.Name, JSON: string(r.JSON)}
+	if r.Kind == KindDocument {
+		record.Kind = catalog.Document
+	}
+	return record.Description()
+}
+
+func (ix *Index) record(i int) (Record, error) {
+	stored, err := ix.index.Record(i)
+	source, group := ix.index.Server(int(ix.index.ServerOf[i]))
+	return Record{Key{stored.ID, source}, stored.Name, group, kindNames[stored.Kind], RawJSON(stored.JSON)}, err
+}
+
+func (ix *Index) key(i int) Key { return Key{ix.index.IDs.At(i), ix.index.SourceOf(i)} }
+
+// Get returns one record.
+func (ix *Index) Get(key Key) (Record, error) {
+	found := -1
+	for i, end := ix.index.WithID(key.ID); i < end; i++ {
+		if key.Source != "" && key.Source != ix.index.SourceOf(i) {
+			continue
+		}
+		if found >= 0 {
+			return Record{}, fault.Invalid.Errorf("the id %q is in both %q and %q; name one source", key.ID, ix.index.SourceOf(found), ix.index.SourceOf(i))
+		}
+		found = i
+	}
+	if found < 0 {
+		return Record{}, fault.In(key.Source, fault.NotFound.Errorf("there is no record with the id %q", key.ID))
+	}
+	return ix.record(found)
+}
+
+// List returns up to limit records from offset on, in order of id and then source.
+func (ix *Index) List(offset, limit int) ([]Record, error) {
+	if offset < 0 || limit < 0 {
+		return nil, fault.Invalid.Errorf("the offset and the limit can't be negative")
+	}
+	records := []Record{}
+	for i := offset; i < ix.index.Len() && len(records) < limit; i++ {
+		record, err := ix.record(i)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}

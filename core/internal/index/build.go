@@ -1,0 +1,143 @@
+package index
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/keyword"
+	"github.com/toolsift/toolsift/core/internal/link"
+	"github.com/toolsift/toolsift/core/internal/section"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// Scoring is how the keyword index weighs name, group, description and parameters.
+var Scoring = keyword.BM25F{K1: 1.2, Weight: [...]float64{2, 1.5, 1, 0.5}, B: [...]float64{0.6, 0.6, 0.75, 0.75}}
+
+// Step is told how many records are done, between bounded amounts of work. Its error stops the work.
+type Step func(done, total int) error
+
+// Build makes the index. Its bytes depend on the draft's content alone, not on how it got there.
+func (d *Draft) Build(step Step) (*Index, error) {
+	meta, entries, err := d.sorted()
+	if err != nil {
+		return nil, err
+	}
+	var w section.Writer
+	w.PutJSON("META", meta)
+	serverOf := putRecords(&w, meta, entries)
+	if err := d.putAnalysis(&w, meta, entries, serverOf, step); err != nil {
+		return nil, err
+	}
+	data, err := w.Bytes(Format)
+	if err != nil {
+		return nil, err
+	}
+	return Open(data)
+}
+
+func (d *Draft) sorted() (Meta, []*entry, error) {
+	meta := Meta{Analyzer: text.AnalyzerVersion, Sources: []Source{}}
+	var entries []*entry
+	for _, label := range slices.Sorted(maps.Keys(d.sources)) {
+		source := d.sources[label]
+		meta.Sources = append(meta.Sources, Source{label, source.format, len(source.entries)})
+		entries = slices.AppendSeq(entries, maps.Values(source.entries))
+	}
+	if len(entries) > catalog.MaxRecords {
+		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", len(entries), catalog.MaxRecords)
+	}
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.source.label, b.source.label))
+	})
+	if d.model != nil {
+		meta.Model, meta.Fingerprint, meta.Dims = d.model.Name, d.model.Fingerprint, d.model.Dims
+		return meta, entries, nil
+	}
+	hasVector := func(e *entry) bool { return e.given != nil || e.stored != nil }
+	if slices.ContainsFunc(entries, hasVector) {
+		meta.Dims = d.dims
+		for _, e := range entries {
+			if !hasVector(e) {
+				return meta, nil, fault.In(e.source.label, fault.Invalid.Errorf("record %.60q has no vector, and other records do", e.ID))
+			}
+		}
+	}
+	return meta, entries, nil
+}
+
+func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint32) {
+	type server struct{ source, group string }
+	numbers := map[server]uint32{}
+	var groups []string
+	var sources []uint32
+	serverOf, kinds := make([]uint32, len(entries)), make([]catalog.Kind, len(entries))
+	keys := make([]uint64, 0, 2*len(entries))
+	for i, e := range entries {
+		number, known := numbers[server{e.source.label, e.Group}]
+		if !known {
+			source, _ := slices.BinarySearchFunc(meta.Sources, e.source.label, func(s Source, label string) int { return strings.Compare(s.Label, label) })
+			number, groups, sources = uint32(len(groups)), append(groups, e.Group), append(sources, uint32(source))
+			numbers[server{e.source.label, e.Group}] = number
+		}
+		serverOf[i], kinds[i] = number, e.Kind
+		for _, name := range [...]string{e.ID, e.Name} {
+			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
+		}
+	}
+	slices.Sort(keys)
+	w.PutStrings("RIDS", len(entries), func(i int) string { return entries[i].ID })
+	w.PutStrings("RNAM", len(entries), func(i int) string { return entries[i].Name })
+	w.PutStrings("RJSN", len(entries), func(i int) string { return entries[i].JSON })
+	section.Put(w, "RKND", kinds)
+	section.Put(w, "RSRV", serverOf)
+	w.PutStrings("SGRP", len(groups), func(i int) string { return groups[i] })
+	section.Put(w, "SSRC", sources)
+	section.Put(w, "NKEY", slices.Compact(keys))
+	return serverOf
+}
+
+// putAnalysis reads each record's JSON once, for its terms, its links and its vector.
+func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, step Step) error {
+	terms, links, vectors := keyword.NewBuilder(), link.NewFinder(), newVectorBuilder(d.model, len(entries), meta.Dims)
+	for i, e := range entries {
+		view := e.View()
+		addTerms(terms, e, &view, len(meta.Sources) > 1)
+		if e.Kind == catalog.Tool {
+			links.Add(i, int(serverOf[i]), e.Name, &view)
+		}
+		if flushed := vectors.add(i, e, view); flushed || i%256 == 0 {
+			if err := step(i, len(entries)); err != nil {
+				return err
+			}
+		}
+	}
+	terms.Put(w, Scoring)
+	linked := links.Links(len(entries))
+	section.PutLists(w, "LINK", len(entries), func(i int) []link.Link { return linked[i] })
+	vectors.put(w)
+	return step(len(entries), len(entries))
+}
+
+func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources bool) {
+	terms.Add(keyword.Name, e.Name)
+	if e.Group == "" && amongSources {
+		// A file's name tells its tools from other files' tools, and says nothing where it is alone.
+		terms.Add(keyword.Group, catalog.Stem(e.source.label))
+	}
+	terms.Add(keyword.Group, e.Group)
+	terms.Add(keyword.Group, view.Category)
+	terms.Add(keyword.Description, view.Title)
+	terms.Add(keyword.Description, view.Description)
+	if view.Path != e.Name {
+		terms.Add(keyword.Params, view.Path)
+	}
+	for _, param := range view.Params {
+		terms.Add(keyword.Params, param.Name)
+		terms.Add(keyword.Params, param.About)
+	}
+	terms.EndRecord()
+}

@@ -1,0 +1,97 @@
+package rank
+
+import (
+	"math/bits"
+
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+// candidate is a record in the pool.
+type candidate struct {
+	Hit
+	whole        float32             // how well it fits the whole query
+	fit          [maxClauses]float32 // and each clause
+	fresh        float32             // the keyword score of the terms that no earlier hit has
+	name         float32             // the share of its name that the query has
+	lift         float32             // how far it moves toward liftTo
+	liftTo       float32
+	sameServer   bool
+	supplierOnly bool
+	chosen       bool
+}
+
+// match is a term of the query in a candidate.
+type match struct {
+	slot  int32
+	score float32
+}
+
+// describe scores each candidate against the whole query and against each clause.
+func (s *Searcher) describe(p *Plan) {
+	w := s.Weights
+	s.matchTerms()
+	var bestKeyword float32
+	var bestInClause [maxClauses]float32
+	for i := range s.pool {
+		c := &s.pool[i]
+		c.Keyword, c.fresh = s.keywords[c.Record], s.keywords[c.Record]
+		if c.Keyword > bestKeyword {
+			bestKeyword = c.Keyword
+		}
+		for clause := range p.Clauses {
+			if c.fit[clause] > bestInClause[clause] {
+				bestInClause[clause] = c.fit[clause]
+			}
+		}
+	}
+	// Keyword scores count against the best one, but a weak best isn't blown up to look strong.
+	e := &s.evidence
+	*e = Evidence{Centrality: p.centrality, keywordScale: w.Keyword / (bestKeyword + w.KeywordFloor), Keyword: bestKeyword}
+	for i := range s.pool {
+		c := &s.pool[i]
+		if len(s.cosines) > 0 {
+			c.Cosine = s.cosines[c.Record]
+		}
+		name := c.name / (s.Index.Keywords.NameMass[c.Record] + w.NameFloor)
+		c.whole = num.Mul(c.Cosine, w.Vector) + num.Mul(c.Keyword, e.keywordScale) + num.Mul(name, w.Name)
+		for clause := range p.Clauses {
+			cosine := c.Cosine
+			if len(p.Clauses[clause].Vector) > 0 {
+				cosine = s.Index.Vectors.Cosine(p.Clauses[clause].Vector, int(c.Record))
+			}
+			c.fit[clause] = num.Mul(cosine, w.ClauseVector) + w.ClauseKeyword*c.fit[clause]/(bestInClause[clause]+w.KeywordFloor)
+			if cosine > e.ClauseCosine {
+				e.ClauseCosine = cosine
+			}
+		}
+		e.Cosine, e.Name, e.Named = max(e.Cosine, c.Cosine), max(e.Name, name), e.Named || c.Named
+	}
+	s.weighCoverage(p)
+}
+
+// matchTerms finds which terms each candidate holds. It leaves keyword scores by clause in fit, and
+// the IDF of the matched words of the name in name.
+func (s *Searcher) matchTerms() {
+	s.matches = s.matches[:0]
+	slots := s.slots
+	for i := range s.columns {
+		column := &s.columns[i]
+		column.from = len(s.matches)
+		for _, posting := range s.postings[column.start:column.end] {
+			slot := slots[posting.Record] - 1
+			if slot < 0 {
+				continue
+			}
+			c, score := &s.pool[slot], num.Mul(column.weight, posting.Impact())
+			s.matches = append(s.matches, match{slot, score})
+			c.terms |= 1 << i
+			if posting.InName() {
+				c.name += min(column.idf, column.weight)
+			}
+			for clauses := column.clauses; clauses != 0; clauses &= clauses - 1 {
+				c.fit[bits.TrailingZeros8(clauses)] += score
+			}
+		}
+		column.to = len(s.matches)
+	}
+}

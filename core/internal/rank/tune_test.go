@@ -1,0 +1,237 @@
+//go:build tune
+
+package rank_test
+
+// This is `make tune`. It reads train splits only, and prints the weights for tuned.go.
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/core/internal/embed"
+	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/metrics"
+	"github.com/toolsift/toolsift/core/internal/rank"
+	"github.com/toolsift/toolsift/internal/load"
+)
+
+const maxQueries = 1000
+
+// The proxy set is left out: its train queries are in toolbench's test split.
+var (
+	toolSets     = strings.Fields("mtrb-restbench metatool-single metatool-multi toolbench toollens seal-tools bfcl-live sample")
+	documentSets = strings.Fields("scifact hotpotqa 2wiki")
+	// Queries of the first set, put to the records of the second, which can't serve them.
+	offTopicTools = [][2]string{
+		{"movies", "mcp-github"}, {"metatool-single", "mcp-github"}, {"toollens", "mcp-github"}, {"hotpotqa", "sample"},
+		{"seal-tools", "mtrb-restbench"}, {"sample", "mtrb-restbench"}, {"scifact", "toollens"}, {"movies", "sample"},
+	}
+	offTopicDocuments = [][2]string{{"hotpotqa", "scifact"}, {"scifact", "2wiki"}, {"sample", "scifact"}, {"scifact", "hotpotqa"}}
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func filesOf(set string) (sources []string, queries string) {
+	if set == "sample" {
+		return must(filepath.Glob("../../../catalogs/workplace/*")), "../../../catalogs/workplace.queries.jsonl"
+	}
+	folder := must(filepath.Glob(filepath.Join(os.Getenv("DATA"), "*", set)))[0]
+	sources = slices.Concat(must(filepath.Glob(folder+"/tools.jsonl")), must(filepath.Glob(folder+"/corpus.jsonl")))
+	return sources, folder + "/train.jsonl"
+}
+
+type trial struct {
+	name     string
+	searcher *rank.Searcher
+	plans    []*rank.Plan
+	examples []core.Example
+	share    float64 // a set of few queries is too noisy to count in full
+}
+
+type tuner struct {
+	model   *core.Model
+	indexes map[string]*index.Index
+}
+
+func (tn *tuner) trial(t *testing.T, asked, of string, mode rank.Mode) *trial {
+	if tn.indexes[of] == nil {
+		paths, _ := filesOf(of)
+		built := must(core.Build(t.Context(), core.BuildOptions{Sources: must(load.Sources(paths)), Model: tn.model}))
+		tn.indexes[of] = must(index.Open(built.Bytes()))
+	}
+	_, path := filesOf(asked)
+	tr := &trial{name: asked, examples: must(core.ReadExamples(path, must(os.ReadFile(path))))}
+	tr.examples = tr.examples[:min(len(tr.examples), maxQueries)]
+	tr.share = min(1, math.Sqrt(float64(len(tr.examples))/200))
+	tr.searcher = &rank.Searcher{Index: tn.indexes[of], Mode: mode}
+	if mode != rank.Keyword {
+		tr.searcher.Model = must(embed.Open(tn.model.Bytes()))
+	}
+	for _, example := range tr.examples {
+		tr.plans = append(tr.plans, tr.searcher.Parse(example.Query, nil).Clone())
+	}
+	return tr
+}
+
+// score returns the mean of nDCG@5 and nDCG@10, which is smoother than either.
+func (tr *trial) score(w *rank.Weights) float64 {
+	tr.searcher.Weights = w
+	sum := 0.0
+	for i, plan := range tr.plans {
+		var needed []bool
+		gold := tr.examples[i].Gold
+		for _, hit := range tr.searcher.Rank(plan, 10) {
+			needed = append(needed, slices.Contains(gold, tr.searcher.Index.IDs.At(int(hit.Record))))
+		}
+		sum += metrics.At(5, needed, len(gold)).NDCG + metrics.At(10, needed, len(gold)).NDCG
+	}
+	return 50 * sum / float64(len(tr.plans))
+}
+
+func objective(trials []*trial, w *rank.Weights) (mean float64, each []float64) {
+	each = make([]float64, len(trials))
+	var running sync.WaitGroup
+	for i, tr := range trials {
+		running.Go(func() { each[i] = tr.score(w) })
+	}
+	running.Wait()
+	shares := 0.0
+	for i, tr := range trials {
+		mean, shares = mean+tr.share*each[i], shares+tr.share
+	}
+	return mean / shares, each
+}
+
+// ascend scales one weight at a time, and keeps a change only for a gain that is more than noise.
+func ascend(trials []*trial, w *rank.Weights) {
+	best, _ := objective(trials, w)
+	fields := reflect.ValueOf(w).Elem()
+	for _, factor := range []float64{2, 1.5, 1.5, 1.25} {
+		for i := range fields.NumField() {
+			field, name := fields.Field(i), fields.Type().Field(i).Name
+			if !field.CanFloat() || field.Float() == 0 || name == "Typo" { // too few queries have typos to tune by
+				continue
+			}
+			for _, scale := range []float64{factor, 1 / factor} {
+				old := field.Float()
+				field.SetFloat(math.Round(old*scale*1000) / 1000)
+				if mean, _ := objective(trials, w); mean > best+0.03 {
+					best = mean
+					break
+				}
+				field.SetFloat(old)
+			}
+		}
+	}
+}
+
+func (tr *trial) signals(w *rank.Weights) (all []rank.Signals) {
+	tr.searcher.Weights = w
+	for _, plan := range tr.plans {
+		tr.searcher.Rank(plan, 1)
+		all = append(all, tr.searcher.Signals())
+	}
+	return all
+}
+
+// fitCredit fits a logistic model, then moves its threshold to where 3.5% of true queries fail it.
+func fitCredit(onTopic, offTopic []*trial, w *rank.Weights) {
+	type sample struct {
+		x            rank.Signals
+		label, share float64
+	}
+	var samples []sample
+	for label, trials := range [][]*trial{offTopic, onTopic} {
+		for _, tr := range trials {
+			for _, x := range tr.signals(w) {
+				samples = append(samples, sample{x, float64(label), 1 / float64(len(tr.plans)*len(trials))})
+			}
+		}
+	}
+	var credit, velocity [len(w.Credit)]float64
+	margin := func(x rank.Signals) (sum float64) {
+		for i := range x {
+			sum += credit[i] * float64(x[i])
+		}
+		return sum
+	}
+	for range 3000 {
+		for i := range velocity {
+			velocity[i] = 0.97*velocity[i] - 1e-4*credit[i]
+		}
+		for _, s := range samples {
+			miss := s.share * (s.label - 1/(1+math.Exp(-margin(s.x))))
+			for i := range velocity {
+				velocity[i] += miss * float64(s.x[i])
+			}
+		}
+		for i := range credit {
+			credit[i] += velocity[i]
+		}
+	}
+	slices.SortFunc(samples, func(a, b sample) int { return int(math.Copysign(1, margin(a.x)-margin(b.x))) })
+	refused := 0.0
+	for _, s := range samples {
+		if refused += s.label * s.share; refused > 0.035 {
+			credit[0] -= margin(s.x)
+			break
+		}
+	}
+	for i := range credit {
+		w.Credit[i] = float32(math.Round(credit[i]*100) / 100)
+	}
+	for _, tr := range slices.Concat(onTopic, offTopic) {
+		refused := slices.DeleteFunc(tr.signals(w), func(x rank.Signals) bool { return margin(x) >= 0 })
+		fmt.Printf("%s %.0f%%  ", tr.name, 100*float64(len(refused))/float64(len(tr.plans)))
+	}
+	fmt.Println("(noMatch, on topic then off)")
+}
+
+func TestTune(t *testing.T) {
+	tn := &tuner{must(core.OpenModel(must(os.ReadFile(os.Getenv("MODEL"))))), map[string]*index.Index{}}
+	for _, c := range []struct {
+		name     string
+		sets     []string
+		offTopic [][2]string
+		mode     rank.Mode
+	}{
+		{"tools-hybrid", toolSets, offTopicTools, rank.Hybrid},
+		{"tools-keyword", toolSets, offTopicTools, rank.Keyword},
+		{"documents-hybrid", documentSets, offTopicDocuments, rank.Hybrid},
+		{"documents-keyword", documentSets, offTopicDocuments, rank.Keyword},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var trials, offTopic []*trial
+			for _, set := range c.sets {
+				trials = append(trials, tn.trial(t, set, set, c.mode))
+			}
+			w := *rank.WeightsFor(trials[0].searcher)
+			mean, each := objective(trials, &w)
+			fmt.Printf("%v\nbefore %.2f %.1f\n", c.sets, mean, each)
+			if testing.Short() {
+				return
+			}
+			ascend(trials, &w)
+			mean, each = objective(trials, &w)
+			fmt.Printf("after  %.2f %.1f\n", mean, each)
+			for _, pair := range c.offTopic {
+				offTopic = append(offTopic, tn.trial(t, pair[0], pair[1], c.mode))
+			}
+			fitCredit(trials, offTopic, &w)
+			fmt.Println(strings.ReplaceAll(fmt.Sprintf("%#v", w), "rank.", ""))
+		})
+	}
+}

@@ -1,0 +1,40 @@
+package rank
+
+// Weights are the ranker's parameters. `make tune` fits them on train splits.
+type Weights struct {
+	// The weight of a query's term that is...
+	Repeat   float32 // said again
+	Compound float32 // a whole identifier
+	Joined   float32 // two words written as one
+	Typo     float32 // a correction
+
+	Vector       float32
+	Keyword      float32
+	KeywordFloor float32 // added to the best BM25F score before dividing by it
+	Name         float32 // for the share of a name that the query has
+	NameFloor    float32
+
+	ClauseVector  float32
+	ClauseKeyword float32
+	ClauseBest    float32 // how far a clause's fits count against its best
+	Covered       float32 // the handicap of a clause for each hit that answers it
+	Fresh         float32 // for terms that no earlier hit has
+	Server        float32 // for sharing a server with a leading hit
+	Lift          float32
+	LiftDecay     float32
+
+	Credit Signals // a query is a match if these weigh its signals to 0 or more
+}
+
+// WeightsFor returns the weights that suit a searcher's index, model and mode.
+func WeightsFor(s *Searcher) *Weights {
+	switch {
+	case s.Index.ToolCount == 0 && s.Mode == Keyword:
+		return &documentKeywordWeights
+	case s.Index.ToolCount == 0:
+		return &documentWeights
+	case s.Mode == Keyword:
+		return &keywordWeights
+	}
+	return &staticWeights
+}

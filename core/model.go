@@ -1,0 +1,49 @@
+package core
+
+import (
+	"github.com/toolsift/toolsift/core/internal/embed"
+	"github.com/toolsift/toolsift/core/internal/vector"
+)
+
+// Model turns text into vectors. It is safe for concurrent use, and indexes can share one.
+type Model struct {
+	model *embed.Model
+	data  []byte
+}
+
+// ModelInfo describes a model.
+type ModelInfo struct {
+	Name        string `json:"name"`
+	Fingerprint string `json:"fingerprint"`
+	Dims        int    `json:"dims"`
+}
+
+// OpenModel opens a model file. The Model keeps data, which must not change.
+func OpenModel(data []byte) (*Model, error) {
+	model, err := embed.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{model, data}, nil
+}
+
+// Bytes returns the model's file. The caller must not change it.
+func (m *Model) Bytes() []byte { return m.data }
+
+// Info describes the model.
+func (m *Model) Info() ModelInfo { return ModelInfo{m.model.Name, m.model.Fingerprint, m.model.Dims} }
+
+// Embed returns the unit vector of a text, read as a query.
+func (m *Model) Embed(text string) []float32 {
+	out := make([]float32, m.model.Dims)
+	m.model.EmbedQuery(new(embed.Scratch), out, text)
+	vector.Normalize(out)
+	return out
+}
+
+func (m *Model) inner() *embed.Model {
+	if m == nil {
+		return nil
+	}
+	return m.model
+}

@@ -1,0 +1,226 @@
+package protocol
+
+import (
+	"context"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+func operation(op string) func(call) (any, error) {
+	switch op {
+	case "search":
+		return onIndex(search)
+	case "hello":
+		return with(hello)
+	case "step":
+		return with(step)
+	case "close":
+		return with(closeHandle)
+	case "openModel":
+		return with(openModel)
+	case "embed":
+		return with(embed)
+	case "build":
+		return with(build)
+	case "open":
+		return with(open)
+	case "readExamples":
+		return with(readExamples)
+	case "update":
+		return onIndex(update)
+	case "save":
+		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return attached{done{}, ix.Bytes()}, nil })
+	case "info":
+		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Info(), nil })
+	case "get":
+		return onIndex(func(_ call, ix *core.Index, p getParams) (any, error) { return ix.Get(p.Key) })
+	case "list":
+		return onIndex(func(_ call, ix *core.Index, p listParams) (any, error) { return ix.List(p.Offset, p.Limit) })
+	case "evaluate":
+		return onIndex(evaluate)
+	}
+	return nil
+}
+
+type (
+	done        struct{}
+	helloParams struct {
+		Protocol int `json:"protocol"`
+	}
+	closeParams struct {
+		Handle int `json:"handle"`
+	}
+	modelParams struct {
+		Model int `json:"model"` // 0 for none
+	}
+	embedParams struct {
+		modelParams
+		Text string `json:"text"`
+	}
+	buildParams struct {
+		modelParams
+		core.BuildOptions
+	}
+	labelParams struct {
+		Label string `json:"label"`
+	}
+	indexParams struct {
+		Index int `json:"index"`
+	}
+	updateParams struct {
+		indexParams
+		core.Change
+	}
+	searchParams struct {
+		indexParams
+		Query string `json:"query"`
+		core.SearchOptions
+	}
+	getParams struct {
+		indexParams
+		core.Key
+	}
+	listParams struct {
+		indexParams
+		Offset int `json:"offset"`
+		Limit  int `json:"limit"`
+	}
+	evaluateParams struct {
+		indexParams
+		Examples []core.Example `json:"examples"`
+		core.EvalOptions
+	}
+	// opened is a value that stays open until "close" is sent its handle.
+	opened struct {
+		Handle int `json:"handle"`
+		Info   any `json:"info"`
+	}
+)
+
+func (p indexParams) handle() int { return p.Index }
+
+func onIndex[P interface{ handle() int }](run func(call, *core.Index, P) (any, error)) func(call) (any, error) {
+	return with(func(c call, p P) (any, error) {
+		ix, err := lookUp[*core.Index](c.Server, "index", p.handle())
+		if err != nil {
+			return nil, err
+		}
+		return run(c, ix, p)
+	})
+}
+
+func (c call) optionalModel(p modelParams) (*core.Model, error) {
+	if p.Model == 0 {
+		return nil, nil
+	}
+	return lookUp[*core.Model](c.Server, "model", p.Model)
+}
+
+func (c call) openedIndex(ix *core.Index, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return opened{c.keep(ix), ix.Info()}, nil
+}
+
+func hello(_ call, p helloParams) (any, error) {
+	if p.Protocol != Version {
+		return nil, core.ErrMismatch.Errorf("the host speaks protocol %d and the module speaks %d; take both from one release", p.Protocol, Version)
+	}
+	return p, nil
+}
+
+func closeHandle(c call, p closeParams) (any, error) {
+	value, err := lookUp[any](c.Server, "model, index or job", p.Handle)
+	if j, ok := value.(*job); ok {
+		j.stop()
+	}
+	delete(c.handles, p.Handle)
+	return done{}, err
+}
+
+func openModel(c call, _ done) (any, error) {
+	if err := c.needBlobs(1); err != nil {
+		return nil, err
+	}
+	model, err := core.OpenModel(c.blobs[0])
+	if err != nil {
+		return nil, err
+	}
+	return opened{c.keep(model), model.Info()}, nil
+}
+
+func embed(c call, p embedParams) (any, error) {
+	model, err := lookUp[*core.Model](c.Server, "model", p.Model)
+	if err != nil {
+		return nil, err
+	}
+	return model.Embed(p.Text), nil
+}
+
+// attach gives each source its blob, in order.
+func (c call) attach(lists ...[]core.Source) error {
+	n := 0
+	for _, sources := range lists {
+		for i := range sources {
+			if n++; n <= len(c.blobs) {
+				sources[i].Data = c.blobs[n-1]
+			}
+		}
+	}
+	return c.needBlobs(n)
+}
+
+func build(c call, p buildParams) (any, error) {
+	options := p.BuildOptions
+	var err error
+	if options.Model, err = c.optionalModel(p.modelParams); err != nil {
+		return nil, err
+	}
+	if err := c.attach(options.Sources); err != nil {
+		return nil, err
+	}
+	return c.start(func(ctx context.Context, j *job) (any, error) {
+		options.OnProgress = j.report
+		return c.openedIndex(core.Build(ctx, options))
+	})
+}
+
+func open(c call, p modelParams) (any, error) {
+	model, err := c.optionalModel(p)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.needBlobs(1); err != nil {
+		return nil, err
+	}
+	return c.openedIndex(core.Open(c.blobs[0], model))
+}
+
+func update(c call, ix *core.Index, p updateParams) (any, error) {
+	if err := c.attach(p.Replace, p.Upsert); err != nil {
+		return nil, err
+	}
+	return c.start(func(ctx context.Context, j *job) (any, error) {
+		p.OnProgress = j.report
+		return c.openedIndex(ix.Update(ctx, p.Change))
+	})
+}
+
+func search(_ call, ix *core.Index, p searchParams) (any, error) {
+	return ix.Search(p.Query, p.SearchOptions)
+}
+
+func readExamples(c call, p labelParams) (any, error) {
+	if err := c.needBlobs(1); err != nil {
+		return nil, err
+	}
+	return core.ReadExamples(p.Label, c.blobs[0])
+}
+
+func evaluate(c call, ix *core.Index, p evaluateParams) (any, error) {
+	return c.start(func(ctx context.Context, j *job) (any, error) {
+		p.OnProgress = j.report
+		return ix.Evaluate(ctx, p.Examples, p.EvalOptions)
+	})
+}

@@ -1,0 +1,60 @@
+// Package atomicfile writes files so that a reader, or a crash, sees the old one or the new one.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path, or the one that a link there points to, and keeps its mode.
+func Write(path string, data []byte) error {
+	err := write(path, data)
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err // its path is the temporary one
+	}
+	if err != nil {
+		return fmt.Errorf("can't write %s: %w", path, err)
+	}
+	return nil
+}
+
+func write(path string, data []byte) error {
+	old, err := os.Stat(path)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0) // a device or a pipe must not be renamed over
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".toolsift-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary)
+	if exists {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	if closing := file.Close(); err == nil {
+		err = closing
+	}
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(temporary, path); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // makes the rename durable, where the system can
+		_ = folder.Close()
+	}
+	return nil
+}

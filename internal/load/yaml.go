@@ -1,0 +1,194 @@
+package load
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+// The limits on YAML, whose parser needs far more memory than the text and whose aliases can multiply it.
+const (
+	maxYAMLBytes = 64 << 20
+	maxYAMLDepth = 128
+	aliasFactor  = 20
+	aliasSlack   = 8 << 20
+)
+
+var (
+	yamlStart = regexp.MustCompile(`^\s*(?:#[^\r\n]*[\r\n]\s*)*(?:---|%YAML|-\s|["']?[\pL\pN$_][\pL\pN$_./-]*["']? *:\s)`)
+	yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// Numbers that JSON spells the same keep their text, so that version 3.10 stays 3.10.
+	jsonNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$`)
+)
+
+// AsJSON turns YAML into JSON, and returns anything else as it is. Each value stays on its line,
+// so the engine's errors point into the user's file.
+func AsJSON(label string, data []byte) ([]byte, error) {
+	if !yamlStart.Match(asUTF8(data[:min(len(data), 64<<10)])) {
+		return data, nil
+	}
+	if len(data) > maxYAMLBytes {
+		return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: "the file is over the limit of 64 MiB for YAML; convert it to JSON"}
+	}
+	text := asUTF8(data)
+	// The parser refuses a %YAML 1.2 directive, though it reads such documents.
+	if rest, found := bytes.CutPrefix(text, []byte("%YAML 1.2")); found {
+		text = append([]byte("%YAML 1.1"), rest...)
+	}
+	w := &jsonWriter{label: label, line: 1, budget: aliasSlack + aliasFactor*len(text)}
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; w.out = append(w.out, ' ') {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return w.out, nil
+		} else if err != nil {
+			failure := &core.Error{Code: core.ErrInvalid, Source: label, Message: "malformed YAML: " + yamlPlace.ReplaceAllString(err.Error(), "")}
+			if place := yamlPlace.FindStringSubmatch(err.Error()); place != nil {
+				failure.Line, _ = strconv.Atoi(place[1])
+			}
+			return nil, failure
+		}
+		if root := document.Content[0]; root.ShortTag() != "!!null" {
+			if err := w.write(root, 0); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func asUTF8(data []byte) []byte {
+	var fallback transform.Transformer = transform.Nop
+	if len(data) > 1 && data[1] == 0 {
+		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	} else if len(data) > 1 && data[0] == 0 {
+		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(fallback), data)
+	return text
+}
+
+type jsonWriter struct {
+	label        string
+	out          []byte
+	line, budget int
+}
+
+func (w *jsonWriter) fail(node *yaml.Node, err *core.Error) error {
+	err.Source, err.Line = w.label, node.Line
+	return err
+}
+
+func (w *jsonWriter) visit(node *yaml.Node, depth int) error {
+	if depth > maxYAMLDepth {
+		return w.fail(node, core.ErrLimit.Errorf("the YAML is nested deeper than the limit of %d levels, or an alias holds itself", maxYAMLDepth))
+	}
+	if w.budget -= 4 + len(node.Value); w.budget < 0 {
+		return w.fail(node, core.ErrLimit.Errorf("the YAML's aliases expand past the limit of %d times its size plus 8 MiB", aliasFactor))
+	}
+	return nil
+}
+
+func (w *jsonWriter) goTo(line int) {
+	for ; w.line < line; w.line++ {
+		w.out = append(w.out, '\n')
+	}
+}
+
+func (w *jsonWriter) write(node *yaml.Node, depth int) error {
+	if err := w.visit(node, depth); err != nil {
+		return err
+	}
+	w.goTo(node.Line)
+	switch node.Kind {
+	case yaml.AliasNode:
+		return w.write(node.Alias, depth+1)
+	case yaml.MappingNode:
+		w.out = append(w.out, '{')
+		err := w.writeMembers(node, map[string]bool{}, depth)
+		w.out = append(w.out, '}')
+		return err
+	case yaml.SequenceNode:
+		w.out = append(w.out, '[')
+		for i, item := range node.Content {
+			if i > 0 {
+				w.out = append(w.out, ',')
+			}
+			if err := w.write(item, depth+1); err != nil {
+				return err
+			}
+		}
+		w.out = append(w.out, ']')
+	default:
+		w.writeScalar(node)
+	}
+	return nil
+}
+
+// writeMembers writes a mapping's own members, then those that its << keys merge in.
+func (w *jsonWriter) writeMembers(mapping *yaml.Node, written map[string]bool, depth int) error {
+	own := map[string]bool{}
+	var merged []*yaml.Node
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		key, value := resolved(mapping.Content[i]), mapping.Content[i+1]
+		if err := w.visit(key, depth); err != nil {
+			return err
+		}
+		switch {
+		case key.ShortTag() == "!!merge" && resolved(value).Kind == yaml.SequenceNode:
+			merged = append(merged, resolved(value).Content...)
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, value)
+		case key.Kind != yaml.ScalarNode:
+			return w.fail(key, core.ErrInvalid.Errorf("a key must be plain text; quote it if it has braces"))
+		case own[key.Value]:
+			return w.fail(key, core.ErrInvalid.Errorf("the key %q occurs twice in one mapping", key.Value))
+		case !written[key.Value]:
+			if len(written) > 0 {
+				w.out = append(w.out, ',')
+			}
+			own[key.Value], written[key.Value] = true, true
+			w.goTo(key.Line)
+			w.out = append(gjson.AppendJSONString(w.out, key.Value), ':')
+			if err := w.write(value, depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	for _, other := range merged {
+		if resolved(other).Kind != yaml.MappingNode {
+			return w.fail(other, core.ErrInvalid.Errorf("<< must merge a mapping"))
+		}
+		if err := w.writeMembers(resolved(other), written, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// writeScalar keeps as text what JSON has no type for, such as dates and zero-padded numbers.
+func (w *jsonWriter) writeScalar(node *yaml.Node) {
+	switch tag, lower := node.ShortTag(), strings.ToLower(node.Value); {
+	case tag == "!!null":
+		w.out = append(w.out, "null"...)
+	case tag == "!!bool" && (lower == "true" || lower == "false"), (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(lower):
+		w.out = append(w.out, lower...)
+	default:
+		w.out = gjson.AppendJSONString(w.out, node.Value)
+	}
+}
