@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+func evalCommand(out *console) *cobra.Command {
+	e := &engine{out: out}
+	options := core.EvalOptions{OnProgress: out.progress}
+	var queries, mode string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "eval SOURCE... --queries FILE",
+		Short: "Measure search against labelled queries",
+		Long: `Measure search against labelled queries, one {"query": ..., "gold": [ids]} a line.
+
+Sufficiency is the share of queries whose top k holds every gold record, Recall the share
+of gold records in the top k, and nDCG also rewards ranking them early. All are percentages.`,
+		Example: "  toolsift eval catalogs/workplace --queries catalogs/workplace.queries.jsonl -k 1,5,10",
+		Args:    needs("queries"),
+		RunE: func(command *cobra.Command, args []string) error {
+			examples, err := readExamples(queries)
+			if err != nil {
+				return err
+			}
+			ix, err := e.load(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			options.Mode = e.mode(mode, ix)
+			evaluation, err := ix.Evaluate(command.Context(), examples, options)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return out.json(evaluation)
+			}
+			rows := [][]string{{"K", "SUFFICIENCY", "RECALL", "NDCG"}}
+			for _, m := range evaluation.Metrics {
+				rows = append(rows, []string{strconv.Itoa(m.K), percent(m.Sufficiency), percent(m.Recall), percent(m.NDCG)})
+			}
+			out.table(rows, false)
+			out.line("\nQueries: %d. With no credible match: %s%%.", evaluation.Queries, percent(evaluation.NoMatch))
+			return nil
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&queries, "queries", "", "the JSON Lines `FILE` of labelled queries")
+	flags.IntSliceVarP(&options.K, "top", "k", []int{5, 10}, "the depths to score at")
+	flags.StringVar(&mode, "mode", "", modeHelp)
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	e.addFlags(command)
+	return command
+}
+
+func percent(value float64) string { return fmt.Sprintf("%.1f", value) }

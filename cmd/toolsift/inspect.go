@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+func inspectCommand(out *console) *cobra.Command {
+	e := &engine{out: out, skipModel: true}
+	var id string
+	var list, sections, asJSON bool
+	command := &cobra.Command{
+		Use:   "inspect SOURCE...",
+		Short: "Show what an index or a catalog holds",
+		Example: `  toolsift inspect tools.sift
+  toolsift inspect openapi.yaml --list
+  toolsift inspect openapi.yaml --id "GET /pets/{id}"`,
+		Args: needs(),
+		RunE: func(command *cobra.Command, args []string) error {
+			ix, err := e.load(command.Context(), args)
+			switch {
+			case err != nil:
+				return err
+			case id != "":
+				return printRecord(command.Context(), out, ix, keyOf(ix, id), asJSON)
+			case list:
+				return printRecords(command.Context(), out, ix, asJSON)
+			case asJSON:
+				return out.json(ix.Info())
+			}
+			printInfo(out, ix.Info(), sections)
+			return nil
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&list, "list", false, "list every record")
+	flags.StringVar(&id, "id", "", "print the record `ID`, or LABEL=ID")
+	flags.BoolVar(&sections, "sections", false, "also list the sections of the file")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	e.addFlags(command)
+	return command
+}
+
+func printRecord(ctx context.Context, out *console, ix index, key core.Key, asJSON bool) error {
+	record, err := ix.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return out.json(record)
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, []byte(record.JSON), "", "  "); err != nil {
+		return err
+	}
+	out.line("%s", indented.String())
+	return nil
+}
+
+func printRecords(ctx context.Context, out *console, ix index, asJSON bool) error {
+	records, err := ix.List(ctx, 0, math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"ID", "SOURCE", "DESCRIPTION"}}
+	for _, record := range records {
+		if !asJSON {
+			rows = append(rows, []string{record.ID, record.Source, record.Description()})
+		} else if err := out.json(record); err != nil {
+			return err
+		}
+	}
+	if !asJSON {
+		out.table(rows, true)
+	}
+	return nil
+}
+
+func printInfo(out *console, info core.Info, sections bool) {
+	model := modelOf(info)
+	if info.Model != nil {
+		model += ", " + count(info.Dims, "dimension") + ", fingerprint " + info.Model.Fingerprint
+	}
+	out.table([][]string{
+		{"Records", contents(info)},
+		{"Model", model},
+		{"Keywords", count(info.Terms, "term") + ", analyzer version " + strconv.Itoa(info.Analyzer)},
+		{"Prerequisites", count(info.Links, "link")},
+		{"Size", size(info.Bytes)},
+	}, false)
+	rows := [][]string{{"SOURCE", "FORMAT", "RECORDS"}}
+	for _, source := range info.Sources {
+		rows = append(rows, []string{source.Label, source.Format, strconv.Itoa(source.Records)})
+	}
+	out.line("")
+	out.table(rows, false)
+	if sections {
+		rows = [][]string{{"SECTION", "SIZE"}}
+		for _, section := range info.Sections {
+			rows = append(rows, []string{section.Tag, size(section.Bytes)})
+		}
+		out.line("")
+		out.table(rows, false)
+	}
+}

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+const modeHelp = "hybrid, keyword or vector (default: hybrid if the index has a model)"
+
+type search struct {
+	engine
+	options       core.SearchOptions
+	queries, mode string
+	where         []string
+	asJSON        bool
+}
+
+func searchCommand(out *console) *cobra.Command {
+	s := &search{engine: engine{out: out}}
+	command := &cobra.Command{
+		Use:   "search SOURCE... (QUERY | --queries FILE)",
+		Short: "Find the tools or documents for a request",
+		Example: `  toolsift search catalogs/workplace "move the budget review and tell the team" --explain
+  toolsift search tools.sift "open a pull request" --group github --deny 'delete_*' -k 3
+  toolsift search tools.sift --queries queries.jsonl --json`,
+		Args: needs(),
+		RunE: s.run,
+	}
+	flags, filter := command.Flags(), &s.options.Filter
+	flags.IntVarP(&s.options.K, "top", "k", 5, "how many hits, at most 1000")
+	flags.StringVar(&s.queries, "queries", "", "a JSON Lines `FILE` of {\"query\": ...}")
+	flags.BoolVar(&s.asJSON, "json", false, "print one line of JSON for each query")
+	flags.BoolVar(&s.options.Explain, "explain", false, "say why each hit has its place")
+	flags.StringVar(&s.mode, "mode", "", modeHelp)
+	flags.IntVar(&s.options.MaxTokens, "max-tokens", 0, "a budget for the hits' definitions together")
+	flags.StringArrayVar(&filter.Groups, "group", nil, "only this group (repeatable)")
+	flags.StringArrayVar(&filter.Sources, "source", nil, "only the source with this `LABEL` (repeatable)")
+	flags.StringArrayVar(&filter.Allow, "allow", nil, "only this id or name; * is any text (repeatable)")
+	flags.StringArrayVar(&filter.Deny, "deny", nil, "never this id or name; * is any text (repeatable)")
+	flags.StringArrayVar(&s.where, "where", nil, "only records with `PATH=VALUE`, as in annotations.readOnlyHint=true (repeatable)")
+	flags.Float32SliceVar(&s.options.Vector, "vector", nil, "the query's vector, for an index of your own vectors")
+	flags.Lookup("vector").DefValue = ""
+	s.addFlags(command)
+	return command
+}
+
+func (s *search) run(command *cobra.Command, args []string) error {
+	if s.options.K < 1 {
+		return usageError(command, "-k must be 1 or more")
+	}
+	if err := s.readWhere(); err != nil {
+		return usageError(command, "%v", err)
+	}
+	var queries []core.Example
+	var err error
+	switch {
+	case s.queries != "":
+		if queries, err = readExamples(s.queries); err != nil {
+			return err
+		}
+	case len(args) < 2:
+		return usageError(command, "give a QUERY after the SOURCE, or --queries FILE")
+	default:
+		queries, args = []core.Example{{Query: args[len(args)-1], Vector: s.options.Vector}}, args[:len(args)-1]
+	}
+	ix, err := s.load(command.Context(), args)
+	if errors.Is(err, fs.ErrNotExist) && len(args) > 1 && s.queries == "" {
+		return fmt.Errorf("%w (a query of several words needs quotes)", err)
+	}
+	if err != nil {
+		return err
+	}
+	s.options.Mode = s.engine.mode(s.mode, ix)
+	for i, query := range queries {
+		if s.asJSON {
+			s.out.progress(core.Progress{Stage: "searching", Done: i, Total: len(queries)})
+		} else if len(queries) > 1 {
+			s.out.line("%s> %s", strings.Repeat("\n", min(i, 1)), oneLine(query.Query))
+		}
+		if err := s.answer(command.Context(), ix, query); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) readWhere() error {
+	for _, condition := range s.where {
+		path, value, found := strings.Cut(condition, "=")
+		if !found {
+			return fmt.Errorf("--where takes PATH=VALUE, not %q", condition)
+		}
+		if s.options.Filter.Fields == nil {
+			s.options.Filter.Fields = map[string]any{}
+		}
+		values, _ := s.options.Filter.Fields[path].([]string)
+		s.options.Filter.Fields[path] = append(values, value)
+	}
+	return nil
+}
+
+func (s *search) answer(ctx context.Context, ix index, query core.Example) error {
+	s.options.Vector = query.Vector
+	result, err := ix.Search(ctx, query.Query, s.options)
+	if failure, ok := errors.AsType[*core.Error](err); ok {
+		failure.Source, failure.Line = query.Source, query.Line
+	}
+	switch {
+	case err != nil:
+		return err
+	case s.asJSON:
+		return s.out.json(struct {
+			ID string `json:"id,omitempty"`
+			core.Result
+		}{query.ID, result})
+	}
+	s.print(result)
+	return nil
+}
+
+func (s *search) print(result core.Result) {
+	rows := [][]string{{"#", "SCORE", "ID", "GROUP", "DESCRIPTION"}}
+	if s.options.Explain {
+		rows[0][4] = "WHY"
+	}
+	for i, hit := range result.Hits {
+		about := hit.Description()
+		if hit.Explanation != nil {
+			about = reasons(hit.Explanation, result.Mode)
+		} else if hit.Kind == core.KindDocument && hit.Name != hit.ID {
+			about = hit.Name + ": " + about
+		}
+		rows = append(rows, []string{strconv.Itoa(i + 1), fmt.Sprintf("%.2f", hit.Score), hit.ID, hit.Group, about})
+	}
+	if len(result.Hits) == 0 {
+		s.out.line("No hits.")
+	} else if s.out.table(rows, !s.options.Explain); result.NoMatch {
+		s.out.line("None of these is a credible match.")
+	}
+	for _, key := range result.OverBudget {
+		s.out.line("Left out, to stay within %d tokens: %s", s.options.MaxTokens, oneLine(key.ID))
+	}
+}
+
+func reasons(why *core.Explanation, mode core.Mode) string {
+	var parts []string
+	add := func(applies bool, format string, value any) {
+		if applies {
+			parts = append(parts, fmt.Sprintf(format, value))
+		}
+	}
+	add(why.Named, "%s", "named in the query")
+	if why.NeededBy != nil {
+		add(true, "finds an id for %s", why.NeededBy.ID)
+	}
+	add(why.Intent != "", "for %q", cut(why.Intent, 40))
+	add(len(why.Words) > 0, "has %s", strings.Join(why.Words, ", "))
+	add(len(why.Fuzzy) > 0, "nearly has %s", strings.Join(why.Fuzzy, ", "))
+	add(mode != core.ModeKeyword, "cosine %.2f", why.Cosine)
+	return strings.Join(parts, "; ")
+}

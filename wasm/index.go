@@ -1,0 +1,170 @@
+package wasm
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync/atomic"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+// Index is a [core.Index] that lives in a Runtime. It is safe for concurrent use. The host keeps
+// its file, so any instance can serve it and a trap loses nothing.
+type Index struct {
+	runtime *Runtime
+	data    []byte
+	model   *core.Model
+	info    core.Info
+	closed  atomic.Bool
+}
+
+type indexParams struct {
+	Index int `json:"index"`
+}
+
+// Build is [core.Build] in the module.
+func (r *Runtime) Build(ctx context.Context, options core.BuildOptions) (*Index, error) {
+	ix := &Index{runtime: r, model: options.Model}
+	return ix.made(r.use(ctx, func(in *instance) error {
+		model, err := in.model(ctx, options.Model)
+		if err != nil {
+			return err
+		}
+		return ix.adopt(ctx, in, request{op: "build", params: params{"model": model, "sources": options.Sources}, blobs: filesOf(options.Sources), onProgress: options.OnProgress}, nil)
+	}))
+}
+
+// Open is [core.Open] in the module. The Index keeps data, which must not change.
+func (r *Runtime) Open(ctx context.Context, data []byte, model *core.Model) (*Index, error) {
+	ix := &Index{runtime: r, data: data, model: model}
+	return ix.made(ix.ask(ctx, func(p indexParams) request { return request{op: "info", params: p} }, &ix.info))
+}
+
+func (ix *Index) made(err error) (*Index, error) {
+	if err != nil {
+		ix.Close()
+		return nil, err
+	}
+	return ix, nil
+}
+
+// adopt makes ix the index that a request opens, and decodes the whole result into also.
+func (ix *Index) adopt(ctx context.Context, in *instance, req request, also any) error {
+	var raw json.RawMessage
+	if _, err := in.do(ctx, req, &raw); err != nil {
+		return err
+	}
+	result := struct {
+		Handle int
+		Info   *core.Info
+	}{Info: &ix.info}
+	err := json.Unmarshal(raw, &result)
+	if err == nil && also != nil {
+		err = json.Unmarshal(raw, also)
+	}
+	if err != nil {
+		return in.trap(err)
+	}
+	in.indexes[ix] = result.Handle
+	ix.data, err = in.do(ctx, request{op: "save", params: indexParams{result.Handle}}, nil)
+	return err
+}
+
+func filesOf(sources []core.Source) [][]byte {
+	files := make([][]byte, len(sources))
+	for i, source := range sources {
+		files[i] = source.Data
+	}
+	return files
+}
+
+// on runs work on an instance that has the index.
+func (ix *Index) on(ctx context.Context, work func(*instance, indexParams) error) error {
+	if ix.closed.Load() {
+		return ErrClosed
+	}
+	return ix.runtime.use(ctx, func(in *instance) error {
+		handle, err := in.index(ctx, ix)
+		if err != nil {
+			return err
+		}
+		return work(in, indexParams{handle})
+	})
+}
+
+func (ix *Index) ask(ctx context.Context, build func(indexParams) request, result any) error {
+	return ix.on(ctx, func(in *instance, p indexParams) error {
+		_, err := in.do(ctx, build(p), result)
+		return err
+	})
+}
+
+// derive runs a request that makes another index from this one.
+func (ix *Index) derive(ctx context.Context, build func(indexParams) request, also any) (*Index, error) {
+	next := &Index{runtime: ix.runtime, model: ix.model}
+	return next.made(ix.on(ctx, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), also) }))
+}
+
+// Close frees the index's memory in each instance, at that instance's next call.
+func (ix *Index) Close() { ix.closed.Store(true) }
+
+// Bytes returns the index as a .sift file. The caller must not change it.
+func (ix *Index) Bytes() []byte { return ix.data }
+
+// Info describes the index.
+func (ix *Index) Info() core.Info { return ix.info }
+
+// Search is [core.Index.Search] in the module.
+func (ix *Index) Search(ctx context.Context, query string, options core.SearchOptions) (core.Result, error) {
+	var result core.Result
+	err := ix.ask(ctx, func(p indexParams) request {
+		return request{op: "search", params: struct {
+			indexParams
+			Query string `json:"query"`
+			core.SearchOptions
+		}{p, query, options}}
+	}, &result)
+	return result, err
+}
+
+// Update is [core.Index.Update] in the module. Both indexes stay open.
+func (ix *Index) Update(ctx context.Context, change core.Change) (*Index, error) {
+	return ix.derive(ctx, func(p indexParams) request {
+		return request{op: "update", blobs: filesOf(slices.Concat(change.Replace, change.Upsert)), onProgress: change.OnProgress, params: struct {
+			indexParams
+			core.Change
+		}{p, change}}
+	}, nil)
+}
+
+// Evaluate is [core.Index.Evaluate] in the module.
+func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvalOptions) (core.Evaluation, error) {
+	var result core.Evaluation
+	err := ix.ask(ctx, func(p indexParams) request {
+		return request{op: "evaluate", onProgress: options.OnProgress, params: struct {
+			indexParams
+			Examples []core.Example `json:"examples"`
+			core.EvalOptions
+		}{p, examples, options}}
+	}, &result)
+	return result, err
+}
+
+// Get is [core.Index.Get] in the module.
+func (ix *Index) Get(ctx context.Context, key core.Key) (core.Record, error) {
+	var record core.Record
+	err := ix.ask(ctx, func(p indexParams) request {
+		return request{op: "get", params: params{"index": p.Index, "id": key.ID, "source": key.Source}}
+	}, &record)
+	return record, err
+}
+
+// List is [core.Index.List] in the module.
+func (ix *Index) List(ctx context.Context, offset, limit int) ([]core.Record, error) {
+	var records []core.Record
+	err := ix.ask(ctx, func(p indexParams) request {
+		return request{op: "list", params: params{"index": p.Index, "offset": offset, "limit": limit}}
+	}, &records)
+	return records, err
+}
