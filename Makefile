@@ -3,12 +3,83 @@ DATA ?= $(abspath ../shared/data)
 export DATA
 
 # Go 1.27 is the first whose assembler has WebAssembly SIMD. Only wasm builds need it.
-WASM_GO := GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
+WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
+WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
 BUILD_MODULE := $(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+WAZERO = $(abspath .cache/bin/wazero)
+LINTER := .cache/bin/golangci-lint
 MODULE := wasm/toolsift.wasm
 MODEL ?= core/fastmodel/fast.siftmodel
 PYTHON := .cache/venv/bin/python
+PYTHON_READY := .cache/venv/installed
+NODE_READY := build/bench/node_modules/.package-lock.json
+BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: module
+.PHONY: help build module test test-go test-kernels check-module lint bench bench-quality bench-speed bench-reference model tune
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the command into bin/
+	go build -o bin/ ./cmd/toolsift
+
 module: ## Build the committed WebAssembly module
 	$(BUILD_MODULE) -o $(MODULE) ./wasm/guest
+
+test: check-module test-kernels test-go ## Run every test
+
+test-go:
+	go test -race -timeout 12m ./...
+
+# The SIMD kernels against their scalar twins, inside wazero; and the engine with no assembly at all.
+test-kernels: $(WAZERO)
+	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector
+	go test -tags purego ./core/protocol
+
+check-module:
+	@mkdir -p .cache
+	$(BUILD_MODULE) -o .cache/rebuilt.wasm ./wasm/guest
+	@cmp .cache/rebuilt.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
+
+lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type checkers
+	go mod tidy -diff
+	go vet -tags tune ./...
+	$(WASM_GO) vet ./core/... ./wasm/guest
+	$(LINTER) run ./...
+	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./wasm/guest
+	cd build && ../.cache/lint/bin/ruff check --no-cache . && ../.cache/lint/bin/ruff format --no-cache --check .
+	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
+	cd build/bench && npx biome ci . && npx tsc
+
+bench: bench-reference bench-quality bench-speed ## Measure everything into docs/benchmarks.md
+
+bench-quality: $(NODE_READY)
+	$(BENCH) quality.ts
+
+bench-speed: $(NODE_READY)
+	$(BENCH) speed.ts
+
+bench-reference: $(PYTHON_READY)
+	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
+	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/embed
+
+model: $(PYTHON_READY) ## Distil the fast model again
+	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
+
+tune: ## Fit the ranker's weights on the train splits, and print them
+	MODEL=$(abspath $(MODEL)) go test -tags tune -count=1 -timeout 2h -v -run Tune ./core/internal/rank
+
+$(WAZERO):
+	go build -o $@ github.com/tetratelabs/wazero/cmd/wazero
+
+$(LINTER):
+	GOBIN=$(abspath .cache/bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.cache/lint/installed:
+	python3 -m venv .cache/lint && .cache/lint/bin/pip install -q ruff==0.17.8 mypy==2.5.0 && touch $@
+
+$(PYTHON_READY): build/requirements.txt
+	python3 -m venv .cache/venv && .cache/venv/bin/pip install -q -r $< && touch $@
+
+$(NODE_READY): build/bench/package-lock.json
+	cd build/bench && npm ci --no-audit --no-fund

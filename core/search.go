@@ -173,9 +173,9 @@ func (ix *Index) explain(s *rank.Searcher, plan *rank.Plan, hit *rank.Hit) *Expl
 	why := &Explanation{Keyword: hit.Keyword, Cosine: hit.Cosine, Words: []string{}, Named: hit.Named}
 	for _, term := range s.Matched(plan, hit) {
 		if term.Origin == rank.Corrected {
-			why.Fuzzy = append(why.Fuzzy, term.Word)
+			why.Fuzzy = append(why.Fuzzy, plan.Text[term.Start:term.End])
 		} else {
-			why.Words = append(why.Words, term.Word)
+			why.Words = append(why.Words, plan.Text[term.Start:term.End])
 		}
 	}
 	if len(plan.Clauses) > 1 && hit.Clause >= 0 {

@@ -2,10 +2,10 @@
 
 import json
 import struct
-import zlib
 from itertools import accumulate
 
 import torch
+import xxhash
 from torch import Tensor
 
 from teacher import NAME
@@ -35,8 +35,8 @@ def container(sections: dict[str, bytes]) -> bytes:
         body += bytes(-(start + len(body)) % 16)
         entries += struct.pack("<4sII", tag.encode(), start + len(body), len(content))
         body += content
-    data = MAGIC + struct.pack("<IIQ", 1, len(sections), start + len(body) + 4) + entries + body
-    return data + struct.pack("<I", zlib.crc32(data))
+    data = MAGIC + struct.pack("<IIQ", 1, len(sections), start + len(body) + 8) + entries + body
+    return data + struct.pack("<Q", xxhash.xxh64_intdigest(data))
 
 
 def pack(table: Tensor, vocabulary: list[str]) -> bytes:

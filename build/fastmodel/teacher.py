@@ -38,7 +38,9 @@ def teach(texts: list[str]) -> Lessons:
         ]
         out = torch.empty(len(batch_of), model.config.hidden_size, dtype=torch.float16)
         for places in tqdm(batches, desc="teacher", mininterval=10):
-            framed = [[tokenizer.cls_token_id, *batch_of[p], tokenizer.sep_token_id] for p in places]
+            framed = [
+                [tokenizer.cls_token_id, *batch_of[p], tokenizer.sep_token_id] for p in places
+            ]
             with torch.no_grad():
                 pooled = model(torch.tensor(framed)).last_hidden_state.float().mean(1)
             out[places] = torch.nn.functional.normalize(pooled).half()

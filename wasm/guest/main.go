@@ -13,7 +13,7 @@ import (
 
 // Linear memory never shrinks, so garbage is collected early. That is cheap: an index has no pointers.
 const (
-	gcPercent       = 30
+	gcPercent       = 20
 	collectBeforeAt = 1 << 20
 )
 

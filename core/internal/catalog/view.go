@@ -11,7 +11,7 @@ import (
 
 // The bounds of a view.
 const (
-	maxDescriptionBytes = 8 << 10
+	maxDescriptionBytes = 32 << 10
 	maxParams           = 64
 	maxParamBytes       = 400
 	maxEnumValues       = 16

@@ -42,7 +42,7 @@ func Open(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Fingerprint: fmt.Sprintf("%08x-%x", f.Checksum(), len(data))}
+	m := &Model{Fingerprint: fmt.Sprintf("%016x", f.Checksum())}
 	f.GetJSON("META", &m.Meta)
 	if !f.Check(m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor < 1, "META") {
 		return nil, f.Err()

@@ -15,7 +15,7 @@ import (
 )
 
 // Scoring is how the keyword index weighs name, group, description and parameters.
-var Scoring = keyword.BM25F{K1: 1.2, Weight: [...]float64{2, 1.5, 1, 0.5}, B: [...]float64{0.6, 0.6, 0.75, 0.75}}
+var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8}, B: [...]float64{0.6, 0.6, 0.6, 0.75}}
 
 // Step is told how many records are done, between bounded amounts of work. Its error stops the work.
 type Step func(done, total int) error

@@ -134,7 +134,8 @@ func (ix *Index) Record(i int) (catalog.Record, error) {
 // WithID returns the range of the records that have an id, one for each source that uses it.
 func (ix *Index) WithID(id string) (first, end int) {
 	first, _ = ix.IDs.Search(id)
-	for end = first; end < ix.Len() && ix.IDs.At(end) == id; end++ {
+	for end = first; end < ix.Len() && ix.IDs.At(end) == id; {
+		end++
 	}
 	return first, end
 }

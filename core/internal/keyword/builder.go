@@ -3,6 +3,7 @@ package keyword
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,16 +37,17 @@ type Builder struct {
 	words  map[string]int32 // each word's term, so that it is stemmed once
 	termOf map[string]int32
 	terms  []termState
-	counts []termCount
+	counts []termCount // of the current record
 	docs   []docState
 	doc    docState
 	tokens []text.Token
 }
 
 type termState struct {
-	stem      string
-	docs      int32
-	lastCount int // place in counts + 1
+	stem    string
+	docs    int32
+	lastDoc int32 // the last record that had it, from 1
+	place   int32 // in that record's counts
 }
 
 type termCount struct {
@@ -54,8 +56,8 @@ type termCount struct {
 }
 
 type docState struct {
-	start, end int // in counts
-	lengths    [fieldCount]int32
+	counts  []termCount
+	lengths [fieldCount]int32
 }
 
 // NewBuilder returns an empty Builder.
@@ -73,13 +75,13 @@ func (b *Builder) Add(field Field, s string) {
 			b.doc.lengths[field]++
 		}
 		state := &b.terms[term]
-		if state.lastCount <= b.doc.start {
+		if current := int32(len(b.docs) + 1); state.lastDoc != current {
+			state.lastDoc, state.place = current, int32(len(b.counts))
 			b.counts = append(b.counts, termCount{term: term})
-			state.lastCount = len(b.counts)
 			state.docs++
 		}
 		// The low bit of a name's count marks a plain word of it, as opposed to a compound.
-		times := &b.counts[state.lastCount-1].times[field]
+		times := &b.counts[state.place].times[field]
 		if *times < 254 {
 			*times += 2
 		}
@@ -91,9 +93,9 @@ func (b *Builder) Add(field Field, s string) {
 
 // EndRecord ends the current record and starts the next.
 func (b *Builder) EndRecord() {
-	b.doc.end = len(b.counts)
+	b.doc.counts = slices.Clone(b.counts)
 	b.docs = append(b.docs, b.doc)
-	b.doc = docState{start: b.doc.end}
+	b.doc, b.counts = docState{}, b.counts[:0]
 }
 
 func (b *Builder) term(word string) int32 {
@@ -128,14 +130,18 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 	}
 
 	postings, last := make([][]byte, len(order)), make([]int, len(order))
-	nameMass := make([]float32, len(b.docs))
+	for at, term := range order {
+		postings[at] = make([]byte, 0, 2*b.terms[term].docs+2)
+	}
+	nameMass, lengths := make([]float32, len(b.docs)), make([]uint16, len(b.docs))
 	average := b.averageLengths()
 	for doc, state := range b.docs {
+		lengths[doc] = uint16(min(state.lengths[Description], math.MaxUint16))
 		var scale [fieldCount]float64
 		for f, length := range state.lengths {
 			scale[f] = params.Weight[f] / (1 - params.B[f] + params.B[f]*float64(max(length, 1))/average[f])
 		}
-		for _, count := range b.counts[state.start:state.end] {
+		for _, count := range state.counts {
 			at, frequency := place[count.term], 0.0
 			for f, times := range count.times {
 				frequency += num.Mul(float64(times>>1), scale[f])
@@ -150,11 +156,15 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 		}
 	}
 
-	terms := b.terms
-	w.PutStrings("TERM", len(order), func(i int) string { return terms[order[i]].stem })
+	stems := make([]string, len(order))
+	for at, term := range order {
+		stems[at] = b.terms[term].stem
+	}
+	w.PutStrings("TERM", len(stems), func(i int) string { return stems[i] })
 	section.Put(w, "TIDF", idf)
 	section.PutLists(w, "POST", len(order), func(i int) []byte { return postings[i] })
 	section.Put(w, "NMAS", nameMass)
+	section.Put(w, "DLEN", lengths)
 	b.putWords(w, place)
 }
 

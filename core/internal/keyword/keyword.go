@@ -18,6 +18,8 @@ type Index struct {
 	IDF   []float32
 	// NameMass is, for each record, the sum of the IDF of the words of its name.
 	NameMass []float32
+	// Lengths is the number of words in each record's description.
+	Lengths []uint16
 
 	postings    section.Lists[byte]
 	words       section.Strings
@@ -30,6 +32,7 @@ func Get(f *section.File, n int) Index {
 	ix := Index{Terms: f.GetStrings("TERM", section.AnyLength), words: f.GetStrings("WORD", section.AnyLength)}
 	ix.IDF = section.Get[float32](f, "TIDF", ix.Terms.Len())
 	ix.NameMass = section.Get[float32](f, "NMAS", n)
+	ix.Lengths = section.Get[uint16](f, "DLEN", n)
 	ix.postings = section.GetLists[byte](f, "POST", ix.Terms.Len())
 	ix.wordTerms = section.Get[uint32](f, "WTRM", ix.words.Len())
 	ix.wordLetters = section.Get[uint32](f, "WLET", ix.words.Len())

@@ -149,7 +149,9 @@ func citationsOf(view *catalog.View) []string {
 			lower := strings.ToLower(sentence)
 			has := func(cue string) bool { return strings.Contains(lower, cue) }
 			if slices.ContainsFunc(earlierCues, has) && (!slices.ContainsFunc(laterCues, has) || has("before this") || has("before calling this")) {
-				names = append(names, mentions...)
+				for _, mention := range mentions {
+					names = append(names, mention.Text)
+				}
 			}
 		}
 	}

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	maxNeeds     = 4
-	maxSuppliers = 3
-	maxStrength  = 63
+	maxNeeds        = 4
+	maxSuppliers    = 3
+	maxStrength     = 63
+	usualServerSize = 300
 )
 
 // Link says that a record supplies one need of another. It packs the supplier, the need's number
@@ -42,6 +43,7 @@ type offer struct {
 
 type tool struct {
 	record, server int
+	routed         bool
 	needs          []string // nouns
 	cites          []string // names of tools that its text says to use first
 }
@@ -52,19 +54,21 @@ type Finder struct {
 	offers map[subject][]offer
 	named  map[subject]int
 	stems  map[string]string
+	sizes  map[int]int
 }
 
 // NewFinder returns an empty Finder.
 func NewFinder() *Finder {
-	return &Finder{offers: map[subject][]offer{}, named: map[subject]int{}, stems: map[string]string{}}
+	return &Finder{offers: map[subject][]offer{}, named: map[subject]int{}, stems: map[string]string{}, sizes: map[int]int{}}
 }
 
 // Add reads one tool. Tools with the same server number can supply one another.
 func (f *Finder) Add(record, server int, name string, view *catalog.View) {
-	t := tool{record: record, server: server, needs: f.needsOf(name, view), cites: citationsOf(view)}
+	t := tool{record: record, server: server, routed: view.Path != "", needs: f.needsOf(name, view), cites: citationsOf(view)}
 	if len(t.needs)+len(t.cites) > 0 {
 		f.tools = append(f.tools, t)
 	}
+	f.sizes[server]++
 	f.named[subject{server, name}] = record
 	if method, route, found := strings.Cut(view.Path, " /"); found && method == "GET" {
 		f.named[subject{server, "/" + route}] = record
@@ -87,7 +91,10 @@ func (f *Finder) Links(n int) [][]Link {
 	for _, t := range f.tools {
 		needs := make([][]offer, len(t.needs))
 		for i, noun := range t.needs {
-			needs[i] = f.offers[subject{t.server, noun}]
+			needs[i] = slices.Clone(f.offers[subject{t.server, noun}])
+			for j := range needs[i] {
+				needs[i][j].strength *= f.cohesion(t)
+			}
 		}
 		for _, name := range t.cites {
 			if cited, found := f.named[subject{t.server, name}]; found && cited != t.record {
@@ -102,6 +109,15 @@ func (f *Finder) Links(n int) [][]Link {
 		}
 	}
 	return links
+}
+
+// cohesion is how sure it is that a noun means one thing across a tool's server. A very large
+// server without routes is more likely a heap of unrelated tools.
+func (f *Finder) cohesion(t tool) float32 {
+	if size := f.sizes[t.server]; !t.routed && size > usualServerSize {
+		return usualServerSize / float32(size)
+	}
+	return 1
 }
 
 // cite makes a tool that the author names the only supplier of its need, or a need of its own.

@@ -5,7 +5,7 @@ package num
 import "math"
 
 // Mul is a product that no compiler fuses into a following sum.
-func Mul[F float32 | float64](a, b F) F { return F(a * b) }
+func Mul[F float32 | float64](a, b F) F { return F(a * b) } //nolint:unconvert // the conversion is the point
 
 // Exp returns e**x, to about 14 digits.
 func Exp(x float64) float64 {

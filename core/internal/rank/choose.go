@@ -10,24 +10,41 @@ import (
 // maxChosen bounds the picking, whose cost grows with the square of the hits.
 const maxChosen = 30
 
+// intent is the state of one clause while hits are picked.
+type intent struct {
+	best     float32 // the best fit of any candidate
+	handicap float32
+	urgency  float32 // grows while it waits for a hit
+	open     float32 // how far it is still unanswered, from 1 to 0
+}
+
+// closeness is near 1 only for the few candidates that fit a clause about as well as any does.
+func (in *intent) closeness(fit float32) float32 {
+	if fit <= 0 {
+		return 0
+	}
+	share := fit / in.best
+	return num.Mul(share*share, share*share)
+}
+
 // choose picks hits one by one. Each pick makes its clause and its terms less urgent, and draws in
 // the tools that it needs.
 func (s *Searcher) choose(p *Plan, k int) {
 	w := s.Weights
-	var best, handicap [maxClauses]float32
-	for clause := range p.Clauses {
+	intents := make([]intent, len(p.Clauses), maxClauses)
+	var base float32 // keeps scores from going negative
+	for clause := range intents {
+		in := &intents[clause]
 		for i := range s.pool {
-			if fit := s.pool[i].fit[clause]; fit > best[clause] {
-				best[clause] = fit
+			if fit := s.pool[i].fit[clause]; fit > in.best {
+				in.best = fit
 			}
 		}
-		handicap[clause] = w.ClauseBest * best[clause]
+		in.handicap, in.open = num.Mul(w.ClauseBest, in.best), 1
+		if base = max(base, in.handicap); p.Clauses[clause].Aside {
+			in.handicap, in.open = in.handicap+w.Aside, 0
+		}
 	}
-	var topBest float32
-	for _, b := range best {
-		topBest = max(topBest, b)
-	}
-	base := num.Mul(w.ClauseBest, topBest) // keeps scores from going negative
 
 	for len(s.hits) < k {
 		var next *candidate
@@ -36,7 +53,7 @@ func (s *Searcher) choose(p *Plan, k int) {
 			if c.chosen || len(s.hits) >= maxChosen && !c.Named {
 				continue
 			}
-			s.rescore(c, handicap[:len(p.Clauses)], base)
+			s.rescore(c, intents, base)
 			if (!c.supplierOnly || c.lift > 0) && (next == nil || c.beats(next)) {
 				next = c
 			}
@@ -46,11 +63,12 @@ func (s *Searcher) choose(p *Plan, k int) {
 		}
 		next.chosen = true
 		s.hits = append(s.hits, next.Hit)
-		for clause := range p.Clauses {
-			if fit := next.fit[clause]; fit > 0 && len(p.Clauses) > 1 {
-				share := fit / best[clause]
-				handicap[clause] += num.Mul(w.Covered, share*share*share*share)
-			}
+		for clause := 0; clause < len(intents) && len(intents) > 1; clause++ {
+			in := &intents[clause]
+			closeness := in.closeness(next.fit[clause])
+			in.handicap += num.Mul(w.Covered, closeness)
+			in.open *= 1 - closeness
+			in.urgency = w.Waiting * float32(len(s.hits)) * in.open * in.best
 		}
 		s.noteChosen(next)
 		if !p.givesID {
@@ -60,11 +78,16 @@ func (s *Searcher) choose(p *Plan, k int) {
 	s.orderScores()
 }
 
-func (s *Searcher) rescore(c *candidate, handicap []float32, base float32) {
+func (s *Searcher) rescore(c *candidate, intents []intent, base float32) {
 	fit := float32(-math.MaxFloat32)
-	for clause, less := range handicap {
-		if c.fit[clause]-less > fit {
-			fit, c.Clause = c.fit[clause]-less, clause
+	for clause := range intents {
+		in := &intents[clause]
+		own := c.fit[clause] - in.handicap
+		if in.urgency > 0 {
+			own += num.Mul(in.urgency, in.closeness(c.fit[clause]))
+		}
+		if own > fit {
+			fit, c.Clause = own, clause
 		}
 	}
 	c.Score = base + c.whole + fit + num.Mul(c.fresh, s.Weights.Fresh*s.evidence.keywordScale)

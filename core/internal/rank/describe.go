@@ -53,13 +53,19 @@ func (s *Searcher) describe(p *Plan) {
 			c.Cosine = s.cosines[c.Record]
 		}
 		name := c.name / (s.Index.Keywords.NameMass[c.Record] + w.NameFloor)
-		c.whole = num.Mul(c.Cosine, w.Vector) + num.Mul(c.Keyword, e.keywordScale) + num.Mul(name, w.Name)
+		words := float32(s.Index.Keywords.Lengths[c.Record])
+		blur := words * words / (num.Mul(words, words) + num.Mul(w.Blur, w.Blur) + 1)
+		meaning := func(cosine, keywords float32) float32 {
+			return cosine + num.Mul(blur, num.Mul(w.Trust, keywords)-cosine)
+		}
+		c.whole = num.Mul(meaning(c.Cosine, c.Keyword/(bestKeyword+w.KeywordFloor)), w.Vector) + num.Mul(c.Keyword, e.keywordScale) + num.Mul(name, w.Name)
 		for clause := range p.Clauses {
 			cosine := c.Cosine
 			if len(p.Clauses[clause].Vector) > 0 {
 				cosine = s.Index.Vectors.Cosine(p.Clauses[clause].Vector, int(c.Record))
 			}
-			c.fit[clause] = num.Mul(cosine, w.ClauseVector) + w.ClauseKeyword*c.fit[clause]/(bestInClause[clause]+w.KeywordFloor)
+			keywords := c.fit[clause] / (bestInClause[clause] + w.KeywordFloor)
+			c.fit[clause] = num.Mul(meaning(cosine, keywords), w.ClauseVector) + num.Mul(keywords, w.ClauseKeyword)
 			if cosine > e.ClauseCosine {
 				e.ClauseCosine = cosine
 			}

@@ -16,6 +16,8 @@ const (
 	byClause   = 6
 	maxPool    = 256 // for adding suppliers
 	maxColumns = 64
+	// A term in more records than this hardly changes which few are best for a clause.
+	maxTellingRecords = 600
 )
 
 // column is one distinct term of a query.
@@ -55,7 +57,7 @@ func (s *Searcher) gather(p *Plan) {
 	for clause := 0; clause < len(p.Clauses) && len(p.Clauses) > 1; clause++ {
 		s.clause = num.Zeroed(s.clause, n)
 		for i := range s.columns {
-			if column := &s.columns[i]; column.clauses>>clause&1 != 0 {
+			if column := &s.columns[i]; column.clauses>>clause&1 != 0 && column.end-column.start <= maxTellingRecords {
 				add(s.clause, s.postings[column.start:column.end], column.weight)
 			}
 		}
@@ -77,9 +79,11 @@ func (s *Searcher) gather(p *Plan) {
 
 func (s *Searcher) readColumns(p *Plan) {
 	s.columns, s.postings = s.columns[:0], s.postings[:0]
-	byOrigin := [...]float32{Typed: 1, Compound: s.Weights.Compound, Joined: s.Weights.Joined, Corrected: s.Weights.Typo}
+	byOrigin := [...]float32{Typed: 1, Weak: s.Weights.Weak, Compound: s.Weights.Compound, Joined: s.Weights.Joined, Corrected: s.Weights.Typo}
 	for i, term := range p.Terms {
-		term.Weight *= byOrigin[term.Origin]
+		if term.Weight *= byOrigin[term.Origin]; p.Clauses[term.Clause].Aside {
+			term.Weight *= s.Weights.AsideTerms
+		}
 		idf := s.Index.Keywords.IDF[term.ID]
 		at := slices.IndexFunc(s.columns, func(c column) bool { return c.term == term.ID })
 		if at < 0 {

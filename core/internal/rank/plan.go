@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ type Plan struct {
 	Terms   []Term
 	Clauses []Clause
 	Vector  vector.Query // empty when only keywords count
-	Named   []int32      // the records that the query names, exact spellings first
+	Named   []int32      // the records that the query names
 
 	words, unknown int  // how many searchable words the query has, and how many of them no record has
 	givesID        bool // the query brings an id of its own, so it needs no lookup
@@ -31,11 +30,11 @@ type Plan struct {
 
 // Term is one occurrence of a term in a query.
 type Term struct {
-	ID     int32
-	Weight float32
-	Clause int
-	Word   string // as typed
-	Origin Origin
+	ID        int32
+	Weight    float32
+	Clause    int
+	text.Span // where it was typed
+	Origin    Origin
 }
 
 // Origin is how a term came from the query's words.
@@ -44,6 +43,7 @@ type Origin uint8
 // The origins of a term.
 const (
 	Typed     Origin = iota
+	Weak             // small talk
 	Compound         // a whole identifier
 	Joined           // two words written as one
 	Corrected        // the nearest word to a misspelt one
@@ -62,6 +62,7 @@ func (p *Plan) Clone() *Plan {
 // Clause is one intent of a query.
 type Clause struct {
 	text.Span
+	Aside  bool         // it sets the scene and asks for nothing
 	Vector vector.Query // empty if the whole query's vector stands for it
 }
 
@@ -86,11 +87,13 @@ func (s *Searcher) Parse(query string, given []float32) *Plan {
 func (s *Searcher) readTerms(p *Plan) {
 	s.tokens = text.Scan(s.tokens[:0], p.Text)
 	p.startClause(0)
-	filled, corrections := false, 0 // whether the clause has a searchable word yet
+	first, corrections := 0, 0
+	filled := false // whether the clause, which starts at token first, has a searchable word yet
 	for i, token := range s.tokens {
 		if filled && s.Index.ToolCount > 0 && len(p.Clauses) < maxClauses && text.BreakBefore(p.Text, s.tokens, i) == text.FirmBreak {
+			p.Clauses[len(p.Clauses)-1].Aside = text.IsAside(s.tokens[first:i])
 			p.startClause(token.Start)
-			filled = false
+			filled, first = false, i
 		}
 		if i > 0 {
 			s.readPair(p, s.tokens[i-1], token)
@@ -98,20 +101,32 @@ func (s *Searcher) readTerms(p *Plan) {
 		if text.IsStop(token.Text) {
 			continue
 		}
-		term := Term{ID: s.Index.Keywords.Term(token.Text), Weight: 1, Clause: len(p.Clauses) - 1, Word: p.Text[token.Start:token.End]}
-		if token.Role != text.Word {
+		term := Term{ID: s.Index.Keywords.Term(token.Text), Weight: 1, Clause: len(p.Clauses) - 1, Span: text.Span{Start: token.Start, End: token.End}}
+		switch {
+		case token.Role != text.Word:
 			term.Origin = Compound
-		} else if p.words, filled = p.words+1, true; term.ID == keyword.None {
-			p.unknown++
-			if corrections < maxCorrections && (s.Model == nil || !s.Model.Knows(token.Text)) {
-				corrections++
-				term.ID, term.Origin = s.Index.Keywords.Nearest(token.Text), Corrected
+		case text.IsWeak(token.Text):
+			term.Origin = Weak
+		default:
+			if term.ID == keyword.None && corrections < maxCorrections && (s.Model == nil || !s.Model.Knows(token.Text)) {
+				term.ID, term.Origin, corrections = s.Index.Keywords.Nearest(token.Text), Corrected, corrections+1
+			}
+			if p.words, filled = p.words+1, true; term.ID == keyword.None {
+				p.unknown++
 			}
 		}
 		if term.ID != keyword.None {
-			p.Terms = append(p.Terms, term)
+			p.add(term, token.Role == text.Compound)
 		}
 	}
+}
+
+// add halves the parts of a whole identifier that the index has, or "YouTube" would count twice.
+func (p *Plan) add(term Term, isWhole bool) {
+	for i := len(p.Terms) - 1; isWhole && i >= 0 && p.Terms[i].Start >= term.Start; i-- {
+		p.Terms[i].Weight = 0.5
+	}
+	p.Terms = append(p.Terms, term)
 }
 
 // readPair finds "todo list" in todolist, and notices "id 42".
@@ -121,7 +136,11 @@ func (s *Searcher) readPair(p *Plan, first, second text.Token) {
 	}
 	if second.Start == first.End+1 && p.Text[first.End] == ' ' && !text.IsStop(first.Text) && !text.IsStop(second.Text) {
 		if id := s.Index.Keywords.Spelled(first.Text + second.Text); id != keyword.None {
-			p.Terms = append(p.Terms, Term{ID: id, Weight: 1, Origin: Joined, Clause: len(p.Clauses) - 1, Word: p.Text[first.Start:second.End]})
+			origin := Joined
+			if s.Index.Keywords.Term(first.Text) == keyword.None || s.Index.Keywords.Term(second.Text) == keyword.None {
+				origin = Typed // the catalog has no other spelling of it
+			}
+			p.Terms = append(p.Terms, Term{ID: id, Weight: 1, Origin: origin, Clause: len(p.Clauses) - 1, Span: text.Span{Start: first.Start, End: second.End}})
 		}
 	}
 }
@@ -133,33 +152,25 @@ func (p *Plan) startClause(at int) {
 		p.Clauses[n-1].End = at
 	}
 	p.Clauses = slices.Grow(p.Clauses, 1)[:n+1]
-	p.Clauses[n] = Clause{text.Span{Start: at, End: len(p.Text)}, p.Clauses[n].Vector[:0]}
+	p.Clauses[n] = Clause{Span: text.Span{Start: at, End: len(p.Text)}, Vector: p.Clauses[n].Vector[:0]}
 }
 
 func (s *Searcher) readNames(p *Plan) {
-	s.mentions = append(s.mentions[:0], strings.TrimSpace(p.Text))
+	s.mentions = append(s.mentions[:0], text.Mention{Text: strings.TrimSpace(p.Text)})
 	if s.Index.ToolCount > 0 {
 		s.mentions = text.Mentions(s.mentions, p.Text)
 	}
 	for _, mention := range s.mentions {
 		from := len(p.Named)
-		p.Named = s.Index.AppendNamed(p.Named, mention)
-		misspelt := func(record int32) int {
-			if s.Index.Names.At(int(record)) == mention || s.Index.IDs.At(int(record)) == mention {
-				return 0
-			}
-			return 1
+		p.Named = s.Index.AppendNamed(p.Named, mention.Text)
+		otherCase := func(record int32) bool {
+			return s.Index.Names.At(int(record)) != mention.Text && s.Index.IDs.At(int(record)) != mention.Text
 		}
-		if found := p.Named[from:]; len(found) > 1 {
-			slices.SortStableFunc(found, func(a, b int32) int { return cmp.Compare(misspelt(a), misspelt(b)) })
-			if inexact := slices.IndexFunc(found, func(record int32) bool { return misspelt(record) == 1 }); inexact > 0 {
-				p.Named = p.Named[:from+inexact]
-			}
+		found := p.Named[from:]
+		if mention.ByCase || slices.ContainsFunc(found, func(record int32) bool { return !otherCase(record) }) {
+			found = slices.DeleteFunc(found, otherCase)
 		}
-		if len(p.Named) > MaxK {
-			p.Named = p.Named[:MaxK]
-			return
-		}
+		p.Named = p.Named[:min(from+len(found), MaxK)]
 	}
 }
 

@@ -33,7 +33,7 @@ type Searcher struct {
 
 	plan      Plan
 	tokens    []text.Token
-	mentions  []string
+	mentions  []text.Mention
 	scratch   embed.Scratch
 	sum, part []float32
 

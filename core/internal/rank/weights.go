@@ -3,21 +3,28 @@ package rank
 // Weights are the ranker's parameters. `make tune` fits them on train splits.
 type Weights struct {
 	// The weight of a query's term that is...
-	Repeat   float32 // said again
-	Compound float32 // a whole identifier
-	Joined   float32 // two words written as one
-	Typo     float32 // a correction
+	Repeat     float32 // said again
+	Weak       float32 // small talk
+	AsideTerms float32 // in a clause that only sets the scene
+	Compound   float32 // a whole identifier
+	Joined     float32 // two words written as one
+	Typo       float32 // a correction
 
 	Vector       float32
 	Keyword      float32
 	KeywordFloor float32 // added to the best BM25F score before dividing by it
-	Name         float32 // for the share of a name that the query has
-	NameFloor    float32
+	// A long text blurs its vector but has more words to match. So in a record of Blur words, half of
+	// the cosine gives way to what its keyword score suggests, which is at most Trust.
+	Blur, Trust float32
+	Name        float32 // for the share of a name that the query has
+	NameFloor   float32
 
 	ClauseVector  float32
 	ClauseKeyword float32
 	ClauseBest    float32 // how far a clause's fits count against its best
+	Aside         float32 // the handicap of a clause that only sets the scene
 	Covered       float32 // the handicap of a clause for each hit that answers it
+	Waiting       float32 // the bonus of an unanswered clause for each hit that passes it by
 	Fresh         float32 // for terms that no earlier hit has
 	Server        float32 // for sharing a server with a leading hit
 	Lift          float32

@@ -26,29 +26,30 @@ func (f *File) GetLookup(tag string, length int) Lookup {
 		size *= 2
 	}
 	l.slots = make([]uint32, size)
-	for i := range l.Len() {
-		if slot := l.probe(l.At(i)); f.Check(slot != nil, tag) {
-			*slot = uint32(i + 1)
+	// Going backward leaves the last of equal strings to be found first, as in a map.
+	for i := l.Len() - 1; i >= 0; i-- {
+		h, step := Hash(l.At(i)), uint32(0)
+		for ; l.slots[l.slot(h, step)] != 0; step++ {
+			if !f.Check(step < maxProbes, tag) {
+				return l
+			}
 		}
+		l.slots[l.slot(h, step)] = uint32(i + 1)
 	}
 	return l
 }
 
-func (l *Lookup) probe(value string) *uint32 {
-	h := Hash(value)
-	for step := range uint32(maxProbes) {
-		h += step
-		if slot := &l.slots[h&uint32(len(l.slots)-1)]; *slot == 0 || l.At(int(*slot-1)) == value {
-			return slot
-		}
-	}
-	return nil
+func (l *Lookup) slot(hash, step uint32) uint32 {
+	return (hash + step*(step+1)/2) & uint32(len(l.slots)-1)
 }
 
 // Find returns the place of value, or -1.
 func (l *Lookup) Find(value string) int {
-	if slot := l.probe(value); slot != nil {
-		return int(*slot) - 1
+	h := Hash(value)
+	for step := range uint32(maxProbes + 1) {
+		if place := int(l.slots[l.slot(h, step)]) - 1; place < 0 || l.At(place) == value {
+			return place
+		}
 	}
 	return -1
 }

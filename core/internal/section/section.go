@@ -6,8 +6,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"hash/crc32"
 	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 )
@@ -15,7 +16,7 @@ import (
 const (
 	headerSize   = 24
 	entrySize    = 12
-	checksumSize = 4
+	checksumSize = 8
 	alignment    = 16
 	// MaxSize keeps every offset within 31 bits.
 	MaxSize = 1<<31 - 1
@@ -85,7 +86,7 @@ func (w *Writer) Bytes(f Format) ([]byte, error) {
 		order.PutUint32(entry[8:], uint32(p.size))
 		p.fill(data[offsets[i] : offsets[i]+p.size])
 	}
-	order.PutUint32(data[size:], crc32.ChecksumIEEE(data[:size]))
+	order.PutUint64(data[size:], xxhash.Sum64(data[:size]))
 	return data, nil
 }
 
@@ -125,7 +126,7 @@ func (f Format) Open(data []byte) (*File, error) {
 		return nil, fault.Corrupt.Errorf("the %s is truncated or damaged: it has %d bytes and its header says %d", f.Name, len(data), size)
 	}
 	body := uint64(len(data) - checksumSize)
-	if crc32.ChecksumIEEE(data[:body]) != order.Uint32(data[body:]) {
+	if xxhash.Sum64(data[:body]) != order.Uint64(data[body:]) {
 		return nil, fault.Corrupt.Errorf("the %s is corrupt: its checksum doesn't match its content", f.Name)
 	}
 	if uintptr(unsafe.Pointer(&data[0]))%8 != 0 {
@@ -146,7 +147,7 @@ func (f Format) Open(data []byte) (*File, error) {
 }
 
 // Checksum returns the checksum that the file ends with.
-func (f *File) Checksum() uint32 { return order.Uint32(f.Data[len(f.Data)-checksumSize:]) }
+func (f *File) Checksum() uint64 { return order.Uint64(f.Data[len(f.Data)-checksumSize:]) }
 
 // Err returns the first fault that a getter or Check met.
 func (f *File) Err() error { return f.err }

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Span is a range of bytes in a text.
 type Span struct{ Start, End int }
@@ -50,9 +53,26 @@ func BreakBefore(s string, tokens []Token, i int) Break {
 	return NoBreak
 }
 
+var (
+	speakers   = SetOf("i my we our hi hello hey")
+	askingCues = SetOf("need needs want wants like looking wondering searching trying require requires wish must please can could")
+)
+
+// IsAside reports whether a clause only sets the scene, as "I'm planning a trip" does.
+func IsAside(clause []Token) bool {
+	return len(clause) > 0 && speakers[clause[0].Text] && !slices.ContainsFunc(clause, func(t Token) bool { return askingCues[t.Text] })
+}
+
+// Mention is a part of a text that may name a tool.
+type Mention struct {
+	Text string
+	// ByCase is set where only its capitals make it look like a name, as they do for "YouTube".
+	ByCase bool
+}
+
 // Mentions appends the parts of s that may name a tool: what is quoted, and what is shaped like an
 // identifier or a route. Plain words are left out, since they spell a name only by chance.
-func Mentions(found []string, s string) []string {
+func Mentions(found []Mention, s string) []Mention {
 	found = appendQuoted(found, s)
 	previous := ""
 	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return r <= ' ' || r == ',' || r >= 0x2e80 }) {
@@ -60,10 +80,10 @@ func Mentions(found []string, s string) []string {
 			field = strings.TrimRight(strings.TrimLeft(field, "([<\"'`*"), ".;:!?()]>\"'`*")
 			field, _, _ = strings.Cut(strings.TrimSuffix(field, "'s"), "(")
 			if strings.HasPrefix(field, "/") && previous != "" {
-				found = append(found, previous+" "+field)
+				found = append(found, Mention{Text: previous + " " + field})
 			}
 			if isIdentifier(field) {
-				found = append(found, field)
+				found = append(found, Mention{field, !strings.ContainsAny(field, "_/.-:")})
 			}
 		}
 		previous = field
@@ -71,14 +91,14 @@ func Mentions(found []string, s string) []string {
 	return found
 }
 
-func appendQuoted(found []string, s string) []string {
+func appendQuoted(found []Mention, s string) []Mention {
 	for i := 0; i < len(s); i++ {
 		quote := s[i]
 		if quote != '"' && quote != '`' && (quote != '\'' || i > 0 && isAlphanumeric(s[i-1])) {
 			continue
 		}
 		if length := strings.IndexByte(s[i+1:], quote); length > 0 {
-			found = append(found, s[i+1:i+1+length])
+			found = append(found, Mention{Text: s[i+1 : i+1+length]})
 			i += length + 1
 		}
 	}

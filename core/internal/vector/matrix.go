@@ -99,7 +99,7 @@ func Norm(v []float32) float64 { return math.Sqrt(Dot(v, v)) }
 func Dot(a, b []float32) float64 {
 	sum := 0.0
 	for j, x := range a {
-		sum += float64(x) * float64(b[j]) // exact, so fusing changes nothing
+		sum += num.Mul(float64(x), float64(b[j]))
 	}
 	return sum
 }

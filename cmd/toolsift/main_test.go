@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+var (
+	workplace = testkit.Root("catalogs", "workplace")
+	queries   = testkit.Root("catalogs", "workplace.queries.jsonl")
+)
+
+func toolsift(t *testing.T, args ...string) (stdout, stderr string, code int) {
+	var out, errs bytes.Buffer
+	code = run(t.Context(), args, &out, &errs)
+	return out.String(), errs.String(), code
+}
+
+func succeed(t *testing.T, args ...string) string {
+	t.Helper()
+	stdout, stderr, code := toolsift(t, args...)
+	if code != 0 {
+		t.Fatalf("%q failed: %s", args, stderr)
+	}
+	return stdout
+}
+
+func fail(t *testing.T, phrase string, args ...string) {
+	t.Helper()
+	if stdout, stderr, code := toolsift(t, args...); code == 0 || stdout != "" || !strings.Contains(stderr, phrase) {
+		t.Errorf("%q: code %d, output %q, and %q doesn't say %q", args, code, stdout, stderr, phrase)
+	}
+}
+
+func write(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func wantText(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is missing from:\n%s", phrase, text)
+		}
+	}
+}
+
+func TestCatalogIndexAndRuntimesGiveTheSameLines(t *testing.T) {
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
+	index := filepath.Join(t.TempDir(), "w.sift")
+	succeed(t, "build", workplace, "-o", index)
+	want := succeed(t, "search", workplace, "--queries", queries, "--json", "-k", "3")
+	if lines := strings.Split(strings.TrimSpace(want), "\n"); len(lines) != 60 || gjson.Get(lines[59], "hits.#").Int() != 3 || gjson.Get(lines[59], "id").Str != "q60" {
+		t.Fatalf("got %.300s", want)
+	}
+	for _, runtime := range []string{"native", "wasm"} {
+		if succeed(t, "search", index, "--queries", queries, "--json", "-k", "3", "--runtime", runtime) != want {
+			t.Errorf("the index gave other lines in the %s runtime", runtime)
+		}
+	}
+	wantText(t, succeed(t, "search", index, "email", "--model", "none", "--json"), `"mode":"keyword"`)
+}
+
+func TestUpdatingAnIndex(t *testing.T) {
+	index := filepath.Join(t.TempDir(), "w.sift")
+	succeed(t, "build", workplace, "-o", index, "--model", "none")
+	succeed(t, "build", index, write(t, "chat.json", `[{"name":"wave"}]`), "--upsert", "crm.json="+write(t, "x", `[{"name":"hug"}]`),
+		"--remove", "mail.json=send_email", "--remove-source", "code.json", "-o", index)
+	wantText(t, succeed(t, "inspect", index, "--sections"), "121 tools", "none", "POST")
+	wantText(t, succeed(t, "inspect", index, "--id", "hug", "--json"), `"source":"crm.json"`)
+	before := testkit.Must(os.ReadFile(index))
+	fail(t, "bad.json: line 1", "build", index, write(t, "bad.json", "{"), "-o", index)
+	if !bytes.Equal(before, testkit.Must(os.ReadFile(index))) {
+		t.Error("a failed build changed the index")
+	}
+	fail(t, "cut.sift: the index is truncated", "search", write(t, "cut.sift", string(before[:999])), "x")
+	fail(t, "built with no model", "search", index, "x", "--model", "fast")
+}
+
+func TestTables(t *testing.T) {
+	wantText(t, succeed(t, "search", workplace, "respond to the invitation", "--explain", "--group", "calendar"), "WHY", "finds an id for respond_to_invitation")
+	wantText(t, succeed(t, "search", workplace, "fold a protein"), "None of these is a credible match")
+	wantText(t, succeed(t, "eval", workplace, "--queries", queries, "-k", "150"), "150  100.0        100.0", "Queries: 60")
+	hostile := write(t, "a.json", `[{"name":"a\u001b[2J","description":"b\n\u202ec","tier":2}]`)
+	for _, output := range []string{succeed(t, "search", hostile, "b", "--where", "tier=2"), succeed(t, "inspect", hostile, "--list")} {
+		wantText(t, output, "a [2J", "b c")
+	}
+}
+
+func TestMistakesAreExplained(t *testing.T) {
+	fail(t, "SOURCE is missing", "search")
+	fail(t, "give a QUERY", "search", workplace)
+	fail(t, "needs quotes", "search", workplace, "send", "email")
+	fail(t, "--output is missing", "build", workplace)
+	fail(t, "is not an index", "build", workplace, "-o", write(t, "tools.json", "[]"))
+	fail(t, "native or wasm", "search", workplace, "x", "--runtime", "gpu")
+	fail(t, "q.jsonl: line 2", "eval", workplace, "--queries", write(t, "q.jsonl", "\n"+`{"query":"a","gold":["nope"]}`))
+	fail(t, "search --help", "search", workplace, "x", "--nope")
+}

@@ -1,0 +1,40 @@
+package embed
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func fast() *Model {
+	return testkit.Must(Open(testkit.Must(os.ReadFile(testkit.Root("core", "fastmodel", "fast.siftmodel")))))
+}
+
+// build/reference/tokens.py writes the cases. `make bench` passes a far larger file in TOKENS.
+func TestTokenizerMatchesTheReference(t *testing.T) {
+	file := testkit.Must(os.Open(cmp.Or(os.Getenv("TOKENS"), "testdata/tokens.jsonl")))
+	defer file.Close()
+	model, cases := fast(), 0
+	for decoder := json.NewDecoder(file); decoder.More(); cases++ {
+		var want struct {
+			Text string
+			IDs  []int32
+		}
+		if err := decoder.Decode(&want); err != nil {
+			t.Fatal(err)
+		}
+		if got := model.Tokenizer.Append(nil, want.Text, 1<<20); !slices.Equal(got, want.IDs) {
+			t.Errorf("%.200q\n got %v\nwant %v", want.Text, got, want.IDs)
+		}
+		if got := model.Tokenizer.Append(nil, want.Text, 3); !slices.Equal(got, want.IDs[:min(3, len(want.IDs))]) {
+			t.Errorf("%.200q cut at 3 tokens is %v", want.Text, got)
+		}
+	}
+	if cases == 0 {
+		t.Fatal("there are no cases")
+	}
+}

@@ -1,0 +1,148 @@
+package wasm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"sync"
+	"testing"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/core/protocol"
+	"github.com/toolsift/toolsift/internal/conformance"
+	"github.com/toolsift/toolsift/internal/load"
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+// cacheDir spares each test seconds of compiling.
+var cacheDir string
+
+func TestMain(m *testing.M) {
+	cacheDir = testkit.Must(os.MkdirTemp("", "toolsift-test"))
+	defer os.RemoveAll(cacheDir)
+	m.Run()
+}
+
+func start(t *testing.T, options Options) *Runtime {
+	options.CacheDir = cacheDir
+	r := testkit.Must(New(t.Context(), options))
+	t.Cleanup(func() { _ = r.Close(context.Background()) })
+	return r
+}
+
+func sample() core.BuildOptions {
+	return core.BuildOptions{Sources: testkit.Must(load.Sources([]string{testkit.Root("catalogs", "workplace")})), Model: fastmodel.Model()}
+}
+
+func manyTools(n int) core.BuildOptions {
+	var lines []byte
+	for i := range n {
+		lines = fmt.Appendf(lines, "{\"name\":\"tool_%d\",\"description\":\"does thing %d of %d\"}\n", i, i*7, n)
+	}
+	return core.BuildOptions{Sources: []core.Source{{Label: "many", Data: lines}}}
+}
+
+func TestConformanceGivesTheNativeBytes(t *testing.T) {
+	in := testkit.Must(start(t, Options{}).newInstance(t.Context()))
+	got := conformance.Run(t, func(request []byte, blobs ...[]byte) ([]byte, []byte) {
+		response, blob, err := in.exchange(t.Context(), append([][]byte{request}, blobs...)...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return response, blob
+	})
+	for i, want := range conformance.Run(t, new(protocol.Server).Call) {
+		if got[i] != want {
+			t.Fatalf("wazero: %.2000s\nnative: %.2000s", got[i], want)
+		}
+	}
+	if len(testkit.Must(os.ReadDir(cacheDir))) == 0 {
+		t.Error("no compiled code was cached")
+	}
+}
+
+func TestConcurrentSearchesEqualNativeOnes(t *testing.T) {
+	r, native := start(t, Options{Instances: 3}), testkit.Must(core.Build(t.Context(), sample()))
+	ix := testkit.Must(r.Build(t.Context(), sample()))
+	if !bytes.Equal(ix.Bytes(), native.Bytes()) || !reflect.DeepEqual(ix.Info(), native.Info()) {
+		t.Fatal("the module built another index")
+	}
+	examples := testkit.Must(core.ReadExamples("", testkit.Must(os.ReadFile(testkit.Root("catalogs", "workplace.queries.jsonl")))))
+	var running sync.WaitGroup
+	for _, example := range examples {
+		running.Go(func() {
+			options := core.SearchOptions{K: 10, Explain: true}
+			got, err := ix.Search(t.Context(), example.Query, options)
+			if want := testkit.Must(native.Search(example.Query, options)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%q: got %v, %v\nwant %v", example.Query, got, err, want)
+			}
+		})
+	}
+	running.Wait()
+	if len(r.idle) > 3 {
+		t.Errorf("%d instances were started", len(r.idle))
+	}
+	got := testkit.Must(ix.Evaluate(t.Context(), examples, core.EvalOptions{}))
+	if want := testkit.Must(native.Evaluate(t.Context(), examples, core.EvalOptions{})); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAnInstanceThatRunsOutOfMemoryIsReplaced(t *testing.T) {
+	r := start(t, Options{Instances: 1, MaxMemory: 32 << 20})
+	ix := testkit.Must(r.Build(t.Context(), sample()))
+	first := r.idle[0]
+	_, err := r.Build(t.Context(), manyTools(200_000))
+	testkit.WantError(t, err, ErrTrap, "32 MiB")
+	testkit.WantError(t, err, core.ErrLimit)
+	result, err := ix.Search(t.Context(), "forward an email", core.SearchOptions{})
+	if err != nil || result.Hits[0].ID != "forward_email" || r.idle[0] == first {
+		t.Fatalf("after the trap: %v, %v", result, err)
+	}
+}
+
+func TestClosedIndexesGiveTheirMemoryBack(t *testing.T) {
+	r := start(t, Options{Instances: 1, MaxMemory: 48 << 20})
+	ix := testkit.Must(r.Build(t.Context(), sample()))
+	only := r.idle[0]
+	for range 200 {
+		testkit.Must(r.Open(t.Context(), ix.Bytes(), fastmodel.Model())).Close()
+	}
+	next := testkit.Must(ix.Update(t.Context(), core.Change{RemoveSources: []string{"mail.json"}}))
+	ix.Close()
+	if records := testkit.Must(next.List(t.Context(), 0, 1000)); len(records) != 135 || r.idle[0] != only || len(only.indexes) != 1 {
+		t.Fatalf("%d records, %d indexes loaded", len(records), len(only.indexes))
+	}
+	_, err := ix.Get(t.Context(), core.Key{ID: "send_email"})
+	testkit.WantError(t, err, ErrClosed)
+}
+
+func TestCancellingStopsBetweenSteps(t *testing.T) {
+	r := start(t, Options{Instances: 1})
+	ctx, cancel := context.WithCancel(t.Context())
+	options, last := manyTools(5000), core.Progress{}
+	options.OnProgress = func(p core.Progress) {
+		if last = p; p.Done >= 500 {
+			cancel()
+		}
+	}
+	if _, err := r.Build(ctx, options); !errors.Is(err, context.Canceled) || last.Done > 1000 {
+		t.Fatalf("got %v at %v", err, last)
+	}
+	testkit.Must(r.Build(t.Context(), manyTools(1)))
+}
+
+func TestErrorsKeepTheirKindAndPlace(t *testing.T) {
+	r := start(t, Options{})
+	_, err := r.Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "a.jsonl", Data: []byte("{\"name\":\"a\"}\n{\"name\":\"a\"}")}}})
+	testkit.WantError(t, err, core.ErrInvalid, "a.jsonl: line 2", "twice")
+	if err := r.Close(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = r.Build(t.Context(), manyTools(1))
+	testkit.WantError(t, err, ErrClosed)
+}
