@@ -74,7 +74,7 @@ const offTopic = (
   const refused = examplesOf(asked, "test").map(({ query }) =>
     guest.do<{ noMatch: boolean }>("search", { index, query }).noMatch ? 100 : 0,
   );
-  return [`Off topic: ${asked}'s queries against ${of}`, mean(refused)];
+  return [`Off topic: queries of ${asked} against ${of}`, mean(refused)];
 });
 publish(
   "nomatch",

@@ -26,6 +26,9 @@ var (
 
 func init() { debug.SetGCPercent(gcPercent) }
 
+// The linter does not see that the host calls the exports.
+var _, _ = buffer, call
+
 func main() {}
 
 func address(data []byte) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(data)))) }

@@ -110,7 +110,7 @@ func TestOpenAPIMergesParametersAndBody(t *testing.T) {
 		"schemas":{"Pet":{"required":["name"],"properties":{"name":{"example":{"$ref":"kept"}},"born":{"readOnly":true},
 			"mother":{"$ref":"#/components/schemas/Pet","description":"Her"}}}}}}`)
 	wantJSON(t, c.Records[0], map[string]string{
-		"id": `"PUT /pets/{id}"`, "name": `"put_pets_id"`, "description": `"Save\n\nAll of it"`, "returns": `["name","born","mother"]`,
+		"id": `"PUT /pets/{id}"`, "name": `"put_pets_id"`, "description": `"Save. All of it"`, "returns": `["name","born","mother"]`,
 		"in": `{"id":"path","query_id":"query","name":"body","mother":"body"}`, "inputSchema.required": `["id","name"]`,
 		"inputSchema.properties.id": `{"type":"integer","description":"new"}`, "inputSchema.properties.mother": `{"description":"Her"}`,
 		"inputSchema.properties.name": `{"example":{"$ref":"kept"}}`,

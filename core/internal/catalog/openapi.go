@@ -85,8 +85,10 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	name := cmp.Or(op.spec.Get("operationId").String(), strings.Join(text.Words(id), "_"))
 	summary := strings.TrimSpace(cmp.Or(op.spec.Get("summary").Str, op.item.Get("summary").Str))
 	description := strings.TrimSpace(cmp.Or(op.spec.Get("description").Str, op.item.Get("description").Str))
-	if !strings.HasPrefix(description, summary) {
-		description = strings.TrimSpace(summary + "\n\n" + description)
+	if description == "" {
+		description = summary
+	} else if !strings.HasPrefix(description, summary) {
+		description = strings.TrimSuffix(summary, ".") + ". " + description
 	}
 	in, err := refs.inputOf(op)
 	if err != nil {
