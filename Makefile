@@ -33,7 +33,7 @@ test-go:
 
 # The SIMD kernels against their scalar twins, inside wazero; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
-	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector
+	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector ./core/internal/tensor
 	go test -tags purego ./core/protocol
 
 check-module:

@@ -1,7 +1,9 @@
 package core
 
 import (
+	"github.com/toolsift/toolsift/core/internal/convert"
 	"github.com/toolsift/toolsift/core/internal/embed"
+	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -25,6 +27,17 @@ func OpenModel(data []byte) (*Model, error) {
 		return nil, err
 	}
 	return &Model{model, data}, nil
+}
+
+// ConvertModel makes a model from the files of a BERT or DistilBERT sentence encoder, as Hugging
+// Face stores them. read returns a file by its path, or fs.ErrNotExist; the weights are asked for
+// last, and only if the model is supported. Keep [Model.Bytes], so that this is done once.
+func ConvertModel(name string, read func(path string) ([]byte, error)) (*Model, error) {
+	data, err := convert.Model(name, read)
+	if err != nil {
+		return nil, fault.In(name, err)
+	}
+	return OpenModel(data)
 }
 
 // Bytes returns the model's file. The caller must not change it.

@@ -65,7 +65,8 @@ type Hit struct {
 
 // Explanation tells why a hit has its place.
 type Explanation struct {
-	Keyword  float32  `json:"keyword"` // the BM25F score
+	Keyword float32 `json:"keyword"` // the BM25F score
+	// Cosine is rescaled so that unrelated texts have about 0, except in ModeVector.
 	Cosine   float32  `json:"cosine"`
 	Words    []string `json:"words"`              // the query's words that the record has
 	Fuzzy    []string `json:"fuzzy,omitempty"`    // and those that it has in another spelling
@@ -131,10 +132,10 @@ func (ix *Index) searcher(query string, options SearchOptions) (*rank.Searcher, 
 	}
 	s, _ := ix.searchers.Get().(*rank.Searcher)
 	if s == nil {
-		s = &rank.Searcher{Index: ix.index, Model: ix.model.inner()}
+		s = rank.NewSearcher(ix.index, ix.model.inner(), mode)
 	}
-	s.Mode, s.Accept = mode, accept
-	s.Weights = rank.WeightsFor(s)
+	s.SetMode(mode)
+	s.Accept = accept
 	return s, nil
 }
 

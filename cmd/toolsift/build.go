@@ -29,7 +29,7 @@ same label, and only new or changed records are embedded.`,
   toolsift build tools.sift --remove delete_repo --remove-source slack.yaml -o tools.sift`,
 		Args: needs("output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(output); err != nil {
+			if err := checkOutput(output, ".sift"); err != nil {
 				return err
 			}
 			ix, err := e.load(command.Context(), args)
@@ -71,12 +71,12 @@ func keyOf(ix index, arg string) core.Key {
 }
 
 // checkOutput keeps a slip such as `-o *.json` from writing over a catalog.
-func checkOutput(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasSuffix(path, ".sift") {
+func checkOutput(path, extension string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasSuffix(path, extension) {
 		return nil //nolint:nilerr // writing the file reports it
 	}
-	if data, err := load.File(path); err != nil || !core.IsIndex(data) {
-		return fmt.Errorf("%s exists and is not an index; choose another name for the output", path)
+	if data, err := load.File(path); err != nil || !core.IsIndex(data) || extension != ".sift" {
+		return fmt.Errorf("%s exists and is not a %s file; choose another name for the output", path, extension)
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ type engine struct {
 
 func (e *engine) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&e.model, "model", "", "fast, none (keywords or your own vectors) or a .siftmodel file (default: the index's own, else fast)")
+	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
 	flags.StringVar(&e.kind, "kind", "", "tool or document, where a list of records could be either")
 }
@@ -99,6 +99,10 @@ func (e *engine) load(ctx context.Context, args []string) (index, error) {
 	return ix, nil
 }
 
+func (c *console) models() models.Store {
+	return models.Store{OnProgress: c.progress, OnWarning: func(err error) { c.note("warning: %v", err) }}
+}
+
 func (c *console) warn(ix index) {
 	for _, warning := range ix.Info().Warnings {
 		c.note("warning: %s", warning)
@@ -106,14 +110,14 @@ func (c *console) warn(ix index) {
 }
 
 func (e *engine) modelFor(ctx context.Context, sources []core.Source) (*core.Model, error) {
-	store := models.Store{OnProgress: e.out.progress}
+	store := e.out.models()
 	if e.model != "" {
 		return store.Get(ctx, e.model)
 	}
 	for _, source := range sources {
 		// A file that doesn't open is reported by the step that follows.
 		if stored, err := core.Open(source.Data, nil); err == nil {
-			return store.For(ctx, stored.Info().Model)
+			return store.For(stored.Info().Model)
 		}
 	}
 	return store.Get(ctx, models.Fast)

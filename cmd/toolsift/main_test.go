@@ -103,7 +103,7 @@ func TestMistakesAreExplained(t *testing.T) {
 	fail(t, "give a QUERY", "search", workplace)
 	fail(t, "needs quotes", "search", workplace, "send", "email")
 	fail(t, "--output is missing", "build", workplace)
-	fail(t, "is not an index", "build", workplace, "-o", write(t, "tools.json", "[]"))
+	fail(t, "is not a .sift file", "build", workplace, "-o", write(t, "tools.json", "[]"))
 	fail(t, "native or wasm", "search", workplace, "x", "--runtime", "gpu")
 	fail(t, "q.jsonl: line 2", "eval", workplace, "--queries", write(t, "q.jsonl", "\n"+`{"query":"a","gold":["nope"]}`))
 	fail(t, "search --help", "search", workplace, "x", "--nope")

@@ -2,6 +2,8 @@ package protocol
 
 import (
 	"context"
+	"io/fs"
+	"slices"
 
 	"github.com/toolsift/toolsift/core"
 )
@@ -18,6 +20,8 @@ func operation(op string) func(call) (any, error) {
 		return with(closeHandle)
 	case "openModel":
 		return with(openModel)
+	case "convertModel":
+		return with(convertModel)
 	case "embed":
 		return with(embed)
 	case "build":
@@ -52,6 +56,10 @@ type (
 	}
 	modelParams struct {
 		Model int `json:"model"` // 0 for none
+	}
+	convertParams struct {
+		Name  string   `json:"name"`
+		Paths []string `json:"paths"`
 	}
 	embedParams struct {
 		modelParams
@@ -148,6 +156,22 @@ func openModel(c call, _ done) (any, error) {
 		return nil, err
 	}
 	return opened{c.keep(model), model.Info()}, nil
+}
+
+func convertModel(c call, p convertParams) (any, error) {
+	if err := c.needBlobs(len(p.Paths)); err != nil {
+		return nil, err
+	}
+	model, err := core.ConvertModel(p.Name, func(path string) ([]byte, error) {
+		if at := slices.Index(p.Paths, path); at >= 0 {
+			return c.blobs[at], nil
+		}
+		return nil, fs.ErrNotExist
+	})
+	if err != nil {
+		return nil, err
+	}
+	return attached{opened{c.keep(model), model.Info()}, model.Bytes()}, nil
 }
 
 func embed(c call, p embedParams) (any, error) {

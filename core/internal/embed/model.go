@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/section"
+	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -14,7 +15,8 @@ var Format = section.Format{Magic: "\x89SIFM\r\n\x1a", Version: 1, Name: "model 
 
 // The kinds of model.
 const (
-	KindStatic = "static"
+	KindStatic  = "static"
+	KindEncoder = "encoder"
 )
 
 // Meta is the META section of a model file.
@@ -25,6 +27,7 @@ type Meta struct {
 	Casing Casing `json:"casing"`
 	// Floor is the usual cosine of unrelated texts, which differs much between models.
 	Floor       float32 `json:"floor"`
+	Encoder     *Shape  `json:"encoder,omitempty"`
 	Attribution string  `json:"attribution,omitempty"`
 }
 
@@ -34,6 +37,7 @@ type Model struct {
 	Fingerprint string
 	Tokenizer   Tokenizer
 	static      staticTable
+	encoder     *Encoder
 }
 
 // Open checks a model file and keeps data.
@@ -44,13 +48,15 @@ func Open(data []byte) (*Model, error) {
 	}
 	m := &Model{Fingerprint: fmt.Sprintf("%016x", f.Checksum())}
 	f.GetJSON("META", &m.Meta)
-	if !f.Check(m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor < 1, "META") {
+	if !f.Check(m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor >= 0 && m.Floor < 0.99, "META") {
 		return nil, f.Err()
 	}
 	m.Tokenizer = getTokenizer(f, m.Casing)
 	switch m.Kind {
 	case KindStatic:
 		m.static = getStaticTable(f, m.Tokenizer.vocabulary.Len(), m.Dims)
+	case KindEncoder:
+		m.encoder = getEncoder(f, m.Meta, m.Tokenizer.vocabulary.Len())
 	default:
 		return nil, fault.Mismatch.Errorf("the model is of kind %q, which this release can't run", m.Kind)
 	}
@@ -61,6 +67,7 @@ func Open(data []byte) (*Model, error) {
 type Scratch struct {
 	ids  []int32
 	sums []int32
+	encoderScratch
 }
 
 // Passage is the text of a record.
@@ -69,9 +76,29 @@ type Passage struct {
 	Params, Details   string // the names of its parameters, and what is said about them
 }
 
+// prose joins the parts for an encoder, the most telling first, since it reads only so far.
+func (p Passage) prose() string {
+	var s string
+	for _, part := range [...][2]string{{"", p.Name}, {", ", p.Group}, {": ", p.Text}, {" ", p.Params}} {
+		if s == "" {
+			s = part[1]
+		} else if part[1] != "" {
+			s += part[0] + text.Clip(part[1], maxProseBytes)
+		}
+	}
+	return text.Clip(s, maxProseBytes)
+}
+
+// maxProseBytes is more than any encoder reads.
+const maxProseBytes = 16 * MaxTokens
+
 // EmbedQuery writes a vector for s to out, which has Dims values. It is zero for a text of which
 // the model knows nothing.
 func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
+	if m.encoder != nil {
+		m.encode(scratch, out, m.Encoder.QueryPrefix+s)
+		return
+	}
 	for j, sum := range m.static.sum(&m.Tokenizer, scratch, s) {
 		out[j] = float32(sum)
 	}
@@ -79,11 +106,20 @@ func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
 
 // EmbedPassage writes a vector for a record to out.
 func (m *Model) EmbedPassage(scratch *Scratch, out []float32, p Passage) {
+	if m.encoder != nil {
+		m.encode(scratch, out, m.Encoder.PassagePrefix+p.prose())
+		return
+	}
 	m.static.embedPassage(&m.Tokenizer, scratch, out, p)
 }
 
 // Batch is how many passages one core embeds in a few hundredths of a second.
-func (m *Model) Batch() int { return 256 }
+func (m *Model) Batch() int {
+	if m.encoder != nil {
+		return 4
+	}
+	return 256
+}
 
 // Knows reports whether a word is in the vocabulary whole, and so is unlikely to be a misspelling.
 func (m *Model) Knows(word string) bool { return m.Tokenizer.id(word) >= 0 }

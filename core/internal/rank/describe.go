@@ -3,7 +3,10 @@ package rank
 import (
 	"math/bits"
 
+	"github.com/toolsift/toolsift/core/internal/embed"
+	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
 // candidate is a record in the pool.
@@ -46,11 +49,11 @@ func (s *Searcher) describe(p *Plan) {
 	}
 	// Keyword scores count against the best one, but a weak best isn't blown up to look strong.
 	e := &s.evidence
-	*e = Evidence{Centrality: p.centrality, keywordScale: w.Keyword / (bestKeyword + w.KeywordFloor), Keyword: bestKeyword}
+	*e = Evidence{Centrality: s.similarity(p.centrality), keywordScale: w.Keyword / (bestKeyword + w.KeywordFloor), Keyword: bestKeyword}
 	for i := range s.pool {
 		c := &s.pool[i]
 		if len(s.cosines) > 0 {
-			c.Cosine = s.cosines[c.Record]
+			c.Cosine = s.similarity(s.cosines[c.Record])
 		}
 		name := c.name / (s.Index.Keywords.NameMass[c.Record] + w.NameFloor)
 		words := float32(s.Index.Keywords.Lengths[c.Record])
@@ -62,7 +65,7 @@ func (s *Searcher) describe(p *Plan) {
 		for clause := range p.Clauses {
 			cosine := c.Cosine
 			if len(p.Clauses[clause].Vector) > 0 {
-				cosine = s.Index.Vectors.Cosine(p.Clauses[clause].Vector, int(c.Record))
+				cosine = s.similarity(s.Index.Vectors.Cosine(p.Clauses[clause].Vector, int(c.Record)))
 			}
 			keywords := c.fit[clause] / (bestInClause[clause] + w.KeywordFloor)
 			c.fit[clause] = num.Mul(meaning(cosine, keywords), w.ClauseVector) + num.Mul(keywords, w.ClauseKeyword)
@@ -101,3 +104,23 @@ func (s *Searcher) matchTerms() {
 		column.to = len(s.matches)
 	}
 }
+
+// similarity rescales a cosine so that unrelated texts have about 0, whatever the model.
+func (s *Searcher) similarity(cosine float32) float32 { return (cosine - s.floor) / (1 - s.floor) }
+
+// floorOf guesses the floor of the caller's vectors from how alike the records are.
+func floorOf(ix *index.Index, model *embed.Model) float32 {
+	if model != nil {
+		return model.Floor
+	}
+	if n := float64(ix.Len()); n >= minRecordsForFloor {
+		alike := (num.Mul(vector.Dot(ix.Centroid, ix.Centroid), n) - 1) / (n - 1)
+		return float32(min(max(0, (alike-usualAlikeness)/(1-usualAlikeness)), 0.9))
+	}
+	return 0
+}
+
+const (
+	minRecordsForFloor = 20
+	usualAlikeness     = 0.25 // the mean cosine within one catalog, for a model whose floor is 0
+)

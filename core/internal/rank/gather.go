@@ -170,7 +170,7 @@ func (s *Searcher) appendRest(k int) {
 		s.clause[record] = score * s.evidence.keywordScale
 	}
 	for record, cosine := range s.cosines {
-		s.clause[record], floor = s.clause[record]+num.Mul(cosine, s.Weights.Vector), -1e9
+		s.clause[record], floor = s.clause[record]+num.Mul(s.similarity(cosine), s.Weights.Vector), -1e9
 	}
 	for i := range s.pool {
 		if s.pool[i].chosen {
@@ -188,7 +188,7 @@ func (s *Searcher) appendRest(k int) {
 			hit.Score = min(hit.Score, s.hits[len(s.hits)-1].Score)
 		}
 		if len(s.cosines) > 0 {
-			hit.Cosine = s.cosines[next.record]
+			hit.Cosine = s.similarity(s.cosines[next.record])
 		}
 		for i, c := range s.columns {
 			if _, holds := slices.BinarySearchFunc(s.postings[c.start:c.end], next.record, func(p keyword.Posting, record int32) int { return cmp.Compare(p.Record, record) }); holds {

@@ -174,6 +174,8 @@ func (s *Searcher) readNames(p *Plan) {
 	}
 }
 
+// embed takes the whole query's vector as the sum of its clauses'. For a static model that is
+// exact, and for an encoder it halves the work.
 func (s *Searcher) embed(p *Plan, query string) {
 	s.sum, s.part = num.Zeroed(s.sum, s.Model.Dims), num.Zeroed(s.part, s.Model.Dims)
 	if len(p.Clauses) <= 1 {

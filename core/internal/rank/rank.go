@@ -31,6 +31,7 @@ type Searcher struct {
 	// Accept is the filter, or nil. It is asked only about records that would otherwise be candidates.
 	Accept func(record int32) bool
 
+	floor     float32
 	plan      Plan
 	tokens    []text.Token
 	mentions  []text.Mention
@@ -47,6 +48,13 @@ type Searcher struct {
 	pool             []candidate
 	hits             []Hit
 	evidence         Evidence
+}
+
+// NewSearcher returns a Searcher in a mode, with the weights that suit it.
+func NewSearcher(ix *index.Index, model *embed.Model, mode Mode) *Searcher {
+	s := &Searcher{Index: ix, Model: model, floor: floorOf(ix, model)}
+	s.SetMode(mode)
+	return s
 }
 
 // Hit is a ranked record, with the reasons for its place.
@@ -82,11 +90,11 @@ func (s *Searcher) Rank(p *Plan, k int) []Hit {
 }
 
 func (s *Searcher) rankByCosine(p *Plan, k int) {
-	s.evidence = Evidence{Centrality: p.centrality}
+	s.evidence = Evidence{}
 	s.scan(p)
 	for _, best := range s.best(s.cosines, k, -2) {
 		s.hits = append(s.hits, Hit{Record: best.record, Score: best.score, Cosine: best.score, Supplies: -1})
-		s.evidence.Cosine = max(s.evidence.Cosine, best.score)
+		s.evidence.Cosine = max(s.evidence.Cosine, s.similarity(best.score))
 	}
 }
 

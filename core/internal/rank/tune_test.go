@@ -103,10 +103,11 @@ func (tn *tuner) trial(t *testing.T, asked, of string, mode rank.Mode) *trial {
 	tr := &trial{name: asked, examples: must(core.ReadExamples(path, must(os.ReadFile(path))))}
 	tr.examples = tr.examples[:min(len(tr.examples), maxQueries)]
 	tr.share = min(1, math.Sqrt(float64(len(tr.examples))/200))
-	tr.searcher = &rank.Searcher{Index: tn.indexes[of], Mode: mode}
+	var model *embed.Model
 	if mode != rank.Keyword {
-		tr.searcher.Model = must(embed.Open(tn.model.Bytes()))
+		model = must(embed.Open(tn.model.Bytes()))
 	}
+	tr.searcher = rank.NewSearcher(tn.indexes[of], model, mode)
 	for i, example := range tr.examples {
 		if asked == "services" {
 			for at, id := range example.Gold {
@@ -252,11 +253,11 @@ func TestTune(t *testing.T) {
 				tr := tn.trial(t, set, set, c.mode)
 				if c.mode == rank.Hybrid {
 					alone := tn.trial(t, set, set, rank.Keyword)
-					tr.floor = alone.score(rank.WeightsFor(alone.searcher))
+					tr.floor = alone.score(alone.searcher.Weights)
 				}
 				trials = append(trials, tr)
 			}
-			w := *rank.WeightsFor(trials[0].searcher)
+			w := *trials[0].searcher.Weights
 			mean, each := objective(trials, &w)
 			fmt.Printf("%v\nbefore %.2f %.1f\n", c.sets, mean, each)
 			if testing.Short() {

@@ -8,6 +8,14 @@ var staticWeights = Weights{
 	Credit: Signals{-7.5, 12.76, 8.4, -3.68, -0.95, 4.01, 3.4, -0.96},
 }
 
+var encoderWeights = Weights{
+	Repeat: 0.075, Weak: 0.88, AsideTerms: 0.7, Compound: 0.75, Joined: 0.3, Typo: 0.6,
+	Vector: 0.5, Keyword: 0.2, KeywordFloor: 4.95, Blur: 75, Trust: 0.75, Name: 0.1, NameFloor: 5.69,
+	ClauseVector: 0.7, ClauseKeyword: 0.3, ClauseBest: 0.66, Aside: 0.05, Covered: 0.067, Waiting: 0.15,
+	Fresh: 0.9, Server: 0.1, Lift: 1.6, LiftDecay: 0.1,
+	Credit: Signals{-7.5, 12.76, 8.4, -3.68, -0.95, 4.01, 3.4, -0.96},
+}
+
 var keywordWeights = Weights{
 	Repeat: 0.3, Weak: 0.267, AsideTerms: 0.7, Compound: 1.25, Joined: 0.3, Typo: 0.6,
 	Keyword: 0.5, KeywordFloor: 6, Name: 0.2, NameFloor: 1,

@@ -1,5 +1,7 @@
 package rank
 
+import "github.com/toolsift/toolsift/core/internal/embed"
+
 // Weights are the ranker's parameters. `make tune` fits them on train splits.
 type Weights struct {
 	// The weight of a query's term that is...
@@ -33,15 +35,18 @@ type Weights struct {
 	Credit Signals // a query is a match if these weigh its signals to 0 or more
 }
 
-// WeightsFor returns the weights that suit a searcher's index, model and mode.
-func WeightsFor(s *Searcher) *Weights {
-	switch {
-	case s.Index.ToolCount == 0 && s.Mode == Keyword:
-		return &documentKeywordWeights
+// SetMode sets the mode, and the weights that suit it, the index and the model.
+func (s *Searcher) SetMode(mode Mode) {
+	switch s.Mode = mode; {
+	case s.Index.ToolCount == 0 && mode == Keyword:
+		s.Weights = &documentKeywordWeights
 	case s.Index.ToolCount == 0:
-		return &documentWeights
-	case s.Mode == Keyword:
-		return &keywordWeights
+		s.Weights = &documentWeights
+	case mode == Keyword:
+		s.Weights = &keywordWeights
+	case s.Model != nil && s.Model.Kind == embed.KindStatic:
+		s.Weights = &staticWeights
+	default:
+		s.Weights = &encoderWeights
 	}
-	return &staticWeights
 }

@@ -1,24 +1,18 @@
 //go:build !purego && go1.27
 
 #include "textflag.h"
+#include "../num/wasm.h"
 
-#define AT(r) Get r; I32WrapI64
-#define STEP(r, n) Get r; I64Const $n; I64Add; Set r
-#define ZERO(v) I32Const $0; I32x4Splat; Set v
-#define REPEAT(r, n) Get r; I64Const $n; I64Sub; Tee r; I64Eqz; I32Eqz; BrIf $0
-
-// A lane, or the offset of V128Store, is the second operand: the assembler drops a lone one.
 #define LANES(v) \
 	Get v; I32x4ExtractLane $0, $0; Get v; I32x4ExtractLane $0, $1; I32Add; \
 	Get v; I32x4ExtractLane $0, $2; Get v; I32x4ExtractLane $0, $3; I32Add; I32Add
 
 #define QUERY(r) \
-	AT(r); V128Load $0; Set V4; AT(r); V128Load $16; Set V5; \
-	AT(r); V128Load $32; Set V6; AT(r); V128Load $48; Set V7; STEP(r, 64)
+	LOAD(r, 0); Set V4; LOAD(r, 16); Set V5; \
+	LOAD(r, 32); Set V6; LOAD(r, 48); Set V7; STEP(r, 64)
 
-// V128Load is the only vector load that the assembler encodes, so bytes are widened after it.
 #define HALF(r, at, low, high) \
-	AT(r); V128Load $at; Tee V8; I16x8ExtendLowI8x16S; Get low; I32x4DotI16x8S; \
+	LOAD(r, at); Tee V8; I16x8ExtendLowI8x16S; Get low; I32x4DotI16x8S; \
 	Get V8; I16x8ExtendHighI8x16S; Get high; I32x4DotI16x8S; I32x4Add
 
 // Adds the products of one block of a row with the query in V4 to V7 to sum.
@@ -68,8 +62,8 @@ TEXT ·dotSIMD(SB), NOSPLIT, $0-28
 
 // Adds the weight in V7 times the eight levels in V3 to eight sums.
 #define ADD8(at) \
-	AT(R0); AT(R0); V128Load $at; Get V3; Get V7; I32x4ExtmulLowI16x8S; I32x4Add; V128Store $0, $at; \
-	AT(R0); AT(R0); V128Load $(at+16); Get V3; Get V7; I32x4ExtmulHighI16x8S; I32x4Add; V128Store $0, $(at+16)
+	AT(R0); LOAD(R0, at); Get V3; Get V7; I32x4ExtmulLowI16x8S; I32x4Add; STORE(at); \
+	AT(R0); LOAD(R0, (at+16)); Get V3; Get V7; I32x4ExtmulHighI16x8S; I32x4Add; STORE((at+16))
 
 #define ADD16(codes, at) \
 	Get V6; Get codes; Get V5; V128And; I8x16Swizzle; Set V2; \
@@ -82,11 +76,11 @@ TEXT ·addCodesSIMD(SB), NOSPLIT, $0-40
 	MOVD levels+16(FP), R2
 	MOVD blocks+24(FP), R3
 	MOVD weight+32(FP), R4
-	AT(R2); V128Load $0; Set V6
+	LOAD(R2, 0); Set V6
 	AT(R4); I16x8Splat; Set V7
 	I32Const $15; I8x16Splat; Set V5
 	Loop
-		AT(R1); V128Load $0; Tee V0
+		LOAD(R1, 0); Tee V0
 		I32Const $4; I16x8ShrU; Set V1
 		ADD16(V0, 0)
 		ADD16(V1, 64)
@@ -95,13 +89,13 @@ TEXT ·addCodesSIMD(SB), NOSPLIT, $0-40
 	End
 	RET
 
-#define OVER(at) AT(R0); V128Load $at; Get V0; F32x4Gt
+#define OVER(at) LOAD(R0, at); Get V0; F32x4Gt
 
 TEXT ·skipSIMD(SB), NOSPLIT, $0-32
 	MOVD values+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD floor+16(FP), R2
-	AT(R2); F32Load $0; F32x4Splat; Set V0
+	SPLAT(R2, 0); Set V0
 	Get R1; Set R3
 	Block
 		Loop
