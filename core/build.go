@@ -64,6 +64,11 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 			return nil, fault.In(source.Label, err)
 		}
 	}
+	for _, source := range catalogs {
+		if labels[source.Label] {
+			draft.Warnings = append(draft.Warnings, source.Label+": it replaces the index's source of this label")
+		}
+	}
 	return apply(ctx, draft, options.Model, Change{Replace: catalogs, OnProgress: options.OnProgress})
 }
 

@@ -1,8 +1,8 @@
 package core
 
 import (
+	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -94,29 +94,19 @@ func fits(s string, parts []string) bool {
 
 // fieldValues turns the wanted values into text, so that "2020" from a command line finds 2020.
 func fieldValues(path string, wanted any) ([]string, error) {
-	switch v := wanted.(type) {
-	case string:
-		return []string{v}, nil
-	case []string:
-		return v, nil
-	case bool:
-		return []string{strconv.FormatBool(v)}, nil
-	case int:
-		return []string{strconv.Itoa(v)}, nil
-	case float64:
-		return []string{strconv.FormatFloat(v, 'f', -1, 64)}, nil
-	case []any:
-		var all []string
-		for _, one := range v {
-			values, err := fieldValues(path, one)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, values...)
+	encoded, err := json.Marshal(wanted)
+	parsed := gjson.ParseBytes(encoded)
+	var values []string
+	for _, value := range parsed.Array() {
+		if value.Type == gjson.JSON || value.Type == gjson.Null {
+			parsed = gjson.Result{}
 		}
-		return all, nil
+		values = append(values, value.String())
 	}
-	return nil, fault.Invalid.Errorf("the filter on %q needs a string, a number, a boolean or a list of them", path)
+	if err != nil || parsed.Type == gjson.Null {
+		return nil, fault.Invalid.Errorf("the filter on %q needs a string, a number, a boolean or a list of them", path)
+	}
+	return values, nil
 }
 
 func hasValue(field gjson.Result, values []string) bool {

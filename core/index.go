@@ -29,7 +29,8 @@ func Open(data []byte, model *Model) (*Index, error) {
 		return nil, err
 	}
 	switch {
-	case model == nil:
+	case model.inner() == nil:
+		model = nil
 	case ix.Model == "":
 		return nil, fault.Mismatch.Errorf("the index was built with no model, not with %s; open it with none, or build it again", model.model.Name)
 	case ix.Fingerprint != model.model.Fingerprint || ix.Dims != model.model.Dims:

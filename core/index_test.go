@@ -63,11 +63,12 @@ func TestUpdateByRecord(t *testing.T) {
 	wantIDs(t, find(next, "red", core.SearchOptions{}), "one", "three")
 	wantIDs(t, find(next, "blue", core.SearchOptions{}), "two")
 	for phrase, change := range map[string]core.Change{
-		"name one":   {Remove: []core.Key{{ID: "one"}}},
-		`"four"`:     {Remove: []core.Key{{ID: "two"}, {ID: "four"}}},
-		`source "c"`: {RemoveSources: []string{"c"}},
-		"truncated":  {RemoveSources: []string{"b"}, Replace: []core.Source{source("a", `[{"name":`)}},
-		"the label":  {Replace: []core.Source{source("a", "[]"), source("a", "[]")}},
+		"name one":     {Remove: []core.Key{{ID: "one"}}},
+		`"four"`:       {Remove: []core.Key{{ID: "two"}, {ID: "four"}}},
+		`source "c"`:   {RemoveSources: []string{"c"}},
+		"truncated":    {RemoveSources: []string{"b"}, Replace: []core.Source{source("a", `[{"name":`)}},
+		`need an "id"`: {Upsert: []core.Source{source("a", `{"text":"unnumbered"}`)}},
+		"the label":    {Replace: []core.Source{source("a", "[]"), source("a", "[]")}},
 	} {
 		_, err := ix.Update(t.Context(), change)
 		testkit.WantError(t, err, nil, phrase)

@@ -22,6 +22,7 @@ func TestTextHandling(t *testing.T) {
 			"s3": "list_s3_buckets", "cafe creme": "menu", "CAFE\u0301": "menu", "ｃａｆé": "menu", "strasse koln": "route",
 			"明日の天気は？": "tenki", "翻译": "fanyi", "날씨": "nalssi", "ПРОГНОЗ": "pogoda",
 			"turn the lamp off": "turn_off_lamp", "turn the lamp on": "turn_on_lamp", "the pollen count": "pollencount",
+			"create a ticket": "create_ticket", "create a tiket": "create_ticket",
 			"baromter": "weather", "abrometer": "weather", "forward email zzzqqq": "forward_email",
 			// A name outranks the rest of the query, where it is plainly meant as one.
 			"send an email, or maybe zq_fetch?": "zq_fetch", `send an email with "weather"`: "weather", "WEATHER": "weather",
@@ -33,7 +34,7 @@ func TestTextHandling(t *testing.T) {
 				t.Errorf("%q found %q, want %s first", query, got, want)
 			}
 		}
-		for _, query := range []string{"天気予報", "baromter", "zq_fetch"} {
+		for _, query := range []string{"天気予報", "明日の天気予報", "날씨", "ｓｅｎｄ ｅｍａｉｌ", "baromter", "zq_fetch"} {
 			if testkit.Must(ix.Search(query, core.SearchOptions{})).NoMatch {
 				t.Errorf("%q is said to have no match", query)
 			}
@@ -54,6 +55,7 @@ func TestALongIntentDoesNotCrowdOutAShortOne(t *testing.T) {
 	withAndWithoutModel(t, sampleSources(), func(t *testing.T, ix *core.Index) {
 		for query, want := range map[string]string{
 			"Search my email for the draft reply, forward the email with its attachment and archive the emails. Then book a hotel.": "travel",
+			"email my boss, rent a car and forward the email":                                                                       "travel",
 			"list the open pull requests in the repository, review the pull request and merge it, and refund the invoice":           "billing",
 		} {
 			hits := testkit.Must(ix.Search(query, core.SearchOptions{})).Hits

@@ -115,7 +115,7 @@ func (ix *Index) searcher(query string, options SearchOptions) (*rank.Searcher, 
 	switch {
 	case len(query) > maxQueryBytes:
 		return nil, fault.Limit.Errorf("the query has %d bytes, over the limit of %d", len(query), maxQueryBytes)
-	case strings.TrimSpace(query) == "" && options.Vector == nil:
+	case strings.TrimSpace(query) == "" && len(options.Vector) == 0:
 		return nil, fault.Invalid.Errorf("the query is empty")
 	case options.K > rank.MaxK:
 		return nil, fault.Limit.Errorf("k is %d, over the limit of %d", options.K, rank.MaxK)
@@ -140,7 +140,7 @@ func (ix *Index) searcher(query string, options SearchOptions) (*rank.Searcher, 
 }
 
 func (ix *Index) modeOf(options SearchOptions) (rank.Mode, error) {
-	dims, given := ix.index.Dims, options.Vector != nil
+	dims, given := ix.index.Dims, len(options.Vector) > 0
 	mode := rank.Hybrid
 	switch options.Mode {
 	case "":

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -72,6 +73,9 @@ func keyOf(ix index, arg string) core.Key {
 
 // checkOutput keeps a slip such as `-o *.json` from writing over a catalog.
 func checkOutput(path, extension string) error {
+	if path == "-" {
+		return errors.New("the output must be a file, not -")
+	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasSuffix(path, extension) {
 		return nil //nolint:nilerr // writing the file reports it
 	}

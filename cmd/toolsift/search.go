@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,20 +44,23 @@ func searchCommand(out *console) *cobra.Command {
 	flags.BoolVar(&s.options.Explain, "explain", false, "say why each hit has its place")
 	flags.StringVar(&s.mode, "mode", "", modeHelp)
 	flags.IntVar(&s.options.MaxTokens, "max-tokens", 0, "a budget for the hits' definitions together")
-	flags.StringArrayVar(&filter.Groups, "group", nil, "only this group (repeatable)")
+	flags.StringArrayVar(&filter.Groups, "group", nil, "only this `GROUP` (repeatable)")
 	flags.StringArrayVar(&filter.Sources, "source", nil, "only the source with this `LABEL` (repeatable)")
-	flags.StringArrayVar(&filter.Allow, "allow", nil, "only this id or name; * is any text (repeatable)")
-	flags.StringArrayVar(&filter.Deny, "deny", nil, "never this id or name; * is any text (repeatable)")
+	flags.StringArrayVar(&filter.Allow, "allow", nil, "only this id or `NAME`; * is any text (repeatable)")
+	flags.StringArrayVar(&filter.Deny, "deny", nil, "never this id or `NAME`; * is any text (repeatable)")
 	flags.StringArrayVar(&s.where, "where", nil, "only records with `PATH=VALUE`, as in annotations.readOnlyHint=true (repeatable)")
-	flags.Float32SliceVar(&s.options.Vector, "vector", nil, "the query's vector, for an index of your own vectors")
+	flags.Float32SliceVar(&s.options.Vector, "vector", nil, "the query's vector as `X,Y,...`, for an index of your own vectors")
 	flags.Lookup("vector").DefValue = ""
 	s.addFlags(command)
 	return command
 }
 
 func (s *search) run(command *cobra.Command, args []string) error {
-	if s.options.K < 1 {
-		return usageError(command, "-k must be 1 or more")
+	if s.options.K < 1 || s.options.K > 1000 {
+		return usageError(command, "-k must be from 1 to 1000")
+	}
+	if s.queries != "" && s.options.Vector != nil {
+		return usageError(command, `with --queries, give each line a "vector" in place of --vector`)
 	}
 	if err := s.readWhere(); err != nil {
 		return usageError(command, "%v", err)
@@ -78,6 +84,9 @@ func (s *search) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkFilter(command.Context(), ix); err != nil {
+		return err
+	}
 	s.options.Mode = s.engine.mode(s.mode, ix)
 	for i, query := range queries {
 		if s.asJSON {
@@ -90,6 +99,28 @@ func (s *search) run(command *cobra.Command, args []string) error {
 		}
 	}
 	return nil
+}
+
+// checkFilter warns of a misspelt group or source, which would otherwise only find nothing.
+func (s *search) checkFilter(ctx context.Context, ix index) error {
+	if s.options.Filter.Groups == nil && s.options.Filter.Sources == nil {
+		return nil
+	}
+	records, err := ix.List(ctx, 0, math.MaxInt32)
+	groups, sources := map[string]bool{}, map[string]bool{}
+	for _, record := range records {
+		groups[record.Group], sources[record.Source] = true, true
+	}
+	check := func(kind string, asked []string, known map[string]bool) {
+		for _, name := range asked {
+			if !known[name] && err == nil {
+				s.out.note("warning: no record has the %s %q; there are %s", kind, name, cut(strings.Join(slices.Sorted(maps.Keys(known)), ", "), 200))
+			}
+		}
+	}
+	check("group", s.options.Filter.Groups, groups)
+	check("source", s.options.Filter.Sources, sources)
+	return err
 }
 
 func (s *search) readWhere() error {

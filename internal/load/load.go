@@ -42,6 +42,9 @@ func Sources(args []string) ([]core.Source, error) {
 			if source.Data, err = File(file); err != nil {
 				return nil, err
 			}
+			if label != "" && core.IsIndex(source.Data) {
+				return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", file)
+			}
 			if source.Data, err = AsJSON(source.Label, source.Data); err != nil {
 				return nil, err
 			}

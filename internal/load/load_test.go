@@ -55,8 +55,8 @@ func TestHowAFileWasSavedChangesNothing(t *testing.T) {
 }
 
 func TestYAMLKeepsValuesAsWritten(t *testing.T) {
-	got := testkit.Must(AsJSON("f", []byte("%YAML 1.2\n---\nbase: &b {x: 1, y: no}\n200:\n  <<: *b\n  x: [3.10, 007, 2020-01-02, True, ~, .inf]\n")))
-	if want := `{"base":{"x":1,"y":"no"},"200":{"x":[3.10,"007","2020-01-02",true,null,".inf"],"y":"no"}}`; gjson.GetBytes(got, "@ugly").Raw != want {
+	got := testkit.Must(AsJSON("f", []byte("%YAML 1.2\n---\nbase: &b {x: 1, y: no}\n200:\n  <<: *b\n  x: [3.10, 007, 2020-01-02, True, ~, .inf, .5, +5, 0x10]\n")))
+	if want := `{"base":{"x":1,"y":"no"},"200":{"x":[3.10,"007","2020-01-02",true,null,".inf",0.5,5,16],"y":"no"}}`; gjson.GetBytes(got, "@ugly").Raw != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -68,7 +68,8 @@ func TestBadYAML(t *testing.T) {
 	}
 	for text, phrase := range map[string]string{
 		"a: 1\n b: 2\n": "f: line 2: malformed YAML", "a: 1\na: 2\n": `line 2: the key "a" occurs twice`, bomb: "aliases expand",
-		"a: &a [*a]\n": "holds itself", "a: &a {<<: *a}\n": "holds itself", "# tools\n- name: a\n\n- name: a\n": "line 4: the id \"a\" occurs twice, first on line 2",
+		"a: 1\nb: caf\xe9\n": "line 2, column 7: byte 0xE9",
+		"a: &a [*a]\n":       "holds itself", "a: &a {<<: *a}\n": "holds itself", "# tools\n- name: a\n\n- name: a\n": "line 4: the id \"a\" occurs twice, first on line 2",
 	} {
 		_, err := build(t, []byte(text))
 		testkit.WantError(t, err, nil, phrase)

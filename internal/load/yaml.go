@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
@@ -25,8 +27,9 @@ const (
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^\s*(?:#[^\r\n]*[\r\n]\s*)*(?:---|%YAML|-\s|["']?[\pL\pN$_][\pL\pN$_./-]*["']? *:\s)`)
-	yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	yamlStart  = regexp.MustCompile(`^\s*(?:#[^\r\n]*[\r\n]\s*)*(?:---|%YAML|-\s|["']?[\pL\pN$_][\pL\pN$_./-]*["']? *:\s)`)
+	yamlPlace  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	zeroPadded = regexp.MustCompile(`^0\d`)
 	// Numbers that JSON spells the same keep their text, so that version 3.10 stays 3.10.
 	jsonNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$`)
 )
@@ -41,6 +44,9 @@ func AsJSON(label string, data []byte) ([]byte, error) {
 		return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: "the file is over the limit of 64 MiB for YAML; convert it to JSON"}
 	}
 	text := asUTF8(data)
+	if !utf8.Valid(text) {
+		return data, nil // the engine says where
+	}
 	// The parser refuses a %YAML 1.2 directive, though it reads such documents.
 	if rest, found := bytes.CutPrefix(text, []byte("%YAML 1.2")); found {
 		text = append([]byte("%YAML 1.1"), rest...)
@@ -183,11 +189,14 @@ func resolved(node *yaml.Node) *yaml.Node {
 
 // writeScalar keeps as text what JSON has no type for, such as dates and zero-padded numbers.
 func (w *jsonWriter) writeScalar(node *yaml.Node) {
+	var number float64
 	switch tag, lower := node.ShortTag(), strings.ToLower(node.Value); {
 	case tag == "!!null":
 		w.out = append(w.out, "null"...)
 	case tag == "!!bool" && (lower == "true" || lower == "false"), (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(lower):
 		w.out = append(w.out, lower...)
+	case (tag == "!!int" || tag == "!!float") && !zeroPadded.MatchString(lower) && node.Decode(&number) == nil && math.Abs(number) <= math.MaxFloat64:
+		w.out = strconv.AppendFloat(w.out, number, 'f', -1, 64)
 	default:
 		w.out = gjson.AppendJSONString(w.out, node.Value)
 	}

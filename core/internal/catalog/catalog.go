@@ -47,9 +47,9 @@ type Record struct {
 
 // Catalog is what one source holds. Its strings may share the memory of the source.
 type Catalog struct {
-	Format   string
 	Records  []Record
 	Warnings []string
+	Numbered bool // some records have only their position for an id
 	text     string
 }
 

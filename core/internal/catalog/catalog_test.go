@@ -21,6 +21,8 @@ func TestEveryDialectGivesTheSameView(t *testing.T) {
 	function := `"name":"a","description":"b","parameters":` + schema
 	want := View{Description: "b", Params: []Param{{"city", "Where Oslo", true}}}
 	for _, text := range []string{
+		`{"id":"r","text":{"format":{}},"tools":[` + mcp + `]}`, `[{"jsonrpc":"2.0","id":1,"result":{"tools":[` + mcp + `]}}]`,
+		mcp[:len(mcp)-1] + `,"results":[{"name":"b"}]}`,
 		mcp, "[" + mcp + "]", `{"tools":[` + mcp + `]}`, `{"jsonrpc":"2.0","id":1,"result":{"tools":[` + mcp + `]}}`,
 		`[{"type":"function","function":{` + function + `}}]`, `[{"type":"function",` + function + `}]`, `[{` + function + `}]`,
 		`{"model":"m","functions":[{` + function + `}]}`, `{"tools":[{"type":"web_search"},{` + function + `}]}`,
@@ -57,18 +59,28 @@ func TestDocuments(t *testing.T) {
 	}
 }
 
+func TestARecordIsNotTakenForAWrapper(t *testing.T) {
+	order := `{"title":"Order","items":[{"sku":"a"},{"sku":"b"}],"tools":[{"name":"saw"}]}`
+	for _, text := range []string{order + order, `{"data":[` + order + "," + order + `]}`} {
+		if c := read(text); len(c.Records) != 2 || c.Records[1].JSON != order {
+			t.Errorf("%s gave %+v", text, c.Records)
+		}
+	}
+}
+
 func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 	for text, phrase := range map[string]string{
-		"\r\n":                                  "empty",
-		"<html>":                                `line 1, column 1: expected a JSON object or array, found "<html>"`,
-		"[\n{\"name\":\"a\",}]":                 "line 2, column 13: malformed JSON",
-		"{\"tools\":[\n{\"name\":\"a":           "line 2, column 11: the file ends inside",
-		"{\"name\":\"a\"\n{\"name\":\"b\"}":     "line 2, column 1: malformed JSON",
-		"[{\"name\":\"a\"},\n{\"name\":\"a\"}]": `line 2: the id "a" occurs twice, first on line 1`,
-		"{\"tools\":[\n{\"title\":\"a\"}]}":     `line 2: a tool needs a "name"`,
-		`[{"name":"a","inputSchema":3}]`:        "must be an object",
-		`[{"name":"a","id":[]}]`:                "an id must be",
-		"[1]":                                   "not a catalog",
+		"\r\n":                                              "empty",
+		"<html>":                                            `line 1, column 1: expected a JSON object or array, found "<html>"`,
+		"[\n{\"name\":\"a\",}]":                             "line 2, column 13: malformed JSON",
+		"{\"tools\":[\n{\"name\":\"a":                       "line 2, column 11: the file ends inside",
+		"{\"name\":\"a\"\n{\"name\":\"b\"}":                 "line 2, column 1: malformed JSON",
+		"[{\"name\":\"a\"},\n{\"name\":\"a\"}]":             `line 2: the id "a" occurs twice, first on line 1`,
+		"{\"tools\":[\n{\"title\":\"a\"}]}":                 `line 2: a tool needs a "name"`,
+		`[{"name":"a","inputSchema":3}]`:                    "must be an object",
+		`[{"name":"a","id":[]}]`:                            "an id must be",
+		strings.Repeat(`{"openapi":"3.0.0","paths":{}}`, 2): "alone in its file",
+		"[1]": "not a catalog",
 		`{"name":"pkg","description":"d","version":"1"}`: "not a catalog",
 		`{"jsonrpc":"2.0","error":{"message":"no"}}`:     `is an error, not a list of tools: "no"`,
 		"[{\"name\":\"caf\xe9\"}]":                       "column 14: byte 0xE9 is not UTF-8",
@@ -123,9 +135,9 @@ func TestOpenAPIMergesParametersAndBody(t *testing.T) {
 
 func TestSwaggerParameters(t *testing.T) {
 	c := read(`{"swagger":"2.0","paths":{"/a":{"post":{"parameters":[{"name":"f","in":"formData","type":"file"},
-		{"name":"n","in":"query","type":"integer","maximum":3,"required":true},{"name":"b","in":"body","schema":{"properties":{"z":{}}}}]}}}}`)
+		{"name":"n","in":"query","type":"integer","maximum":3,"required":true},{"name":"b","in":"body","schema":{"allOf":[{"properties":{"z":{"type":"string"}}}],"properties":{"z":{"maxLength":3}}}}]}}}}`)
 	wantJSON(t, c.Records[0], map[string]string{
-		"inputSchema": `{"type":"object","properties":{"f":{"type":"string","format":"binary"},"n":{"type":"integer","maximum":3},"z":{}},"required":["n"]}`,
+		"inputSchema": `{"type":"object","properties":{"f":{"type":"string","format":"binary"},"n":{"type":"integer","maximum":3},"z":{"type":"string","maxLength":3}},"required":["n"]}`,
 	})
 }
 

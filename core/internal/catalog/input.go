@@ -155,7 +155,9 @@ func (f *bodyFields) collect(schema gjson.Result) bool {
 		}
 	}
 	for name, property := range members(schema.Get("properties")) {
-		if _, known := f.schemas[name.Str]; !known {
+		if earlier, known := f.schemas[name.Str]; known {
+			property = gjson.Parse(overlay(earlier.Raw, property.Raw))
+		} else {
 			f.names = append(f.names, name.Str)
 		}
 		f.schemas[name.Str] = property

@@ -36,9 +36,7 @@ type operation struct {
 func (c *Catalog) readOpenAPI(document gjson.Result) error {
 	switch version := versionOf(document, "openapi") + "."; {
 	case strings.HasPrefix(version, "3.0."), strings.HasPrefix(version, "3.1."), strings.HasPrefix(version, "3.2."), version == "3.":
-		c.Format = "openapi"
 	case versionOf(document, "swagger") == "2.0", versionOf(document, "swagger") == "2":
-		c.Format = "swagger"
 	default:
 		found := cmp.Or(versionOf(document, "openapi"), versionOf(document, "swagger"), versionOf(document, "swaggerVersion"))
 		return fault.Invalid.Errorf("version %.20q is not supported; OpenAPI 3.0 to 3.2 and Swagger 2.0 are", found)

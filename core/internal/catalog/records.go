@@ -15,30 +15,18 @@ const notACatalog = "not a catalog: expected MCP, OpenAI or Anthropic tools, an 
 
 // readRecords reads every format but OpenAPI. They are all lists of records in some wrapping.
 func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {
-	var items []gjson.Result
-	listedAsTools := false
-	for i, value := range values {
-		list, ofTools, err := c.unwrap(value, i == len(values)-1)
-		if err != nil {
+	g := &gatherer{Catalog: c, kind: kind}
+	for _, value := range values {
+		if err := g.gather(value, len(values) == 1); err != nil {
 			return err
 		}
-		listedAsTools = listedAsTools || ofTools
-		if !list.IsArray() {
-			items = append(items, list)
-		}
-		for _, item := range elements(list) {
-			if !item.IsObject() {
-				return c.errorAt(item, fault.Invalid, "not a catalog: expected a tool or a document as an object, found %.40s", item.Raw)
-			}
-			if items = append(items, item); len(items) > MaxRecords {
-				return c.errorAt(item, fault.Limit, "there are more records than the limit of %d", MaxRecords)
-			}
-		}
 	}
+	if g.cursor != "" {
+		c.warn("this page of tools has a nextCursor; add the further pages, one a line")
+	}
+	items, kind := g.items, g.kind
 	alone := len(values) == 1 && len(items) == 1 && items[0].Index == values[0].Index
-	if kind == Auto && listedAsTools {
-		kind = Tool
-	} else if kind == Auto {
+	if kind == Auto {
 		kind = kindOf(items, alone)
 	}
 	if kind == Auto {
@@ -57,47 +45,6 @@ func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {
 		}
 	}
 	return nil
-}
-
-// unwrap returns the list inside a reply or a request body, or else the value itself.
-func (c *Catalog) unwrap(value gjson.Result, last bool) (list gjson.Result, ofTools bool, err error) {
-	var result, failure, cursor gjson.Result
-	isReply, isRecord := false, false
-	for key, member := range members(value) {
-		switch key.Str {
-		case "tools", "functions":
-			if member.IsArray() && !member.Get("0").Exists() || member.Get("0").IsObject() {
-				list, ofTools = member, true
-			}
-		case "documents", "records", "items", "data", "results":
-			if member.IsArray() && !ofTools && member.Get("0").IsObject() {
-				list = member
-			}
-		case "jsonrpc":
-			isReply = true
-		case "result":
-			result = member
-		case "error":
-			failure = member
-		case "nextCursor":
-			cursor = member
-		case "id", "text":
-			isRecord = true
-		}
-	}
-	switch {
-	case isReply && failure.IsObject():
-		return list, false, c.errorAt(value, fault.Invalid, "the JSON-RPC reply is an error, not a list of tools: %q", failure.Get("message").Str)
-	case result.Get("tools").IsArray():
-		return c.unwrap(result, last)
-	case isReply:
-		return list, false, c.errorAt(value, fault.Invalid, "not a catalog: the JSON-RPC message has no result.tools")
-	case !list.Exists() || isRecord || value.Get("type").Str == "namespace":
-		return value, false, nil
-	case last && cursor.Str != "":
-		c.warn("this page of tools has a nextCursor; add the further pages, one a line")
-	}
-	return list, ofTools, nil
 }
 
 var (
@@ -216,10 +163,6 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 	if err != nil {
 		return err
 	}
-	if h.id.Exists() {
-		h.dialect = "toolsift"
-	}
-	c.Format = cmp.Or(c.Format, h.dialect, "toolsift")
 	return c.add(item, Record{Kind: Tool, ID: id, Name: h.name.Str, Group: cmp.Or(h.group.Str, namespace), JSON: item.Raw, Vector: h.vector.Raw})
 }
 
@@ -229,7 +172,7 @@ func (c *Catalog) addDocument(item gjson.Result, position int) error {
 	if err != nil {
 		return err
 	}
-	c.Format = "documents"
+	c.Numbered = c.Numbered || h.id.Type == gjson.Null
 	name := text.Clip(cmp.Or(h.title.String(), h.name.String(), id), MaxNameBytes)
 	return c.add(item, Record{Kind: Document, ID: id, Name: name, Group: h.group.Str, JSON: item.Raw, Vector: h.vector.Raw})
 }
@@ -263,4 +206,19 @@ func (r *Record) TakeVector() ([]float32, error) {
 	}
 	r.JSON = rest.String()
 	return vector, nil
+}
+
+// Format names the dialect that a record came in.
+func (r *Record) Format() string {
+	if r.Kind == Document {
+		return "documents"
+	}
+	switch h := headOf(gjson.Parse(r.JSON)); {
+	case h.path != "" && strings.HasSuffix(r.ID, " "+h.path):
+		return "openapi"
+	case h.id.Exists() || h.dialect == "":
+		return "toolsift"
+	default:
+		return h.dialect
+	}
 }

@@ -48,7 +48,10 @@ var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 // target returns what a reference points to, or warns and returns nothing.
 func (r *resolver) target(ref string) gjson.Result {
 	pointer, local := strings.CutPrefix(ref, "#/")
-	if !local {
+	if !local && strings.HasPrefix(ref, "#") {
+		r.catalog.warn("the $ref %.200q is not a JSON pointer and is left open", ref)
+		return gjson.Result{}
+	} else if !local {
 		r.catalog.warn("the external $ref %.200q is not followed; bundle the document into one file to include it", ref)
 		return gjson.Result{}
 	}

@@ -44,7 +44,7 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 	var entries []*entry
 	for _, label := range slices.Sorted(maps.Keys(d.sources)) {
 		source := d.sources[label]
-		meta.Sources = append(meta.Sources, Source{label, source.format, len(source.entries)})
+		meta.Sources = append(meta.Sources, Source{label, source.format(), len(source.entries)})
 		entries = slices.AppendSeq(entries, maps.Values(source.entries))
 	}
 	if len(entries) > catalog.MaxRecords {
@@ -57,16 +57,26 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 		meta.Model, meta.Fingerprint, meta.Dims = d.model.Name, d.model.Fingerprint, d.model.Dims
 		return meta, entries, nil
 	}
-	hasVector := func(e *entry) bool { return e.given != nil || e.stored != nil }
-	if slices.ContainsFunc(entries, hasVector) {
-		meta.Dims = d.dims
-		for _, e := range entries {
-			if !hasVector(e) {
-				return meta, nil, fault.In(e.source.label, fault.Invalid.Errorf("record %.60q has no vector, and other records do", e.ID))
-			}
+	meta.Dims = d.dims
+	if at := slices.IndexFunc(entries, func(e *entry) bool { return e.stored != nil }); at >= 0 {
+		meta.Dims = entries[at].dims()
+	}
+	for _, e := range entries {
+		if e.dims() == 0 && meta.Dims > 0 {
+			return meta, nil, fault.In(e.source.label, fault.Invalid.Errorf("record %.60q has no vector, and other records do", e.ID))
+		} else if e.dims() != meta.Dims {
+			return meta, nil, fault.In(e.source.label, wrongSize(e, meta.Dims))
 		}
 	}
 	return meta, entries, nil
+}
+
+// format is that of the first record, so that it doesn't depend on how the source came to be.
+func (s *draftSource) format() string {
+	if len(s.entries) == 0 {
+		return "empty"
+	}
+	return s.entries[slices.Min(slices.Collect(maps.Keys(s.entries)))].Format()
 }
 
 func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint32) {

@@ -22,8 +22,8 @@ type Draft struct {
 }
 
 type draftSource struct {
-	label, format string
-	entries       map[string]*entry // by id
+	label   string
+	entries map[string]*entry // by id
 }
 
 type entry struct {
@@ -43,14 +43,8 @@ func NewDraft(model *embed.Model) *Draft {
 // vectors if the draft's model made them.
 func (d *Draft) AddIndex(ix *Index) error {
 	reusable := ix.Dims > 0 && (d.model == nil && ix.Model == "" || d.model != nil && d.model.Fingerprint == ix.Fingerprint)
-	if reusable && d.model == nil {
-		if d.dims != 0 && d.dims != ix.Dims {
-			return fault.Invalid.Errorf("its vectors have %d values, and the other records' have %d", ix.Dims, d.dims)
-		}
-		d.dims = ix.Dims
-	}
 	for _, source := range ix.Sources {
-		d.sources[source.Label] = &draftSource{source.Label, source.Format, map[string]*entry{}}
+		d.sources[source.Label] = &draftSource{source.Label, map[string]*entry{}}
 	}
 	entries := make([]entry, ix.Len())
 	for i := range entries {
@@ -90,9 +84,15 @@ func (d *Draft) Add(in Input) error {
 		return err
 	}
 	old := d.sources[in.Label]
+	switch {
+	case in.Merge && c.Numbered:
+		return fault.Invalid.Errorf(`documents need an "id" to be added to a source; replace the whole source instead`)
+	case in.Merge && old == nil:
+		c.Warnings = append(c.Warnings, "the index had no source of this label, so it is a new one")
+	}
 	source := old
 	if old == nil || !in.Merge {
-		source = &draftSource{in.Label, cmp.Or(c.Format, "empty"), make(map[string]*entry, len(c.Records))}
+		source = &draftSource{in.Label, make(map[string]*entry, len(c.Records))}
 	}
 	entries, ignored := make([]entry, len(c.Records)), false
 	for i := range entries {
@@ -148,11 +148,22 @@ func (d *Draft) takeVector(e *entry) error {
 	case len(e.given) > vector.MaxDims:
 		return fault.Limit.Errorf("the vector of %.60q has %d values, over the limit of %d", e.ID, len(e.given), vector.MaxDims)
 	case len(e.given) != d.dims:
-		return fault.Invalid.Errorf("the vector of %.60q has %d values, and the other records' have %d", e.ID, len(e.given), d.dims)
+		return wrongSize(e, d.dims)
 	case !num.Finite(e.given) || vector.Norm(e.given) == 0:
 		return fault.Invalid.Errorf("the vector of %.60q must be finite and not all zeros", e.ID)
 	}
 	return nil
+}
+
+func (e *entry) dims() int {
+	if e.stored != nil {
+		return e.stored.Dims
+	}
+	return len(e.given)
+}
+
+func wrongSize(e *entry, dims int) error {
+	return fault.Invalid.Errorf("the vector of %.60q has %d values, and the other records' have %d", e.ID, e.dims(), dims)
 }
 
 // RemoveSource removes a source and its records.

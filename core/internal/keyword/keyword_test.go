@@ -84,7 +84,7 @@ func TestPostingsMatchNaiveBM25F(t *testing.T) {
 func TestNearestPrefersFewerEditsThenCommonerWords(t *testing.T) {
 	ix := indexOf([][fieldCount][]string{{{"cart", "card", "calendar", "colander", "cat"}}, {{"card", "calendar"}}})
 	for typed, want := range map[string]string{"carx": "card", "colendar": "calendar", "colandr": "colander", "calanders": "colander", "cax": "", "dogs": ""} {
-		if got := ix.Nearest(typed); got != ix.Term(want) {
+		if got, spelling := ix.Nearest(typed); got != ix.Term(want) || spelling != want {
 			t.Errorf("%s gave term %d, want that of %q", typed, got, want)
 		}
 	}

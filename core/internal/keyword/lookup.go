@@ -60,11 +60,11 @@ func (ix *Index) Term(word string) int32 {
 	return None
 }
 
-// Nearest returns the term of the known word that is fewest edits from a misspelt one, and of
-// those the commonest.
-func (ix *Index) Nearest(word string) int32 {
+// Nearest returns the known word that is fewest edits from a misspelt one, and of those the
+// commonest, with its term.
+func (ix *Index) Nearest(word string) (best int32, spelling string) {
 	if len(word) < oneEditLength || !isLatin(word) {
-		return None
+		return None, ""
 	}
 	limit := 1
 	if len(word) >= twoEditLength {
@@ -83,10 +83,10 @@ func (ix *Index) Nearest(word string) int32 {
 		known, term := ix.words.At(start+i), int32(ix.wordTerms[start+i])
 		switch {
 		case limit == 2 && text.WithinEdits(word, known, 1):
-			best, limit = term, 1
+			best, spelling, limit = term, known, 1
 		case (best == None || ix.IDF[term] < ix.IDF[best]) && text.WithinEdits(word, known, limit):
-			best = term
+			best, spelling = term, known
 		}
 	}
-	return best
+	return best, spelling
 }

@@ -16,6 +16,8 @@ type Evidence struct {
 	Known        float32 // the share of the query's words that some record has
 	Name         float32 // the largest share of a name that the query has
 	Named        bool
+	Complete     bool // one record has every word of the query
+	Foreign      bool // most of its words are in a script that the model hardly knows
 
 	keywordScale float32
 }
@@ -32,6 +34,7 @@ func (s *Searcher) weighCoverage(p *Plan) {
 		e.Coverage, e.Known = e.Keyword/possible, 1-float32(p.unknown)/float32(p.words)
 	}
 	e.Keyword /= rarest
+	e.Foreign = s.Model != nil && 2*p.foreign > p.words
 }
 
 // Signals is the evidence as the inputs of a logistic model. The first is the constant.
@@ -52,14 +55,17 @@ func (s *Searcher) NoMatch() bool {
 	switch {
 	case len(s.hits) == 0:
 		return true
-	case s.evidence.Named:
+	case s.evidence.Named, s.evidence.Complete:
 		return false
 	case s.Mode == Vector:
 		return s.evidence.Cosine < minCosine
 	}
-	var credit float32
+	weights, credit := s.Weights, float32(0)
+	if s.evidence.Foreign {
+		weights = &keywordWeights
+	}
 	for i, signal := range s.Signals() {
-		credit += num.Mul(signal, s.Weights.Credit[i])
+		credit += num.Mul(signal, weights.Credit[i])
 	}
 	return credit < 0
 }

@@ -15,6 +15,7 @@ type candidate struct {
 	whole        float32             // how well it fits the whole query
 	fit          [maxClauses]float32 // and each clause
 	fresh        float32             // the keyword score of the terms that no earlier hit has
+	nameIn       [maxClauses]float32 // the weight of each clause's terms that are in its name
 	name         float32             // the share of its name that the query has
 	lift         float32             // how far it moves toward liftTo
 	liftTo       float32
@@ -47,6 +48,12 @@ func (s *Searcher) describe(p *Plan) {
 			}
 		}
 	}
+	var clauseMass [maxClauses]float32
+	for _, column := range s.columns {
+		for clause := range p.Clauses {
+			clauseMass[clause] += num.Mul(min(column.idf, column.weight), float32(column.clauses>>clause&1))
+		}
+	}
 	// Keyword scores count against the best one, but a weak best isn't blown up to look strong.
 	e := &s.evidence
 	*e = Evidence{Centrality: s.similarity(p.centrality), keywordScale: w.Keyword / (bestKeyword + w.KeywordFloor), Keyword: bestKeyword}
@@ -69,11 +76,16 @@ func (s *Searcher) describe(p *Plan) {
 			}
 			keywords := c.fit[clause] / (bestInClause[clause] + w.KeywordFloor)
 			c.fit[clause] = num.Mul(meaning(cosine, keywords), w.ClauseVector) + num.Mul(keywords, w.ClauseKeyword)
+			if shared := c.nameIn[clause]; shared > 0 {
+				alike := shared * shared / (max(shared, clauseMass[clause]) * max(shared, s.Index.Keywords.NameMass[c.Record]))
+				c.fit[clause] += num.Mul(alike*alike, w.Spelt)
+			}
 			if cosine > e.ClauseCosine {
 				e.ClauseCosine = cosine
 			}
 		}
 		e.Cosine, e.Name, e.Named = max(e.Cosine, c.Cosine), max(e.Name, name), e.Named || c.Named
+		e.Complete = e.Complete || p.words > 0 && p.unknown == 0 && c.terms == 1<<len(s.columns)-1
 	}
 	s.weighCoverage(p)
 }
@@ -98,7 +110,10 @@ func (s *Searcher) matchTerms() {
 				c.name += min(column.idf, column.weight)
 			}
 			for clauses := column.clauses; clauses != 0; clauses &= clauses - 1 {
-				c.fit[bits.TrailingZeros8(clauses)] += score
+				clause := bits.TrailingZeros8(clauses)
+				if c.fit[clause] += score; posting.InName() {
+					c.nameIn[clause] += min(column.idf, column.weight)
+				}
 			}
 		}
 		column.to = len(s.matches)

@@ -3,6 +3,7 @@ package rank
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/toolsift/toolsift/core/internal/keyword"
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -24,6 +25,7 @@ type Plan struct {
 	Named   []int32      // the records that the query names
 
 	words, unknown int  // how many searchable words the query has, and how many of them no record has
+	foreign        int  // how many are in another script, of which the models know little
 	givesID        bool // the query brings an id of its own, so it needs no lookup
 	centrality     float32
 }
@@ -35,6 +37,7 @@ type Term struct {
 	Clause    int
 	text.Span // where it was typed
 	Origin    Origin
+	spelling  string // of a correction
 }
 
 // Origin is how a term came from the query's words.
@@ -76,7 +79,7 @@ func (s *Searcher) Parse(query string, given []float32) *Plan {
 	}
 	switch {
 	case s.Mode == Keyword:
-	case given != nil:
+	case len(given) > 0:
 		s.setVector(p, given)
 	default:
 		s.embed(p, query)
@@ -97,6 +100,7 @@ func (s *Searcher) readTerms(p *Plan) {
 		}
 		if i > 0 {
 			s.readPair(p, s.tokens[i-1], token)
+			p.givesID = p.givesID || text.GivesID(p.Text, s.tokens, i)
 		}
 		if text.IsStop(token.Text) {
 			continue
@@ -109,14 +113,24 @@ func (s *Searcher) readTerms(p *Plan) {
 			term.Origin = Weak
 		default:
 			if term.ID == keyword.None && corrections < maxCorrections && (s.Model == nil || !s.Model.Knows(token.Text)) {
-				term.ID, term.Origin, corrections = s.Index.Keywords.Nearest(token.Text), Corrected, corrections+1
+				term.ID, term.spelling = s.Index.Keywords.Nearest(token.Text)
+				term.Origin, corrections = Corrected, corrections+1
 			}
 			if p.words, filled = p.words+1, true; term.ID == keyword.None {
 				p.unknown++
 			}
+			if token.Text[0] >= utf8.RuneSelf {
+				p.foreign++
+			}
 		}
 		if term.ID != keyword.None {
 			p.add(term, token.Role == text.Compound)
+		}
+	}
+	if last := len(p.Clauses) - 1; last > 0 && !filled { // such as a closing "please"
+		p.Clauses[last-1].End, p.Clauses = len(p.Text), p.Clauses[:last]
+		for i := range p.Terms {
+			p.Terms[i].Clause = min(p.Terms[i].Clause, last-1)
 		}
 	}
 }
@@ -129,11 +143,8 @@ func (p *Plan) add(term Term, isWhole bool) {
 	p.Terms = append(p.Terms, term)
 }
 
-// readPair finds "todo list" in todolist, and notices "id 42".
+// readPair finds "todo list" in todolist.
 func (s *Searcher) readPair(p *Plan, first, second text.Token) {
-	if first.Text == "id" && second.Start-first.End <= 3 && (second.Text[0] <= '9' || second.Start-first.End > 1 || p.Text[second.Start] < 'a') {
-		p.givesID = true
-	}
 	if second.Start == first.End+1 && p.Text[first.End] == ' ' && !text.IsStop(first.Text) && !text.IsStop(second.Text) {
 		if id := s.Index.Keywords.Spelled(first.Text + second.Text); id != keyword.None {
 			origin := Joined
@@ -178,18 +189,30 @@ func (s *Searcher) readNames(p *Plan) {
 // exact, and for an encoder it halves the work.
 func (s *Searcher) embed(p *Plan, query string) {
 	s.sum, s.part = num.Zeroed(s.sum, s.Model.Dims), num.Zeroed(s.part, s.Model.Dims)
-	if len(p.Clauses) <= 1 {
+	if s.Mode == Vector {
 		s.Model.EmbedQuery(&s.scratch, s.sum, query)
 	}
-	for i := 0; i < len(p.Clauses) && len(p.Clauses) > 1; i++ {
-		clause := &p.Clauses[i]
-		s.Model.EmbedQuery(&s.scratch, s.part, p.Text[clause.Start:clause.End])
+	for i := range p.Clauses {
+		s.Model.EmbedQuery(&s.scratch, s.part, p.corrected(i))
 		for j, x := range s.part {
 			s.sum[j] += x
 		}
-		clause.Vector = vector.NewQuery(clause.Vector, s.part)
+		if len(p.Clauses) > 1 {
+			p.Clauses[i].Vector = vector.NewQuery(p.Clauses[i].Vector, s.part)
+		}
 	}
 	s.setVector(p, s.sum)
+}
+
+// corrected returns a clause with its typos mended. A word with a capital may be a name, and stays.
+func (p *Plan) corrected(clause int) string {
+	mended, from := "", p.Clauses[clause].Start
+	for _, term := range p.Terms {
+		if term.Origin == Corrected && term.Clause == clause && p.Text[term.Start] >= 'a' {
+			mended, from = mended+p.Text[from:term.Start]+term.spelling, term.End
+		}
+	}
+	return mended + p.Text[from:p.Clauses[clause].End]
 }
 
 func (s *Searcher) setVector(p *Plan, v []float32) {

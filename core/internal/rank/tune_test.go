@@ -29,7 +29,7 @@ import (
 const maxQueries = 1000
 
 var (
-	toolSets     = strings.Fields("mtrb-restbench mtrb-toolbench-proxy metatool-single metatool-multi toolbench toollens seal-tools bfcl-live sample services")
+	toolSets     = strings.Fields("mtrb-restbench mtrb-toolbench-proxy metatool-single metatool-multi toolbench toollens seal-tools bfcl-live sample services names")
 	documentSets = strings.Fields("scifact hotpotqa 2wiki")
 	// Queries of the first set, put to the records of the second, which can't serve them.
 	offTopicTools = [][2]string{
@@ -52,7 +52,7 @@ func filesOf(set string) (sources []string, queries string) {
 	if set == "sample" {
 		return must(filepath.Glob("../../../catalogs/workplace/*")), "../../../catalogs/workplace.queries.jsonl"
 	}
-	folder := must(filepath.Glob(filepath.Join(os.Getenv("DATA"), "*", strings.Replace(set, "services", "toolbench", 1))))[0]
+	folder := must(filepath.Glob(filepath.Join(os.Getenv("DATA"), "*", strings.NewReplacer("services", "toolbench", "names", "mcp-github").Replace(set))))[0]
 	sources = slices.Concat(must(filepath.Glob(folder+"/tools.jsonl")), must(filepath.Glob(folder+"/corpus.jsonl")))
 	return sources, folder + "/train.jsonl"
 }
@@ -99,8 +99,15 @@ func (tn *tuner) trial(t *testing.T, asked, of string, mode rank.Mode) *trial {
 		built := must(core.Build(t.Context(), core.BuildOptions{Sources: sources, Model: tn.model}))
 		tn.indexes[of] = must(index.Open(built.Bytes()))
 	}
-	_, path := filesOf(asked)
-	tr := &trial{name: asked, examples: must(core.ReadExamples(path, must(os.ReadFile(path))))}
+	tr := &trial{name: asked}
+	if _, path := filesOf(asked); asked != "names" {
+		tr.examples = must(core.ReadExamples(path, must(os.ReadFile(path))))
+	}
+	// Agents search in a few words, which no train split does.
+	for i := 0; asked == "names" && i < tn.indexes[of].Len(); i++ {
+		id := tn.indexes[of].IDs.At(i)
+		tr.examples = append(tr.examples, core.Example{Query: strings.ReplaceAll(strings.Replace(id, "_", " the ", 1), "_", " "), Gold: []string{id}})
+	}
 	tr.examples = tr.examples[:min(len(tr.examples), maxQueries)]
 	tr.share = min(1, math.Sqrt(float64(len(tr.examples))/200))
 	var model *embed.Model
@@ -269,7 +276,7 @@ func TestTune(t *testing.T) {
 			for _, pair := range c.offTopic {
 				offTopic = append(offTopic, tn.trial(t, pair[0], pair[1], c.mode))
 			}
-			fitCredit(trials, offTopic, &w)
+			fitCredit(slices.DeleteFunc(trials, func(tr *trial) bool { return tr.name == "names" }), offTopic, &w)
 			fmt.Println(strings.ReplaceAll(fmt.Sprintf("%#v", w), "rank.", ""))
 		})
 	}

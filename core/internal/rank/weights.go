@@ -23,6 +23,7 @@ type Weights struct {
 
 	ClauseVector  float32
 	ClauseKeyword float32
+	Spelt         float32 // for a clause that is nearly the words of a name
 	ClauseBest    float32 // how far a clause's fits count against its best
 	Aside         float32 // the handicap of a clause that only sets the scene
 	Covered       float32 // the handicap of a clause for each hit that answers it

@@ -14,12 +14,14 @@ type Break uint8
 // The breaks between words.
 const (
 	NoBreak   Break = iota
-	SoftBreak       // a comma or a bare "and": maybe a list within one intent
+	SoftBreak       // a comma or a bare "and", which may only join a list
 	FirmBreak       // a new sentence, or a new request within one
 )
 
 var (
 	sequencers = SetOf("then also afterwards additionally plus finally lastly")
+	// A word before one of these is most likely a verb.
+	objects = SetOf("a an the my our me us it them him her")
 	// After "and" or a comma, these start a request of their own.
 	requestStarts = SetOf(`add analyze analyse archive assign book build buy calculate call can cancel change
 		check close compare compute convert copy could create delete deploy download draft edit email export
@@ -47,6 +49,8 @@ func BreakBefore(s string, tokens []Token, i int) Break {
 	switch {
 	case word == "then", listed && (sequencers[word] || requestStarts[word]):
 		return FirmBreak
+	case listed && i+1 < len(tokens) && objects[tokens[i+1].Text] && !IsStop(word) && !IsWeak(word) && !strings.HasSuffix(word, "ing"):
+		return FirmBreak
 	case listed && word != "and":
 		return SoftBreak
 	}
@@ -61,6 +65,20 @@ var (
 // IsAside reports whether a clause only sets the scene, as "I'm planning a trip" does.
 func IsAside(clause []Token) bool {
 	return len(clause) > 0 && speakers[clause[0].Text] && !slices.ContainsFunc(clause, func(t Token) bool { return askingCues[t.Text] })
+}
+
+// GivesID reports whether tokens i-1 and i of s hold an id, as "id 42", "ID: 'ab'" and "inv_123" do.
+func GivesID(s string, tokens []Token, i int) bool {
+	token, isNumber := tokens[i], tokens[i].Text[0] <= '9'
+	if isNumber && len(token.Text) >= 3 && s[max(token.Start, 1)-1] == '_' {
+		return true
+	}
+	if tokens[i-1].Text != "id" || token.Start <= tokens[i-1].End {
+		return false
+	}
+	gap := strings.TrimSpace(s[tokens[i-1].End:token.Start])
+	value, _, _ := strings.Cut(s[token.Start:], " ")
+	return strings.Trim(gap, `:=#'" `) == "" && (gap != "" || strings.ContainsAny(value, "0123456789_"))
 }
 
 // Mention is a part of a text that may name a tool.

@@ -42,3 +42,18 @@ func TestFirmBreaks(t *testing.T) {
 		}
 	}
 }
+
+func TestGivesID(t *testing.T) {
+	for s, want := range map[string]bool{
+		"its id, please": false, "the id of it": false, "find the id. Then 3": false,
+		"id 42": true, "ID: 'abc'": true, "id a1": true, "refund inv_123": true,
+	} {
+		tokens, got := Scan(nil, s), false
+		for i := 1; i < len(tokens); i++ {
+			got = got || GivesID(s, tokens, i)
+		}
+		if got != want {
+			t.Errorf("%q: got %v", s, got)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+)
+
+// gatherer takes records out of whatever wraps them.
+type gatherer struct {
+	*Catalog
+	kind   Kind
+	items  []gjson.Result
+	cursor string // of the last page
+}
+
+// gather takes the records of a list, a reply or a request body, or else the value itself.
+func (g *gatherer) gather(value gjson.Result, wholeFile bool) error {
+	list := value
+	if !value.IsArray() {
+		w := wrappingOf(value)
+		switch {
+		case w.isOpenAPI:
+			return g.errorAt(value, fault.Invalid, "an OpenAPI document must be alone in its file")
+		case w.isReply && w.failure.IsObject():
+			return g.errorAt(value, fault.Invalid, "the JSON-RPC reply is an error, not a list of tools: %q", w.failure.Get("message").Str)
+		case w.result.Get("tools").IsArray() && !w.isRecord:
+			return g.gather(w.result, wholeFile)
+		case w.isReply && !w.isRecord:
+			return g.errorAt(value, fault.Invalid, "not a catalog: the JSON-RPC message has no result.tools")
+		case w.tools.Exists() && g.kind != Document && !w.isRecord && (wholeFile || !w.isNamed):
+			list, g.kind, g.cursor = w.tools, Tool, w.cursor
+		case w.others.Exists() && wholeFile && !w.isRecord && !w.isNamed:
+			list = w.others
+		default:
+			return g.take(value)
+		}
+	}
+	for _, item := range elements(list) {
+		take := g.take
+		if value.IsArray() && item.IsObject() { // it may be a page, or a reply of a batch
+			take = func(item gjson.Result) error { return g.gather(item, false) }
+		}
+		if err := take(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) take(item gjson.Result) error {
+	if !item.IsObject() {
+		return g.errorAt(item, fault.Invalid, "not a catalog: expected a tool or a document as an object, found %.40s", item.Raw)
+	}
+	if g.items = append(g.items, item); len(g.items) > MaxRecords {
+		return g.errorAt(item, fault.Limit, "there are more records than the limit of %d", MaxRecords)
+	}
+	return nil
+}
+
+// wrapping is what an object's keys say about whether it only holds records.
+type wrapping struct {
+	tools, others, result, failure gjson.Result
+	cursor                         string
+	isReply, isOpenAPI             bool
+	isRecord                       bool // it has a text or a schema of its own
+	isNamed                        bool // which a record or a wrapper may be
+}
+
+func wrappingOf(value gjson.Result) (w wrapping) {
+	for key, member := range members(value) {
+		switch key.Str {
+		case "tools", "functions":
+			if first := member.Get("0"); member.IsArray() && (first.IsObject() || !first.Exists()) {
+				w.tools = member
+			}
+		case "documents", "records", "items", "data", "results":
+			if member.IsArray() && member.Get("0").IsObject() {
+				w.others = member
+			}
+		case "jsonrpc":
+			w.isReply = true
+		case "result":
+			w.result = member
+		case "error":
+			w.failure = member
+		case "nextCursor":
+			w.cursor = member.Str
+		case "paths":
+			w.isOpenAPI = isOpenAPI(value)
+		case "id", "_id", "name", "title":
+			w.isNamed = true
+		case "inputSchema", "input_schema", "parameters":
+			w.isRecord = true
+		default:
+			w.isRecord = w.isRecord || bodyKeys[key.Str] && member.Type == gjson.String || key.Str == "type" && member.Str == "namespace"
+		}
+	}
+	return w
+}
