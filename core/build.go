@@ -1,16 +1,18 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 )
 
 // Source is a catalog, a corpus or a .sift file, recognised by its content. YAML must be turned
-// into JSON first. A .sift file brings all of its own sources.
+// into JSON first. A .sift file brings all of its own sources, and its policy.
 type Source struct {
 	// Label names the source in hits and errors. A file's base name is a good one.
 	Label string `json:"label"`
@@ -44,6 +46,7 @@ type BuildOptions struct {
 func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 	draft := index.NewDraft(options.Model.inner())
 	var catalogs []Source
+	var policies []*align.Policy
 	labels := map[string]bool{}
 	for _, source := range options.Sources {
 		if !IsIndex(source.Data) {
@@ -60,16 +63,23 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 			}
 			labels[own.Label] = true
 		}
-		if err := draft.AddIndex(stored); err != nil {
+		policy, err := align.Get(stored)
+		if err = cmp.Or(err, draft.AddIndex(stored)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
+		if policy != nil {
+			policies = append(policies, policy)
+		}
+	}
+	if len(policies) > 1 {
+		return nil, fault.Invalid.Errorf("%d of the indexes have a policy, and an index holds one; remove the others, then align on all their examples", len(policies))
 	}
 	for _, source := range catalogs {
 		if labels[source.Label] {
 			draft.Warnings = append(draft.Warnings, source.Label+": it replaces the index's source of this label")
 		}
 	}
-	return apply(ctx, draft, options.Model, Change{Replace: catalogs, OnProgress: options.OnProgress})
+	return apply(ctx, draft, options.Model, cmp.Or(policies...), Change{Replace: catalogs, OnProgress: options.OnProgress})
 }
 
 // Change is one atomic update of an index. Removals come first.
@@ -94,7 +104,7 @@ func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
 	if err := draft.AddIndex(ix.index); err != nil {
 		return nil, err
 	}
-	return apply(ctx, draft, ix.model, change)
+	return apply(ctx, draft, ix.model, ix.policy, change)
 }
 
 func (ix *Index) needModel(to string) error {
@@ -104,7 +114,7 @@ func (ix *Index) needModel(to string) error {
 	return nil
 }
 
-func apply(ctx context.Context, draft *index.Draft, model *Model, change Change) (*Index, error) {
+func apply(ctx context.Context, draft *index.Draft, model *Model, policy *align.Policy, change Change) (*Index, error) {
 	for _, key := range change.Remove {
 		if err := draft.Remove(key.Source, key.ID); err != nil {
 			return nil, err
@@ -130,10 +140,17 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, change Change)
 		}
 	}
 	built, err := draft.Build(stepper(ctx, "indexing", change.OnProgress))
+	if err == nil && policy != nil {
+		built, err = target(ctx, built, model, change.OnProgress).Carry(policy)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Index{index: built, model: model, warnings: draft.Warnings}, nil
+	ix, err := newIndex(built, model)
+	if err == nil {
+		ix.warnings = draft.Warnings
+	}
+	return ix, err
 }
 
 func add(draft *index.Draft, source Source, merge bool) error {

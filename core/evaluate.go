@@ -12,17 +12,21 @@ import (
 // EvalOptions shapes an evaluation.
 type EvalOptions struct {
 	// K lists the depths to score at: 5 and 10 if it is empty.
-	K    []int `json:"k,omitempty"`
-	Mode Mode  `json:"mode,omitempty"`
+	K        []int `json:"k,omitempty"`
+	Mode     Mode  `json:"mode,omitempty"`
+	NoPolicy bool  `json:"noPolicy,omitempty"`
+	// LLM, if set, rewrites each query as in SearchWithLLM.
+	LLM LLM `json:"-"`
 	// OnProgress, if set, is called between bounded steps of the work.
 	OnProgress func(Progress) `json:"-"`
 }
 
 // Evaluation is how well an index answers labelled queries. Its figures are percentages.
 type Evaluation struct {
-	Queries int       `json:"queries"`
-	NoMatch float64   `json:"noMatch"`
-	Metrics []Metrics `json:"metrics"`
+	Queries   int       `json:"queries"`
+	NoMatch   float64   `json:"noMatch"`
+	Fallbacks int       `json:"fallbacks,omitempty"` // how many queries the LLM failed to rewrite
+	Metrics   []Metrics `json:"metrics"`
 }
 
 // Metrics are the means over queries at one depth, as percentages.
@@ -43,7 +47,7 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalO
 	if len(examples) == 0 || depths[0] < 1 {
 		return Evaluation{}, fault.Invalid.Errorf("an evaluation needs examples, and depths of 1 or more")
 	}
-	sums, noMatch := make([]metrics.Scores, len(depths)), 0.0
+	sums, noMatch, fallbacks := make([]metrics.Scores, len(depths)), 0.0, 0
 	step := stepper(ctx, "evaluating", options.OnProgress)
 	for i := range examples {
 		example := &examples[i]
@@ -51,26 +55,38 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalO
 		if err = cmp.Or(err, step(i, len(examples))); err != nil {
 			return Evaluation{}, err
 		}
-		result, err := ix.Search(example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector})
+		result, err := ix.SearchWithLLM(ctx, options.LLM, example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector, NoPolicy: options.NoPolicy})
 		if err != nil {
 			return Evaluation{}, example.place(err)
 		}
-		needed, total := make([]bool, len(result.Hits)), len(gold)
-		for place, hit := range result.Hits {
-			needed[place] = gold[hit.ID]
-			delete(gold, hit.ID) // two sources may share an id
-		}
 		for at, k := range depths {
-			sums[at].Add(metrics.At(k, needed, total))
+			sums[at].Add(metrics.At(k, neededOf(result.Hits, gold), len(gold)))
 		}
 		if result.NoMatch {
 			noMatch++
 		}
+		if result.Rewrite != nil && result.Rewrite.Fallback != "" {
+			fallbacks++
+		}
 	}
-	percent := func(sum float64) float64 { return 100 * sum / float64(len(examples)) }
-	evaluation := Evaluation{Queries: len(examples), NoMatch: percent(noMatch)}
+	return Evaluation{len(examples), 100 * noMatch / float64(len(examples)), fallbacks, meansOf(depths, sums, len(examples))}, nil
+}
+
+// neededOf tells which hits are gold. An id that two sources share counts once.
+func neededOf(hits []Hit, gold []string) []bool {
+	needed, missing := make([]bool, len(hits)), slices.Clone(gold)
+	for place, hit := range hits {
+		if at := slices.Index(missing, hit.ID); at >= 0 {
+			needed[place], missing[at] = true, ""
+		}
+	}
+	return needed
+}
+
+func meansOf(depths []int, sums []metrics.Scores, queries int) (means []Metrics) {
+	percent := func(sum float64) float64 { return 100 * sum / float64(queries) }
 	for at, sum := range sums {
-		evaluation.Metrics = append(evaluation.Metrics, Metrics{depths[at], percent(sum.Sufficiency), percent(sum.Recall), percent(sum.NDCG)})
+		means = append(means, Metrics{depths[at], percent(sum.Sufficiency), percent(sum.Recall), percent(sum.NDCG)})
 	}
-	return evaluation, nil
+	return means
 }

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/catalog"
@@ -78,20 +80,18 @@ func (e *Example) read(value gjson.Result) error {
 func (e *Example) place(err error) error { return fault.In(e.Source, fault.OnLine(e.Line, err)) }
 
 // goldOf returns the ids that an example needs, each once.
-func (ix *Index) goldOf(e *Example) (map[string]bool, error) {
+func (ix *Index) goldOf(e *Example) ([]string, error) {
 	if len(e.Gold) == 0 {
 		return nil, e.place(fault.Invalid.Errorf(`the query %.60q has no "gold" ids`, e.Query))
 	}
-	gold := map[string]bool{}
+	var gold []string
 	for _, id := range e.Gold {
-		if first, end := ix.index.WithID(id); first == end {
-			named := ix.index.AppendNamed(nil, id)
-			if len(named) != 1 || ix.index.Names.At(int(named[0])) != id {
-				return nil, e.place(fault.NotFound.Errorf("the index has no record with the id %q", id))
-			}
-			id = ix.index.IDs.At(int(named[0]))
+		first, end := ix.index.Resolve(id)
+		if first == end {
+			return nil, e.place(fault.NotFound.Errorf("the index has no record with the id %q", id))
 		}
-		gold[id] = true
+		gold = append(gold, ix.index.IDs.At(first))
 	}
-	return gold, nil
+	slices.Sort(gold)
+	return slices.Compact(gold), nil
 }

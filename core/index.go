@@ -3,6 +3,7 @@ package core
 import (
 	"sync"
 
+	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -12,6 +13,7 @@ import (
 type Index struct {
 	index     *index.Index
 	model     *Model
+	policy    *align.Policy
 	warnings  []string
 	searchers sync.Pool
 }
@@ -37,7 +39,15 @@ func Open(data []byte, model *Model) (*Index, error) {
 		return nil, fault.Mismatch.Errorf("the index was built with the model %s (%s), not with %s (%s); use that model, or build it again",
 			ix.Model, ix.Fingerprint, model.model.Name, model.model.Fingerprint)
 	}
-	return &Index{index: ix, model: model}, nil
+	return newIndex(ix, model)
+}
+
+func newIndex(ix *index.Index, model *Model) (*Index, error) {
+	policy, err := align.Get(ix)
+	if err != nil {
+		return nil, err
+	}
+	return &Index{index: ix, model: model, policy: policy}, nil
 }
 
 // Bytes returns the index as a .sift file. The caller must not change it.
@@ -51,9 +61,10 @@ type Info struct {
 	Tools     int           `json:"tools"`
 	Documents int           `json:"documents"`
 	Terms     int           `json:"terms"`
-	Links     int           `json:"links"` // from a tool to one that supplies an id for it
-	Dims      int           `json:"dims"`  // 0 if the index has no vectors
-	Model     *ModelInfo    `json:"model"` // nil if it has none, or the caller's own
+	Links     int           `json:"links"`  // from a tool to one that supplies an id for it
+	Dims      int           `json:"dims"`   // 0 if the index has no vectors
+	Model     *ModelInfo    `json:"model"`  // nil if it has none, or the caller's own
+	Policy    *PolicyInfo   `json:"policy"` // nil if it has learned nothing
 	Analyzer  int           `json:"analyzer"`
 	Bytes     int           `json:"bytes"`
 	Sources   []SourceInfo  `json:"sources"`
@@ -84,6 +95,10 @@ func (ix *Index) Info() Info {
 	}
 	if in.Model != "" {
 		info.Model = &ModelInfo{in.Model, in.Fingerprint, in.Dims}
+	}
+	if ix.policy != nil {
+		info.Policy = new(PolicyInfo)
+		info.Policy.Examples, info.Policy.Usable, info.Policy.Weights = ix.policy.Size()
 	}
 	for _, source := range in.Sources {
 		info.Sources = append(info.Sources, SourceInfo(source))

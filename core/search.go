@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/rank"
@@ -38,8 +39,10 @@ type SearchOptions struct {
 	// MaxTokens, if not 0, is a budget for the hits' Tokens together.
 	MaxTokens int `json:"maxTokens,omitempty"`
 	// Vector is the query's vector, for an index of the caller's vectors.
-	Vector  []float32 `json:"vector,omitempty"`
-	Explain bool      `json:"explain,omitempty"`
+	Vector []float32 `json:"vector,omitempty"`
+	// NoPolicy leaves out what the index has learned.
+	NoPolicy bool `json:"noPolicy,omitempty"`
+	Explain  bool `json:"explain,omitempty"`
 }
 
 // Result is the answer to a search.
@@ -51,6 +54,8 @@ type Result struct {
 	Tokens  int  `json:"tokens"`
 	// OverBudget lists the records that would have been hits but for MaxTokens.
 	OverBudget []Key `json:"overBudget,omitempty"`
+	// Rewrite is set by SearchWithLLM, and by Explain on an index with a policy.
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
 }
 
 // Hit is a record that a search found.
@@ -72,6 +77,7 @@ type Explanation struct {
 	Fuzzy    []string `json:"fuzzy,omitempty"`    // and those that it has in another spelling
 	Intent   string   `json:"intent,omitempty"`   // the clause that it answers, if the query has several
 	Named    bool     `json:"named,omitempty"`    // the query has its name or id
+	Taught   float32  `json:"taught,omitempty"`   // what the policy added to its score
 	NeededBy *Key     `json:"neededBy,omitempty"` // the earlier hit that it finds an id for
 }
 
@@ -88,8 +94,16 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 		depth += budgetSlack
 	}
 	plan := s.Parse(query, options.Vector)
+	result, familiar := Result{Mode: modeNames[s.Mode]}, false
+	if s.rewriter != nil && !options.NoPolicy && s.Mode != rank.Vector {
+		rewritten, changes := s.rewriter.Rewrite(plan)
+		if options.Explain {
+			result.Rewrite = describeRewrite(s.rewriter, plan, changes)
+		}
+		plan, familiar = rewritten, s.rewriter.Familiar()
+	}
 	ranked := s.Rank(plan, depth)
-	result := Result{Hits: make([]Hit, 0, min(k, len(ranked))), NoMatch: s.NoMatch(), Mode: modeNames[s.Mode]}
+	result.Hits, result.NoMatch = make([]Hit, 0, min(k, len(ranked))), s.NoMatch() && (!familiar || len(ranked) == 0)
 	for i := 0; i < len(ranked) && len(result.Hits) < k; i++ {
 		record, err := ix.record(int(ranked[i].Record))
 		if err != nil {
@@ -103,15 +117,21 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 			continue
 		}
 		if options.Explain {
-			hit.Explanation = ix.explain(s, plan, &ranked[i])
+			hit.Explanation = ix.explain(s.Searcher, plan, &ranked[i])
 		}
 		result.Hits, result.Tokens = append(result.Hits, hit), result.Tokens+hit.Tokens
 	}
 	return result, nil
 }
 
+// searcher is the working memory of one search at a time.
+type searcher struct {
+	*rank.Searcher
+	rewriter *align.Rewriter
+}
+
 // searcher checks a search and returns working memory that is set up for it.
-func (ix *Index) searcher(query string, options SearchOptions) (*rank.Searcher, error) {
+func (ix *Index) searcher(query string, options SearchOptions) (*searcher, error) {
 	switch {
 	case len(query) > maxQueryBytes:
 		return nil, fault.Limit.Errorf("the query has %d bytes, over the limit of %d", len(query), maxQueryBytes)
@@ -130,9 +150,12 @@ func (ix *Index) searcher(query string, options SearchOptions) (*rank.Searcher, 
 	if err != nil {
 		return nil, err
 	}
-	s, _ := ix.searchers.Get().(*rank.Searcher)
+	s, _ := ix.searchers.Get().(*searcher)
 	if s == nil {
-		s = rank.NewSearcher(ix.index, ix.model.inner(), mode)
+		s = &searcher{Searcher: rank.NewSearcher(ix.index, ix.model.inner(), mode)}
+		if ix.policy != nil {
+			s.rewriter = ix.policy.Rewriter(s.Searcher)
+		}
 	}
 	s.SetMode(mode)
 	s.Accept = accept
@@ -171,11 +194,13 @@ func (ix *Index) modeOf(options SearchOptions) (rank.Mode, error) {
 }
 
 func (ix *Index) explain(s *rank.Searcher, plan *rank.Plan, hit *rank.Hit) *Explanation {
-	why := &Explanation{Keyword: hit.Keyword, Cosine: hit.Cosine, Words: []string{}, Named: hit.Named}
+	why := &Explanation{Keyword: hit.Keyword, Cosine: hit.Cosine, Words: []string{}, Named: hit.Named, Taught: hit.Asked}
 	for _, term := range s.Matched(plan, hit) {
-		if term.Origin == rank.Corrected {
+		switch term.Origin {
+		case rank.Added:
+		case rank.Corrected:
 			why.Fuzzy = append(why.Fuzzy, plan.Text[term.Start:term.End])
-		} else {
+		default:
 			why.Words = append(why.Words, plan.Text[term.Start:term.End])
 		}
 	}

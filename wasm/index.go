@@ -117,13 +117,19 @@ func (ix *Index) Info() core.Info { return ix.info }
 
 // Search is [core.Index.Search] in the module.
 func (ix *Index) Search(ctx context.Context, query string, options core.SearchOptions) (core.Result, error) {
+	return ix.SearchWithLLM(ctx, nil, query, options)
+}
+
+// SearchWithLLM is [core.Index.SearchWithLLM] in the module. It holds its instance while the LLM answers.
+func (ix *Index) SearchWithLLM(ctx context.Context, llm core.LLM, query string, options core.SearchOptions) (core.Result, error) {
 	var result core.Result
 	err := ix.ask(ctx, func(p indexParams) request {
-		return request{op: "search", params: struct {
+		return request{op: "search", llm: llm, params: struct {
 			indexParams
 			Query string `json:"query"`
+			LLM   bool   `json:"llm,omitempty"`
 			core.SearchOptions
-		}{p, query, options}}
+		}{p, query, llm != nil, options}}
 	}, &result)
 	return result, err
 }
@@ -142,11 +148,12 @@ func (ix *Index) Update(ctx context.Context, change core.Change) (*Index, error)
 func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvalOptions) (core.Evaluation, error) {
 	var result core.Evaluation
 	err := ix.ask(ctx, func(p indexParams) request {
-		return request{op: "evaluate", onProgress: options.OnProgress, params: struct {
+		return request{op: "evaluate", llm: options.LLM, onProgress: options.OnProgress, params: struct {
 			indexParams
 			Examples []core.Example `json:"examples"`
+			UseLLM   bool           `json:"llm"`
 			core.EvalOptions
-		}{p, examples, options}}
+		}{p, examples, options.LLM != nil, options}}
 	}, &result)
 	return result, err
 }

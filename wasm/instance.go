@@ -92,6 +92,7 @@ type request struct {
 	params     any
 	blobs      [][]byte
 	onProgress func(core.Progress)
+	llm        core.LLM
 }
 
 // do runs a request to its end, and decodes its result into result. It cancels between steps.
@@ -113,6 +114,7 @@ func (in *instance) do(ctx context.Context, req request, result any) ([]byte, er
 			Error    *core.Error
 			Job      int
 			Progress *core.Progress
+			LLM      *core.LLMRequest
 		}{Result: result}
 		switch err := json.Unmarshal(raw, &response); {
 		case err != nil:
@@ -124,10 +126,18 @@ func (in *instance) do(ctx context.Context, req request, result any) ([]byte, er
 		case response.Progress != nil && req.onProgress != nil:
 			req.onProgress(*response.Progress)
 		}
+		step := map[string]any{"job": response.Job}
+		if response.LLM != nil {
+			if reply, err := req.llm(ctx, *response.LLM); err != nil {
+				step["error"] = err.Error()
+			} else {
+				step["reply"] = reply
+			}
+		}
 		if ctx.Err() != nil {
 			return nil, errors.Join(ctx.Err(), in.close(ctx, response.Job))
 		}
-		op, params = "step", map[string]any{"job": response.Job}
+		op, params = "step", step
 	}
 }
 

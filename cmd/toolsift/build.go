@@ -13,6 +13,8 @@ import (
 	"github.com/toolsift/toolsift/internal/load"
 )
 
+const outputHelp = "the index `FILE` to write"
+
 func buildCommand(out *console) *cobra.Command {
 	e := &engine{out: out, rebuild: true}
 	var output string
@@ -44,7 +46,7 @@ same label, and only new or changed records are embedded.`,
 				change.Remove = append(change.Remove, keyOf(ix, id))
 			}
 			if len(change.Upsert)+len(change.Remove)+len(change.RemoveSources) > 0 {
-				if ix, err = update(command.Context(), ix, change); err != nil {
+				if ix, err = ix.update(command.Context(), change); err != nil {
 					return err
 				}
 				out.warn(ix)
@@ -53,7 +55,7 @@ same label, and only new or changed records are embedded.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&output, "output", "o", "", "the index `FILE` to write")
+	flags.StringVarP(&output, "output", "o", "", outputHelp)
 	flags.StringArrayVar(&upsert, "upsert", nil, "add or replace the records of `LABEL=FILE` within the source LABEL")
 	flags.StringArrayVar(&remove, "remove", nil, "remove the record `ID`, or LABEL=ID")
 	flags.StringArrayVar(&change.RemoveSources, "remove-source", nil, "remove the source `LABEL`")
@@ -91,6 +93,9 @@ func save(out *console, ix index, path string) error {
 	}
 	info := ix.Info()
 	out.note("Wrote %s: %s from %s, model %s, %s", path, contents(info), count(len(info.Sources), "source"), modelOf(info), size(info.Bytes))
+	if info.Policy != nil {
+		out.note("Its policy has %s", policyOf(info))
+	}
 	return nil
 }
 

@@ -14,39 +14,6 @@ import (
 	"github.com/toolsift/toolsift/wasm"
 )
 
-// index is an index in either runtime.
-type index interface {
-	Search(context.Context, string, core.SearchOptions) (core.Result, error)
-	Evaluate(context.Context, []core.Example, core.EvalOptions) (core.Evaluation, error)
-	Get(context.Context, core.Key) (core.Record, error)
-	List(ctx context.Context, offset, limit int) ([]core.Record, error)
-	Info() core.Info
-	Bytes() []byte
-}
-
-type native struct{ *core.Index }
-
-func (n native) Search(ctx context.Context, query string, options core.SearchOptions) (core.Result, error) {
-	if err := ctx.Err(); err != nil {
-		return core.Result{}, err
-	}
-	return n.Index.Search(query, options)
-}
-
-func (n native) Get(_ context.Context, key core.Key) (core.Record, error) { return n.Index.Get(key) }
-
-func (n native) List(_ context.Context, offset, limit int) ([]core.Record, error) {
-	return n.Index.List(offset, limit)
-}
-
-func update(ctx context.Context, ix index, change core.Change) (index, error) {
-	if inModule, ok := ix.(*wasm.Index); ok {
-		return inModule.Update(ctx, change)
-	}
-	updated, err := ix.(native).Update(ctx, change)
-	return native{updated}, err
-}
-
 // engine holds the flags that say how sources become an index.
 type engine struct {
 	out                  *console
@@ -89,14 +56,22 @@ func (e *engine) load(ctx context.Context, args []string) (index, error) {
 		}
 	}
 	ix, err := e.start(ctx, opening, core.BuildOptions{Sources: sources, Model: model, OnProgress: e.out.progress})
-	if failure, ok := errors.AsType[*core.Error](err); ok && opening && failure.Source == "" {
-		failure.Source = sources[0].Label
+	if opening {
+		err = inFile(sources[0].Label, err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	e.out.warn(ix)
 	return ix, nil
+}
+
+// inFile names the file that an error of the engine is about, unless it names one.
+func inFile(label string, err error) error {
+	if failure, ok := errors.AsType[*core.Error](err); ok && failure.Source == "" {
+		failure.Source = label
+	}
+	return err
 }
 
 func (c *console) models() models.Store {
@@ -125,12 +100,10 @@ func (e *engine) modelFor(ctx context.Context, sources []core.Source) (*core.Mod
 
 func (e *engine) start(ctx context.Context, opening bool, options core.BuildOptions) (index, error) {
 	if e.runtime == "native" && opening {
-		ix, err := core.Open(options.Sources[0].Data, options.Model)
-		return native{ix}, err
+		return natively(core.Open(options.Sources[0].Data, options.Model))
 	}
 	if e.runtime == "native" {
-		ix, err := core.Build(ctx, options)
-		return native{ix}, err
+		return natively(core.Build(ctx, options))
 	}
 	settings := wasm.Options{Instances: 1, MaxMemory: 1 << 32}
 	if folder, err := models.CacheFolder(); err == nil {
@@ -146,9 +119,9 @@ func (e *engine) start(ctx context.Context, opening bool, options core.BuildOpti
 		return nil, err
 	}
 	if opening {
-		return runtime.Open(ctx, options.Sources[0].Data, options.Model)
+		return inModule(runtime.Open(ctx, options.Sources[0].Data, options.Model))
 	}
-	return runtime.Build(ctx, options)
+	return inModule(runtime.Build(ctx, options))
 }
 
 func readExamples(path string) ([]core.Example, error) {

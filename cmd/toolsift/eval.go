@@ -14,6 +14,7 @@ func evalCommand(out *console) *cobra.Command {
 	options := core.EvalOptions{OnProgress: out.progress}
 	var queries, mode string
 	var asJSON bool
+	var rewriter llmFlags
 	command := &cobra.Command{
 		Use:   "eval SOURCE... --queries FILE",
 		Short: "Measure search against labelled queries",
@@ -23,12 +24,11 @@ Sufficiency is the share of queries whose top k holds every gold record, Recall 
 of gold records in the top k, and nDCG also rewards ranking them early. All are percentages.`,
 		Example: "  toolsift eval catalogs/workplace --queries catalogs/workplace.queries.jsonl -k 1,5,10",
 		Args:    needs("queries"),
-		RunE: func(command *cobra.Command, args []string) error {
-			examples, err := readExamples(queries)
-			if err != nil {
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if options.LLM, err = rewriter.llm(); err != nil {
 				return err
 			}
-			ix, err := e.load(command.Context(), args)
+			ix, examples, err := e.loadWith(command.Context(), args, queries)
 			if err != nil {
 				return err
 			}
@@ -36,6 +36,9 @@ of gold records in the top k, and nDCG also rewards ranking them early. All are 
 			evaluation, err := ix.Evaluate(command.Context(), examples, options)
 			if err != nil {
 				return err
+			}
+			if evaluation.Fallbacks > 0 {
+				out.note("warning: the LLM failed on %d of the queries, which were searched as they are; search --llm shows why", evaluation.Fallbacks)
 			}
 			if asJSON {
 				return out.json(evaluation)
@@ -54,6 +57,8 @@ of gold records in the top k, and nDCG also rewards ranking them early. All are 
 	flags.IntSliceVarP(&options.K, "top", "k", []int{5, 10}, "the depths to score at")
 	flags.StringVar(&mode, "mode", "", modeHelp)
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	flags.BoolVar(&options.NoPolicy, "no-policy", false, noPolicyHelp)
+	rewriter.add(command, "rewrite each query")
 	e.addFlags(command)
 	return command
 }

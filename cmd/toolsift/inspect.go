@@ -93,6 +93,7 @@ func printInfo(out *console, info core.Info, sections bool) {
 		{"Model", model},
 		{"Keywords", count(info.Terms, "term") + ", analyzer version " + strconv.Itoa(info.Analyzer)},
 		{"Prerequisites", count(info.Links, "link")},
+		{"Policy", policyOf(info)},
 		{"Size", size(info.Bytes)},
 	}, false)
 	rows := [][]string{{"SOURCE", "FORMAT", "RECORDS"}}

@@ -38,7 +38,8 @@ index. It can also be a folder of catalogs, - for standard input, or LABEL=FILE.
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, "%v", err) })
-	root.AddCommand(buildCommand(out), searchCommand(out), evalCommand(out), inspectCommand(out), modelCommand(out))
+	root.AddCommand(buildCommand(out), searchCommand(out), evalCommand(out), inspectCommand(out), modelCommand(out),
+		alignCommand(out), policyCommand(out), pairsCommand(out))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

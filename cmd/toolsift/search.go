@@ -16,6 +16,8 @@ import (
 	"github.com/toolsift/toolsift/core"
 )
 
+const noPolicyHelp = "leave out what the index has learned"
+
 const modeHelp = "hybrid, keyword or vector (default: hybrid if the index has a model)"
 
 type search struct {
@@ -24,6 +26,8 @@ type search struct {
 	queries, mode string
 	where         []string
 	asJSON        bool
+	llmFlags      llmFlags
+	llm           core.LLM
 }
 
 func searchCommand(out *console) *cobra.Command {
@@ -51,6 +55,8 @@ func searchCommand(out *console) *cobra.Command {
 	flags.StringArrayVar(&s.where, "where", nil, "only records with `PATH=VALUE`, as in annotations.readOnlyHint=true (repeatable)")
 	flags.Float32SliceVar(&s.options.Vector, "vector", nil, "the query's vector as `X,Y,...`, for an index of your own vectors")
 	flags.Lookup("vector").DefValue = ""
+	flags.BoolVar(&s.options.NoPolicy, "no-policy", false, noPolicyHelp)
+	s.llmFlags.add(command, "rewrite each query")
 	s.addFlags(command)
 	return command
 }
@@ -67,7 +73,9 @@ func (s *search) run(command *cobra.Command, args []string) error {
 	}
 	var queries []core.Example
 	var err error
-	switch {
+	switch s.llm, err = s.llmFlags.llm(); {
+	case err != nil:
+		return err
 	case s.queries != "":
 		if queries, err = readExamples(s.queries); err != nil {
 			return err
@@ -140,9 +148,12 @@ func (s *search) readWhere() error {
 
 func (s *search) answer(ctx context.Context, ix index, query core.Example) error {
 	s.options.Vector = query.Vector
-	result, err := ix.Search(ctx, query.Query, s.options)
+	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
 	if failure, ok := errors.AsType[*core.Error](err); ok {
 		failure.Source, failure.Line = query.Source, query.Line
+	}
+	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
+		s.out.note("warning: searched for the plain query: %s", result.Rewrite.Fallback)
 	}
 	switch {
 	case err != nil:
@@ -158,6 +169,9 @@ func (s *search) answer(ctx context.Context, ix index, query core.Example) error
 }
 
 func (s *search) print(result core.Result) {
+	if result.Rewrite != nil && result.Rewrite.Fallback == "" {
+		s.out.line("Rewritten: %s\n", oneLine(result.Rewrite.Text))
+	}
 	rows := [][]string{{"#", "SCORE", "ID", "GROUP", "DESCRIPTION"}}
 	if s.options.Explain {
 		rows[0][4] = "WHY"
@@ -192,6 +206,7 @@ func reasons(why *core.Explanation, mode core.Mode) string {
 	if why.NeededBy != nil {
 		add(true, "finds an id for %s", why.NeededBy.ID)
 	}
+	add(why.Taught >= 0.005, "taught +%.2f", why.Taught)
 	add(why.Intent != "", "for %q", cut(why.Intent, 40))
 	add(len(why.Words) > 0, "has %s", strings.Join(why.Words, ", "))
 	add(len(why.Fuzzy) > 0, "nearly has %s", strings.Join(why.Fuzzy, ", "))

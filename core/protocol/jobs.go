@@ -1,7 +1,9 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/toolsift/toolsift/core"
@@ -9,16 +11,18 @@ import (
 
 // pending is the response of a job that has more to do. The host sends "step" to go on.
 type pending struct {
-	Job      int            `json:"job"`
-	Progress *core.Progress `json:"progress,omitempty"`
+	Job      int              `json:"job"`
+	Progress *core.Progress   `json:"progress,omitempty"`
+	LLM      *core.LLMRequest `json:"llm,omitempty"` // the step must bring its reply
 }
 
-// job is long work, run as a coroutine that pauses whenever it reports progress.
+// job is long work, run as a coroutine that pauses whenever it reports progress or needs an LLM.
 type job struct {
 	resume func() (pending, bool)
 	stop   func()
 	pause  func(pending) bool
 	cancel func()
+	step   stepParams // the last one
 	result any
 	err    error
 }
@@ -40,6 +44,23 @@ func (j *job) report(progress core.Progress) {
 	}
 }
 
+// llm returns an LLM that asks the host, or nil if none is wanted.
+func (j *job) llm(wanted bool) core.LLM {
+	if !wanted {
+		return nil
+	}
+	return func(ctx context.Context, request core.LLMRequest) (core.LLMReply, error) {
+		if !j.pause(pending{LLM: &request}) {
+			j.cancel()
+			return core.LLMReply{}, ctx.Err()
+		}
+		if j.step.Reply == nil {
+			return core.LLMReply{}, errors.New(cmp.Or(j.step.Error, "the host sent no reply"))
+		}
+		return *j.step.Reply, nil
+	}
+}
+
 func (s *Server) advance(handle int, j *job) (any, error) {
 	next, paused := j.resume()
 	if paused {
@@ -51,7 +72,9 @@ func (s *Server) advance(handle int, j *job) (any, error) {
 }
 
 type stepParams struct {
-	Job int `json:"job"`
+	Job   int            `json:"job"`
+	Reply *core.LLMReply `json:"reply"`
+	Error string         `json:"error"` // why the LLM gave none
 }
 
 func step(c call, p stepParams) (any, error) {
@@ -59,5 +82,6 @@ func step(c call, p stepParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.step = p
 	return c.advance(p.Job, j)
 }

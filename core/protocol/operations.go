@@ -40,6 +40,16 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(func(_ call, ix *core.Index, p getParams) (any, error) { return ix.Get(p.Key) })
 	case "list":
 		return onIndex(func(_ call, ix *core.Index, p listParams) (any, error) { return ix.List(p.Offset, p.Limit) })
+	case "align":
+		return onIndex(align)
+	case "pairs":
+		return onIndex(pairs)
+	case "exportPolicy":
+		return onIndex(exportPolicy)
+	case "applyPolicy":
+		return onIndex(applyPolicy)
+	case "removePolicy":
+		return onIndex(func(c call, ix *core.Index, _ indexParams) (any, error) { return c.openedIndex(ix.RemovePolicy()) })
 	case "evaluate":
 		return onIndex(evaluate)
 	}
@@ -82,6 +92,7 @@ type (
 	searchParams struct {
 		indexParams
 		Query string `json:"query"`
+		LLM   bool   `json:"llm"`
 		core.SearchOptions
 	}
 	getParams struct {
@@ -96,6 +107,7 @@ type (
 	evaluateParams struct {
 		indexParams
 		Examples []core.Example `json:"examples"`
+		UseLLM   bool           `json:"llm"`
 		core.EvalOptions
 	}
 	// opened is a value that stays open until "close" is sent its handle.
@@ -231,8 +243,13 @@ func update(c call, ix *core.Index, p updateParams) (any, error) {
 	})
 }
 
-func search(_ call, ix *core.Index, p searchParams) (any, error) {
-	return ix.Search(p.Query, p.SearchOptions)
+func search(c call, ix *core.Index, p searchParams) (any, error) {
+	if !p.LLM {
+		return ix.Search(p.Query, p.SearchOptions)
+	}
+	return c.start(func(ctx context.Context, j *job) (any, error) {
+		return ix.SearchWithLLM(ctx, j.llm(true), p.Query, p.SearchOptions)
+	})
 }
 
 func readExamples(c call, p labelParams) (any, error) {
@@ -244,7 +261,7 @@ func readExamples(c call, p labelParams) (any, error) {
 
 func evaluate(c call, ix *core.Index, p evaluateParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
-		p.OnProgress = j.report
+		p.OnProgress, p.LLM = j.report, j.llm(p.UseLLM)
 		return ix.Evaluate(ctx, p.Examples, p.EvalOptions)
 	})
 }

@@ -66,6 +66,9 @@ func appendResult(out []byte, result core.Result) []byte {
 	if result.OverBudget != nil {
 		out = appendJSON(append(out, `,"overBudget":`...), result.OverBudget)
 	}
+	if result.Rewrite != nil {
+		out = appendJSON(append(out, `,"rewrite":`...), result.Rewrite)
+	}
 	return append(out, '}')
 }
 

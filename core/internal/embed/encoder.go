@@ -2,10 +2,12 @@ package embed
 
 import (
 	"math"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/tensor"
+	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -119,9 +121,9 @@ func slicer[T section.Number](f *section.File, tag string) func(*[]T, int) {
 }
 
 type encoderScratch struct {
-	states, other, wide []float32
-	linear              tensor.Scratch
-	attention           tensor.Attention
+	name, states, other, wide []float32
+	linear                    tensor.Scratch
+	attention                 tensor.Attention
 }
 
 // encode writes the vector of s to out. Its length is the root of the number of tokens, so that a
@@ -142,6 +144,28 @@ func (m *Model) encode(scratch *Scratch, out []float32, s string) {
 	length := float32(math.Sqrt(float64(len(scratch.ids))))
 	for j := range out {
 		out[j] *= length
+	}
+}
+
+const (
+	nameWeight   = 0.55
+	maxTextBytes = 16 * MaxTokens // more than any encoder reads
+)
+
+// encodePassage reads a tool's name apart from its description, in which the name would be lost.
+func (m *Model) encodePassage(scratch *Scratch, out []float32, p Passage) {
+	name, about := strings.TrimSpace(p.Name+" "+p.Group), strings.TrimSpace(text.Clip(p.Text, maxTextBytes)+" "+p.Params)
+	if p.IsDocument || name == "" || about == "" {
+		m.encode(scratch, out, m.Encoder.PassagePrefix+strings.TrimSpace(name+" "+about))
+		return
+	}
+	scratch.name = num.Zeroed(scratch.name, len(out))
+	m.encode(scratch, scratch.name, m.Encoder.PassagePrefix+name)
+	m.encode(scratch, out, m.Encoder.PassagePrefix+about)
+	vector.Normalize(scratch.name)
+	vector.Normalize(out)
+	for j, x := range scratch.name {
+		out[j] += num.Mul(x, nameWeight)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/section"
-	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -74,23 +73,8 @@ type Scratch struct {
 type Passage struct {
 	Name, Group, Text string
 	Params, Details   string // the names of its parameters, and what is said about them
+	IsDocument        bool
 }
-
-// prose joins the parts for an encoder, the most telling first, since it reads only so far.
-func (p Passage) prose() string {
-	var s string
-	for _, part := range [...][2]string{{"", p.Name}, {", ", p.Group}, {": ", p.Text}, {" ", p.Params}} {
-		if s == "" {
-			s = part[1]
-		} else if part[1] != "" {
-			s += part[0] + text.Clip(part[1], maxProseBytes)
-		}
-	}
-	return text.Clip(s, maxProseBytes)
-}
-
-// maxProseBytes is more than any encoder reads.
-const maxProseBytes = 16 * MaxTokens
 
 // EmbedQuery writes a vector for s to out, which has Dims values. It is zero for a text of which
 // the model knows nothing.
@@ -107,7 +91,7 @@ func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
 // EmbedPassage writes a vector for a record to out.
 func (m *Model) EmbedPassage(scratch *Scratch, out []float32, p Passage) {
 	if m.encoder != nil {
-		m.encode(scratch, out, m.Encoder.PassagePrefix+p.prose())
+		m.encodePassage(scratch, out, p)
 		return
 	}
 	m.static.embedPassage(&m.Tokenizer, scratch, out, p)

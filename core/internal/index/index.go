@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
@@ -152,4 +153,31 @@ func (ix *Index) AppendNamed(records []int32, name string) []int32 {
 		}
 	}
 	return records
+}
+
+// Resolve returns the range of the records with an id. A name will do if only one record has it.
+func (ix *Index) Resolve(id string) (first, end int) {
+	if first, end = ix.WithID(id); first == end {
+		named := slices.DeleteFunc(ix.AppendNamed(nil, id), func(record int32) bool { return ix.Names.At(int(record)) != id })
+		if len(named) == 1 {
+			return int(named[0]), int(named[0]) + 1
+		}
+	}
+	return first, end
+}
+
+// With returns the index with the sections that put adds, in place of those whose tags start with prefix.
+func (ix *Index) With(prefix string, put func(*section.Writer)) (*Index, error) {
+	var w section.Writer
+	for _, entry := range ix.File.Entries {
+		if !strings.HasPrefix(entry.Tag, prefix) {
+			section.Put(&w, entry.Tag, entry.Data)
+		}
+	}
+	put(&w)
+	data, err := w.Bytes(Format)
+	if err != nil {
+		return nil, err
+	}
+	return Open(data)
 }

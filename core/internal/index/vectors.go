@@ -76,7 +76,7 @@ func (b *vectorBuilder) put(w *section.Writer) {
 }
 
 func passageOf(e *entry, view catalog.View) embed.Passage {
-	p := embed.Passage{Name: text.Spell(e.Name), Group: text.Spell(e.Group + " " + view.Category), Text: view.Description}
+	p := embed.Passage{Name: text.Spell(e.Name), Group: text.Spell(e.Group + " " + view.Category), Text: view.Description, IsDocument: e.Kind == catalog.Document}
 	if e.Kind == catalog.Document {
 		if p.Name = e.Name; e.Name == e.ID {
 			p.Name = ""

@@ -2,8 +2,10 @@ package keyword
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -90,3 +92,14 @@ func (ix *Index) Nearest(word string) (best int32, spelling string) {
 	}
 	return best, spelling
 }
+
+// Spelling returns the shortest word that has a term. It reads every word, so it is for display.
+func (ix *Index) Spelling(term int32) string {
+	if at := slices.Index(ix.wordTerms, uint32(term)); at >= 0 {
+		return ix.words.At(at)
+	}
+	return ix.Terms.At(int(term))
+}
+
+// Rarest is the IDF that a word in no record would have.
+func (ix *Index) Rarest() float32 { return float32(num.Log(2 + 2*float64(len(ix.NameMass)))) }

@@ -24,8 +24,7 @@ type Evidence struct {
 
 func (s *Searcher) weighCoverage(p *Plan) {
 	e := &s.evidence
-	// A word that no record has is as rare as a word can be.
-	rarest := float32(num.Log(2 + 2*float64(s.Index.Len())))
+	rarest := s.Index.Keywords.Rarest()
 	possible := num.Mul(float32(p.unknown), rarest)
 	for i := range s.columns {
 		possible += s.columns[i].weight

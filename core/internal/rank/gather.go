@@ -66,6 +66,11 @@ func (s *Searcher) gather(p *Plan) {
 	if s.scan(p) {
 		s.admitBest(s.cosines, byVector, -2)
 	}
+	for _, ask := range p.Asks {
+		if ask.Pull+ask.Lift > 0 && s.accepts(ask.Record) {
+			s.admit(ask.Record)
+		}
+	}
 	for i := 0; i < len(s.pool) && len(s.pool) < maxPool; i++ {
 		if links := s.Index.Links.At(int(s.pool[i].Record)); len(links) > 0 {
 			for _, link := range links {
@@ -79,10 +84,13 @@ func (s *Searcher) gather(p *Plan) {
 
 func (s *Searcher) readColumns(p *Plan) {
 	s.columns, s.postings = s.columns[:0], s.postings[:0]
-	byOrigin := [...]float32{Typed: 1, Weak: s.Weights.Weak, Compound: s.Weights.Compound, Joined: s.Weights.Joined, Corrected: s.Weights.Typo}
+	byOrigin := [...]float32{Typed: 1, Added: 1, Weak: s.Weights.Weak, Compound: s.Weights.Compound, Joined: s.Weights.Joined, Corrected: s.Weights.Typo}
 	for i, term := range p.Terms {
 		if term.Weight *= byOrigin[term.Origin]; p.Clauses[term.Clause].Aside {
 			term.Weight *= s.Weights.AsideTerms
+		}
+		if term.Weight <= 0 {
+			continue
 		}
 		idf := s.Index.Keywords.IDF[term.ID]
 		at := slices.IndexFunc(s.columns, func(c column) bool { return c.term == term.ID })
@@ -114,12 +122,16 @@ func add(scores []float32, postings []keyword.Posting, weight float32) {
 
 // scan fills cosines, and reports whether the query has a direction.
 func (s *Searcher) scan(p *Plan) bool {
-	s.cosines = s.cosines[:0]
+	if len(p.Vector) > 0 && slices.Equal(p.Vector, s.scanned) {
+		return true // another rewrite of the same query
+	}
+	s.cosines, s.scanned = s.cosines[:0], s.scanned[:0]
 	if !slices.ContainsFunc(p.Vector, func(x int16) bool { return x != 0 }) {
 		return false
 	}
 	s.cosines = slices.Grow(s.cosines, s.Index.Len())[:s.Index.Len()]
 	s.Index.Vectors.Scan(p.Vector, s.cosines)
+	s.scanned = append(s.scanned, p.Vector...)
 	return true
 }
 

@@ -23,6 +23,8 @@ type Plan struct {
 	Clauses []Clause
 	Vector  vector.Query // empty when only keywords count
 	Named   []int32      // the records that the query names
+	Seams   []int        // where a clause could be split
+	Asks    []Ask        // from a rewrite
 
 	words, unknown int  // how many searchable words the query has, and how many of them no record has
 	foreign        int  // how many are in another script, of which the models know little
@@ -50,17 +52,8 @@ const (
 	Compound         // a whole identifier
 	Joined           // two words written as one
 	Corrected        // the nearest word to a misspelt one
+	Added            // by a rewrite
 )
-
-// Clone returns a copy that outlives the next Parse.
-func (p *Plan) Clone() *Plan {
-	c := *p
-	c.Terms, c.Clauses, c.Vector, c.Named = slices.Clone(p.Terms), slices.Clone(p.Clauses), slices.Clone(p.Vector), slices.Clone(p.Named)
-	for i := range c.Clauses {
-		c.Clauses[i].Vector = slices.Clone(c.Clauses[i].Vector)
-	}
-	return &c
-}
 
 // Clause is one intent of a query.
 type Clause struct {
@@ -72,7 +65,8 @@ type Clause struct {
 // Parse reads a query. A given vector stands in for the model's. The plan is valid until the next call.
 func (s *Searcher) Parse(query string, given []float32) *Plan {
 	p := &s.plan
-	*p = Plan{Text: text.Fold(query), Terms: p.Terms[:0], Clauses: p.Clauses[:0], Vector: p.Vector[:0], Named: p.Named[:0]}
+	*p = Plan{Text: text.Fold(query), Terms: p.Terms[:0], Clauses: p.Clauses[:0], Vector: p.Vector[:0], Named: p.Named[:0], Seams: p.Seams[:0]}
+	s.scanned = s.scanned[:0]
 	if s.Mode != Vector {
 		s.readTerms(p)
 		s.readNames(p)
@@ -93,7 +87,13 @@ func (s *Searcher) readTerms(p *Plan) {
 	first, corrections := 0, 0
 	filled := false // whether the clause, which starts at token first, has a searchable word yet
 	for i, token := range s.tokens {
-		if filled && s.Index.ToolCount > 0 && len(p.Clauses) < maxClauses && text.BreakBefore(p.Text, s.tokens, i) == text.FirmBreak {
+		parting := text.NoBreak
+		if filled && s.Index.ToolCount > 0 && len(p.Clauses) < maxClauses {
+			parting = text.BreakBefore(p.Text, s.tokens, i)
+		}
+		if parting == text.SoftBreak && len(p.Seams) < maxClauses {
+			p.Seams = append(p.Seams, token.Start)
+		} else if parting == text.FirmBreak {
 			p.Clauses[len(p.Clauses)-1].Aside = text.IsAside(s.tokens[first:i])
 			p.startClause(token.Start)
 			filled, first = false, i

@@ -7,6 +7,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/keyword"
 	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
 // MaxK is the most hits that one search returns.
@@ -43,7 +44,8 @@ type Searcher struct {
 	matches          []match
 	keywords, clause []float32 // a score for every record
 	cosines          []float32
-	slots            []int32 // for every record, its place in pool + 1
+	scanned          vector.Query // what they are the cosines with
+	slots            []int32      // for every record, its place in pool + 1
 	top              []scored
 	pool             []candidate
 	hits             []Hit
@@ -66,7 +68,8 @@ type Hit struct {
 	Clause   int   // the one that it answers best, or -1
 	Supplies int32 // the earlier hit that needs this one, or -1
 	Named    bool
-	terms    uint64 // the columns that it matches
+	Asked    float32 // what a rewrite added to its score
+	terms    uint64  // the columns that it matches
 }
 
 // Rank returns the k best records. The first hits are the same for every k. The result is valid

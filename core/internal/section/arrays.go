@@ -110,3 +110,13 @@ func Below(values []uint32, limit int) bool {
 	}
 	return true
 }
+
+// ListsOf packs lists as they are stored.
+func ListsOf[T Number](lists [][]T) Lists[T] {
+	l := Lists[T]{offsets: []uint32{0}}
+	for _, list := range lists {
+		l.values = append(l.values, list...)
+		l.offsets = append(l.offsets, uint32(len(l.values)))
+	}
+	return l
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+const examplesHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids]}"
+
+func alignCommand(out *console) *cobra.Command {
+	e := &engine{out: out}
+	options := core.AlignOptions{OnProgress: out.progress}
+	var examples, output string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "align SOURCE... --examples FILE -o OUT.sift",
+		Short: "Learn your way of asking from a few examples",
+		Long: `Learn a policy that rewrites queries, from examples of the tools that they need.
+
+It prints cross-validated figures from before and after, and doesn't install a policy that
+is clearly worse. The examples are stored in the index and join any that it already has,
+so feedback can be added as it comes.`,
+		Example: `  toolsift align catalogs/workplace --examples catalogs/workplace.examples.jsonl -o taught.sift
+  toolsift align taught.sift --examples feedback.jsonl -o taught.sift`,
+		Args: needs("examples", "output"),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkOutput(output, ".sift"); err != nil {
+				return err
+			}
+			ix, lessons, err := e.loadWith(command.Context(), args, examples)
+			if err != nil {
+				return err
+			}
+			ix, alignment, err := ix.align(command.Context(), lessons, options)
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				printAlignment(out, alignment)
+			} else if err := out.json(alignment); err != nil {
+				return err
+			}
+			if !alignment.Installed {
+				out.note("warning: the policy is clearly worse than none, and was not installed. Check the examples, or use --force.")
+			}
+			return save(out, ix, output)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&examples, "examples", "", examplesHelp)
+	flags.StringVarP(&output, "output", "o", "", outputHelp)
+	flags.Uint64Var(&options.Seed, "seed", 0, "decides which rewrites are sampled")
+	flags.BoolVar(&options.Fresh, "fresh", false, "forget the examples that the index already has")
+	flags.BoolVar(&options.Force, "force", false, "install the policy even if it is clearly worse")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	e.addFlags(command)
+	return command
+}
+
+// loadWith reads the examples first, since a fault in them is quicker to find than an index is to build.
+func (e *engine) loadWith(ctx context.Context, args []string, path string) (index, []core.Example, error) {
+	examples, err := readExamples(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	ix, err := e.load(ctx, args)
+	return ix, examples, err
+}
+
+func printAlignment(out *console, a core.Alignment) {
+	out.line("Trained on %s, with %s of rewrites.", count(a.Examples, "example"), count(a.Pairs, "pair"))
+	if a.HeldOut == 0 {
+		out.line("With under 5 examples there is no telling whether it helps, so the policy stays close to no rewriting.")
+		return
+	}
+	out.line("Cross-validated on %s:\n", count(a.HeldOut, "held-out example"))
+	rows := [][]string{{"", "BEFORE", "AFTER", "CHANGE"}}
+	for i, before := range a.Before {
+		row := func(name string, before, after float64) {
+			rows = append(rows, []string{fmt.Sprintf("%s@%d", name, a.Before[i].K), percent(before), percent(after), fmt.Sprintf("%+.1f", after-before)})
+		}
+		row("Sufficiency", before.Sufficiency, a.After[i].Sufficiency)
+		row("Recall", before.Recall, a.After[i].Recall)
+		row("nDCG", before.NDCG, a.After[i].NDCG)
+	}
+	out.table(rows, false)
+}

@@ -1,0 +1,108 @@
+package core
+
+import (
+	"context"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/align"
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// AlignOptions shapes training.
+type AlignOptions struct {
+	// Seed decides which rewrites are sampled. The same seed gives the same bytes on every host.
+	Seed uint64 `json:"seed,omitempty"`
+	// Fresh forgets the examples that the index has learned from before.
+	Fresh bool `json:"fresh,omitempty"`
+	// Force installs the policy even if it is clearly worse.
+	Force bool `json:"force,omitempty"`
+	// OnProgress, if set, is called between bounded steps of the work.
+	OnProgress func(Progress) `json:"-"`
+}
+
+// Alignment tells how training went.
+type Alignment struct {
+	Examples int `json:"examples"` // old and new together
+	Pairs    int `json:"pairs"`    // of a chosen and a rejected rewrite
+	// HeldOut is how many examples Before and After are measured on, each by a policy that wasn't
+	// trained on it. With under 5 examples it is 0, and they are empty.
+	HeldOut int       `json:"heldOut"`
+	Before  []Metrics `json:"before,omitempty"` // with no policy
+	After   []Metrics `json:"after,omitempty"`
+	// Installed is false if the policy was clearly worse, and the index was returned as it was.
+	Installed bool `json:"installed"`
+}
+
+// PolicyInfo describes what an index has learned.
+type PolicyInfo struct {
+	Examples int `json:"examples"`
+	Usable   int `json:"usable"` // how many of them need a record that the index has
+	Weights  int `json:"weights"`
+}
+
+// Align returns the index with a policy that rewrites queries, trained on examples, and leaves ix
+// as it is. Feedback is more examples: they join those that the index already has, and one with the
+// same query as an older one replaces it. The index stores the examples' text.
+func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOptions) (*Index, Alignment, error) {
+	given, err := ix.lessonsOf(examples)
+	if err != nil {
+		return nil, Alignment{}, err
+	}
+	if ix.policy != nil && !options.Fresh {
+		given = append(ix.policy.Portable().Examples, given...)
+	}
+	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(latestOf(given), options.Seed)
+	if err != nil {
+		return nil, Alignment{}, err
+	}
+	result := Alignment{Examples: report.Examples, Pairs: report.Pairs, HeldOut: report.HeldOut, Installed: options.Force || !report.ClearlyWorse}
+	if depths := []int{5, align.Depth}; report.HeldOut > 0 {
+		result.Before, result.After = meansOf(depths, report.Before[:], report.HeldOut), meansOf(depths, report.After[:], report.HeldOut)
+	}
+	if !result.Installed {
+		return ix, result, nil
+	}
+	aligned, err := newIndex(trained, ix.model)
+	return aligned, result, err
+}
+
+// lessonsOf checks examples as their searches would, and gives each its records' ids.
+func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
+	if len(examples) == 0 {
+		return nil, fault.Invalid.Errorf("there are no examples")
+	}
+	lessons := make([]align.Example, len(examples))
+	for i := range examples {
+		example := &examples[i]
+		s, err := ix.searcher(example.Query, SearchOptions{Vector: example.Vector})
+		if err != nil {
+			return nil, example.place(err)
+		}
+		ix.searchers.Put(s)
+		lessons[i] = align.Example{Query: example.Query, Vector: example.Vector}
+		if lessons[i].Gold, err = ix.goldOf(example); err != nil {
+			return nil, err
+		}
+	}
+	return lessons, nil
+}
+
+// latestOf keeps the last example of each query. A copy would also pass for a held-out example.
+func latestOf(examples []align.Example) (latest []align.Example) {
+	places := map[string]int{}
+	for _, example := range examples {
+		key := strings.Join(strings.Fields(text.Key(example.Query)), " ")
+		if at, seen := places[key]; seen {
+			latest[at] = example
+		} else {
+			places[key], latest = len(latest), append(latest, example)
+		}
+	}
+	return latest
+}
+
+func target(ctx context.Context, ix *index.Index, model *Model, onProgress func(Progress)) align.Target {
+	return align.Target{Index: ix, Model: model.inner(), Stage: func(name string) func(int, int) error { return stepper(ctx, name, onProgress) }}
+}

@@ -1,0 +1,196 @@
+package align
+
+import (
+	"math"
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+var (
+	// beta is DPO's temperature. The lower it is, the further a policy moves for the same evidence.
+	beta = 0.5
+	// The L2 penalties on beta times a weight.
+	biasPenalty   = 0.02
+	rankerPenalty = 0.2 // the ranker has weighed these signals already
+	lessonPenalty = 0.003
+	ownPenalty    = 0.1 // a weight for one term or tool has little evidence
+)
+
+const (
+	descentSteps = 120
+	learningRate = 0.25
+	leastWeight  = 0.02
+)
+
+func (s signal) penalty() float64 {
+	switch {
+	case s == bias:
+		return biasPenalty
+	case s == ofTheTerm || s == ofTheTool:
+		return ownPenalty
+	case s >= taught:
+		return lessonPenalty
+	}
+	return rankerPenalty
+}
+
+// pair is a better and a worse rewrite of one query.
+type pair struct{ chosen, rejected Taken }
+
+// lesson is the pairs of one query.
+type lesson struct {
+	edits []Edit
+	pairs []pair
+	share float64 // what each pair counts for, so that each query counts the same
+}
+
+// loss is the DPO loss by its definition, summed over queries.
+func (w Weights) loss(lessons []lesson) float64 {
+	var frozen Weights
+	sum := 0.0
+	for _, l := range lessons {
+		gain := func(taken Taken) float64 {
+			return w.LogProbability(l.edits, taken) - frozen.LogProbability(l.edits, taken)
+		}
+		for _, p := range l.pairs {
+			sum += num.Mul(l.share, softplus(num.Mul(-beta, gain(p.chosen)-gain(p.rejected))))
+		}
+	}
+	return sum
+}
+
+// problem is lessons in flat arrays, with their features numbered.
+type problem struct {
+	features []feature
+	numbers  map[feature]int32
+	editEnds []int32 // in terms
+	terms    []term
+	pairs    []flatPair
+	signed   []int32 // edits: e for a chosen one, and ^e for a rejected one
+}
+
+type term struct {
+	feature int32
+	x       float32
+}
+
+type flatPair struct {
+	end   int32 // in signed
+	share float32
+}
+
+// add keeps only the edits in which a pair's rewrites differ. The rest cancel out of the loss, as
+// do the normalisers of both policies.
+func (p *problem) add(l lesson) {
+	numbers := map[uint16]int32{}
+	number := func(i uint16) int32 {
+		if _, known := numbers[i]; !known {
+			numbers[i] = p.addEdit(&l.edits[i])
+		}
+		return numbers[i]
+	}
+	for _, pair := range l.pairs {
+		for _, i := range pair.chosen {
+			if !slices.Contains(pair.rejected, i) {
+				p.signed = append(p.signed, number(i))
+			}
+		}
+		for _, i := range pair.rejected {
+			if !slices.Contains(pair.chosen, i) {
+				p.signed = append(p.signed, ^number(i))
+			}
+		}
+		p.pairs = append(p.pairs, flatPair{int32(len(p.signed)), float32(l.share)})
+	}
+}
+
+func (p *problem) addEdit(e *Edit) int32 {
+	if p.numbers == nil {
+		p.numbers = map[feature]int32{}
+	}
+	for _, v := range e.features {
+		number, known := p.numbers[v.feature]
+		if !known {
+			number, p.features = int32(len(p.features)), append(p.features, v.feature)
+			p.numbers[v.feature] = number
+		}
+		p.terms = append(p.terms, term{number, float32(v.x)})
+	}
+	p.editEnds = append(p.editEnds, int32(len(p.terms)))
+	return int32(len(p.editEnds) - 1)
+}
+
+// gradient writes the gradient of the DPO loss at theta to out.
+func (p *problem) gradient(out, theta []float64) {
+	shifts, pulls := make([]float64, len(p.editEnds)), make([]float64, len(p.editEnds))
+	start := int32(0)
+	for e, end := range p.editEnds {
+		for _, t := range p.terms[start:end] {
+			shifts[e] += num.Mul(theta[t.feature], float64(t.x))
+		}
+		start = end
+	}
+	start = 0
+	for _, pair := range p.pairs {
+		edits, margin := p.signed[start:pair.end], 0.0
+		for _, e := range edits {
+			if e >= 0 {
+				margin += shifts[e]
+			} else {
+				margin -= shifts[^e]
+			}
+		}
+		pull := num.Mul(beta*float64(pair.share), num.Sigmoid(num.Mul(-beta, margin)))
+		for _, e := range edits {
+			if e >= 0 {
+				pulls[e] -= pull
+			} else {
+				pulls[^e] += pull
+			}
+		}
+		start = pair.end
+	}
+	clear(out)
+	start = 0
+	for e, end := range p.editEnds {
+		for _, t := range p.terms[start:end] {
+			out[t.feature] += num.Mul(pulls[e], float64(t.x))
+		}
+		start = end
+	}
+}
+
+// solve minimises the penalised loss with Adam, from the reference. The loss is convex.
+func (p *problem) solve(pause func() error) (Weights, error) {
+	n := len(p.features)
+	theta, gradient, mean, square := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	meanBias, squareBias := 1.0, 1.0
+	for step := range descentSteps {
+		if step%max(1, 200_000/(len(p.terms)+1)) == 0 {
+			if err := pause(); err != nil {
+				return nil, err
+			}
+		}
+		p.gradient(gradient, theta)
+		meanBias, squareBias = num.Mul(meanBias, 0.8), num.Mul(squareBias, 0.99)
+		rate := learningRate / beta * float64(descentSteps-step) / descentSteps
+		for i, f := range p.features {
+			g := gradient[i] + num.Mul(f.signal.penalty()*beta*beta, theta[i])
+			mean[i], square[i] = num.Mul(0.8, mean[i])+num.Mul(0.2, g), num.Mul(0.99, square[i])+num.Mul(0.01, g*g)
+			theta[i] -= num.Mul(rate, mean[i]/(1-meanBias)/(math.Sqrt(square[i]/(1-squareBias))+1e-9))
+			// With an example left out of its own counts, its tools look less taught than they do to
+			// other examples. Unbounded, a policy would learn that quirk.
+			if f.signal >= taught && f.signal != ofTheTool {
+				theta[i] = max(theta[i], 0)
+			}
+		}
+	}
+	weights := Weights{}
+	for i, f := range p.features {
+		if math.Abs(theta[i]) >= leastWeight {
+			weights[f] = float64(float32(theta[i])) // as it is stored
+		}
+	}
+	return weights, nil
+}

@@ -1,0 +1,101 @@
+// Package align learns to rewrite queries from labelled examples, after the QTA paper (arXiv 2410.03212).
+//
+// A rewrite is a set of edits to a query's plan. The policy takes or leaves each possible edit
+// independently, with log-odds that are the reference policy's plus a weighted sum of features.
+package align
+
+import (
+	"math/rand/v2"
+
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+// Kind is a kind of edit.
+type Kind uint8
+
+// The edits.
+const (
+	Drop   Kind = iota // a term
+	Stress             // a term, to twice its weight
+	Split              // a clause
+	Add                // a term of the catalog
+	Ask                // for a tool, to come after the best hit
+	Favour             // a tool, even over the best hit
+	kindCount
+)
+
+// reference is the frozen policy: the chance of each edit, whatever the query. It edits little,
+// which makes it easy to tell which edit helped.
+var reference = [kindCount]float64{Drop: 0.04, Stress: 0.04, Split: 0.1, Add: 0.03, Ask: 0.06, Favour: 0.04}
+
+var referenceLogit = func() (logits [kindCount]float64) {
+	for kind, p := range reference {
+		logits[kind] = num.Log(p / (1 - p))
+	}
+	return logits
+}()
+
+// Edit is one edit that could be made to a query.
+type Edit struct {
+	Kind Kind
+	// Target is a place in the plan's terms, a seam, a term of the catalog, or a record.
+	Target   int32
+	features []value
+}
+
+// feature names one weight of a policy.
+type feature struct {
+	kind   Kind
+	signal signal
+	of     int32 // a term or a record, for the signals that have a weight for each
+}
+
+type value struct {
+	feature
+	x float64
+}
+
+// Weights are what a policy has learned. With none it is the reference.
+type Weights map[feature]float64
+
+func (w Weights) logit(e *Edit) float64 {
+	logit := referenceLogit[e.Kind]
+	for _, v := range e.features {
+		logit += num.Mul(w[v.feature], v.x)
+	}
+	return logit
+}
+
+// Chance returns the probability that the policy makes an edit.
+func (w Weights) Chance(e *Edit) float64 { return num.Sigmoid(w.logit(e)) }
+
+// Taken is a rewrite: the places, in order, of the edits that it makes.
+type Taken []uint16
+
+// Sample draws a rewrite.
+func (w Weights) Sample(edits []Edit, random *rand.Rand) (taken Taken) {
+	for i := range edits {
+		chance := reference[edits[i].Kind]
+		if len(w) > 0 {
+			chance = w.Chance(&edits[i])
+		}
+		if float64(random.Uint32()) < chance*(1<<32) {
+			taken = append(taken, uint16(i))
+		}
+	}
+	return taken
+}
+
+// LogProbability returns the exact logarithm of the probability that Sample draws a rewrite.
+func (w Weights) LogProbability(edits []Edit, taken Taken) float64 {
+	sum := 0.0
+	for i := range edits {
+		sum -= softplus(w.logit(&edits[i]))
+	}
+	for _, i := range taken {
+		sum += w.logit(&edits[i])
+	}
+	return sum
+}
+
+func softplus(x float64) float64 { return max(x, 0) + num.Log(1+num.Exp(min(x, -x))) }

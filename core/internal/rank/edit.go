@@ -1,0 +1,59 @@
+package rank
+
+import (
+	"slices"
+)
+
+// Ask moves a record up, or down.
+type Ask struct {
+	Record int32
+	Pull   float32 // how much of the way to the best score it goes
+	Lift   float32 // what it gains besides, as a share of the best score
+}
+
+// CopyTo makes to a copy that can be edited. It shares the vectors, which no edit changes.
+func (p *Plan) CopyTo(to *Plan) {
+	terms, clauses, asks := append(to.Terms[:0], p.Terms...), append(to.Clauses[:0], p.Clauses...), append(to.Asks[:0], p.Asks...)
+	*to = *p
+	to.Terms, to.Clauses, to.Asks = terms, clauses, asks
+}
+
+// Clone returns a copy that outlives the next Parse.
+func (p *Plan) Clone() *Plan {
+	c := new(Plan)
+	p.CopyTo(c)
+	c.Vector, c.Named, c.Seams = slices.Clone(p.Vector), slices.Clone(p.Named), slices.Clone(p.Seams)
+	for i := range c.Clauses {
+		c.Clauses[i].Vector = slices.Clone(c.Clauses[i].Vector)
+	}
+	return c
+}
+
+// Split starts a new clause at one of the seams. Both halves keep the vector, so nothing is embedded again.
+func (p *Plan) Split(at int) {
+	clause := slices.IndexFunc(p.Clauses, func(c Clause) bool { return c.Start < at && at < c.End })
+	if clause < 0 || len(p.Clauses) == maxClauses {
+		return
+	}
+	p.Clauses = slices.Insert(p.Clauses, clause, p.Clauses[clause])
+	p.Clauses[clause].End, p.Clauses[clause+1].Start = at, at
+	for i := range p.Terms {
+		if term := &p.Terms[i]; term.Clause > clause || term.Clause == clause && term.Start >= at {
+			term.Clause++
+		}
+	}
+}
+
+// Add adds a term that wasn't typed, to the first clause that asks for something.
+func (p *Plan) Add(term int32, weight float32) {
+	clause := max(0, slices.IndexFunc(p.Clauses, func(c Clause) bool { return !c.Aside }))
+	p.Terms = append(p.Terms, Term{ID: term, Weight: weight, Clause: clause, Origin: Added})
+}
+
+// Similarity returns the rescaled cosine of a record with the query of the last Rank.
+func (s *Searcher) Similarity(record int32) float32 {
+	if len(s.cosines) == 0 {
+		return 0
+	}
+	return s.similarity(s.cosines[record])
+}

@@ -1,0 +1,126 @@
+// Package llm is a client of OpenAI-compatible chat endpoints.
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/retry"
+)
+
+const (
+	maxReplyBytes = 4 << 20
+	completions   = "/chat/completions"
+)
+
+// Client calls one model. It is safe for concurrent use.
+type Client struct {
+	Model   string
+	Key     string
+	Timeout time.Duration // for each attempt
+	Retry   retry.Policy
+
+	address string
+	// Reasoning models refuse a temperature and max_tokens, and need far more tokens than a reply has.
+	plain atomic.Bool
+}
+
+// New returns a client of a base URL such as http://localhost:11434/v1.
+func New(base string) (*Client, error) {
+	address, err := url.Parse(base)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("the LLM's address must be an http or https URL, such as http://localhost:11434/v1")
+	}
+	address.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(address.Path, "/"), completions), "/v1") + completions
+	policy := retry.Policy{Attempts: 3, FirstWait: 500 * time.Millisecond, MaxWait: 30 * time.Second}
+	return &Client{address: address.String(), Timeout: 30 * time.Second, Retry: policy}, nil
+}
+
+// Chat is a core.LLM.
+func (c *Client) Chat(ctx context.Context, request core.LLMRequest) (reply core.LLMReply, err error) {
+	err = c.Retry.Do(ctx, func(ctx context.Context) error {
+		reply, err = c.attempt(ctx, request)
+		return err
+	})
+	return reply, err
+}
+
+func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMReply, error) {
+	plain := c.plain.Load()
+	response, body, err := c.post(ctx, chat, plain)
+	if err != nil {
+		return core.LLMReply{}, err
+	}
+	if response.StatusCode == http.StatusOK {
+		content := gjson.GetBytes(body, "choices.0.message.content")
+		if !content.Exists() {
+			return core.LLMReply{}, errors.New("the LLM's answer is not a chat completion")
+		}
+		return core.LLMReply{Content: content.Str}, nil
+	}
+	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "error").Str, strings.TrimSpace(string(body)))
+	if response.StatusCode == http.StatusBadRequest && !plain && (strings.Contains(said, "max_tokens") || strings.Contains(said, "temperature")) {
+		c.plain.Store(true)
+		return c.attempt(ctx, chat)
+	}
+	if c.Key != "" {
+		said = strings.ReplaceAll(said, c.Key, "(the key)")
+	}
+	return core.LLMReply{}, retry.ForStatus(response, fmt.Errorf("the LLM answered %s: %.200q", response.Status, said))
+}
+
+func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*http.Response, []byte, error) {
+	fields := map[string]any{"messages": chat.Messages}
+	if c.Model != "" {
+		fields["model"] = c.Model
+	}
+	if !plain {
+		fields["temperature"], fields["max_tokens"] = chat.Temperature, chat.MaxTokens
+	}
+	encoded, err := json.Marshal(fields)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address, bytes.NewReader(encoded))
+	if err != nil {
+		return nil, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Key)
+	}
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	var body []byte
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	}
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err // the URL may hold a secret
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, nil, retry.Again(fmt.Errorf("the LLM didn't answer within %v", c.Timeout))
+	case err != nil:
+		return nil, nil, retry.Again(fmt.Errorf("the LLM can't be reached: %w", err))
+	case len(body) > maxReplyBytes:
+		return nil, nil, errors.New("the LLM's answer is over the limit of 4 MiB")
+	}
+	return response, body, nil
+}

@@ -1,0 +1,52 @@
+package wasm
+
+import (
+	"context"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+// Align is [core.Index.Align] in the module. It always returns another Index, and both stay open.
+func (ix *Index) Align(ctx context.Context, examples []core.Example, options core.AlignOptions) (*Index, core.Alignment, error) {
+	var result struct{ Alignment core.Alignment }
+	next, err := ix.derive(ctx, func(p indexParams) request {
+		return request{op: "align", onProgress: options.OnProgress, params: struct {
+			indexParams
+			Examples []core.Example `json:"examples"`
+			core.AlignOptions
+		}{p, examples, options}}
+	}, &result)
+	return next, result.Alignment, err
+}
+
+// Pairs is [core.Index.Pairs] in the module.
+func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.PairOptions) ([]core.Pair, error) {
+	var pairs []core.Pair
+	err := ix.ask(ctx, func(p indexParams) request {
+		return request{op: "pairs", onProgress: options.OnProgress, llm: options.LLM, params: params{
+			"index": p.Index, "examples": examples, "llm": options.LLM != nil, "tries": options.Tries, "seed": options.Seed,
+		}}
+	}, &pairs)
+	return pairs, err
+}
+
+// ExportPolicy is [core.Index.ExportPolicy] in the module.
+func (ix *Index) ExportPolicy(ctx context.Context) (policy []byte, err error) {
+	err = ix.on(ctx, func(in *instance, p indexParams) error {
+		policy, err = in.do(ctx, request{op: "exportPolicy", params: p}, nil)
+		return err
+	})
+	return policy, err
+}
+
+// ApplyPolicy is [core.Index.ApplyPolicy] in the module. Both indexes stay open.
+func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, onProgress func(core.Progress)) (*Index, error) {
+	return ix.derive(ctx, func(p indexParams) request {
+		return request{op: "applyPolicy", params: p, blobs: [][]byte{policy}, onProgress: onProgress}
+	}, nil)
+}
+
+// RemovePolicy is [core.Index.RemovePolicy] in the module. Both indexes stay open.
+func (ix *Index) RemovePolicy(ctx context.Context) (*Index, error) {
+	return ix.derive(ctx, func(p indexParams) request { return request{op: "removePolicy", params: p} }, nil)
+}
