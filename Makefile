@@ -5,7 +5,6 @@ export DATA
 # Go 1.27 is the first whose assembler has WebAssembly SIMD. Only wasm builds need it.
 WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
 WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
-BUILD_MODULE := $(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid='
 WAZERO = $(abspath .cache/bin/wazero)
 LINTER := .cache/bin/golangci-lint
 MODULE := wasm/toolsift.wasm
@@ -15,7 +14,8 @@ PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module test test-go test-kernels check-module lint bench bench-quality bench-speed bench-reference model tune
+.PHONY: help build module fresh-module test test-go test-kernels check-module lint model tune
+.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-speed bench-llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -23,8 +23,13 @@ help: ## List these targets
 build: ## Build the command into bin/
 	go build -o bin/ ./cmd/toolsift
 
-module: ## Build the committed WebAssembly module
-	$(BUILD_MODULE) -o $(MODULE) ./wasm/guest
+module: fresh-module ## Build the committed WebAssembly module
+	cp .cache/module.wasm $(MODULE)
+
+fresh-module:
+	@rm -f .cache/module.wasm
+	$(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o .cache/module.wasm ./wasm/guest
+	go run ./build/flatten .cache/module.wasm
 
 test: check-module test-kernels test-go ## Run every test
 
@@ -36,10 +41,8 @@ test-kernels: $(WAZERO)
 	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector ./core/internal/tensor
 	go test -tags purego ./core/protocol
 
-check-module:
-	@mkdir -p .cache
-	$(BUILD_MODULE) -o .cache/rebuilt.wasm ./wasm/guest
-	@cmp .cache/rebuilt.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
+check-module: fresh-module
+	@cmp .cache/module.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
 
 lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type checkers
 	go mod tidy -diff
@@ -51,17 +54,30 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type 
 	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
 
-bench: bench-reference bench-quality bench-speed ## Measure everything into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-speed ## Measure everything but the LLM into docs/benchmarks.md
+
+bench-reference: $(PYTHON_READY) $(NODE_READY) build
+	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
+	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/embed
+	$(PYTHON) build/reference/vectors.py --data $(DATA) --count 1000 > .cache/vectors.jsonl
+	$(BENCH) agreement.ts
 
 bench-quality: $(NODE_READY)
 	$(BENCH) quality.ts
 
-bench-speed: $(NODE_READY)
-	$(BENCH) speed.ts
+bench-encoder: $(NODE_READY) build
+	$(BENCH) encoder.ts
 
-bench-reference: $(PYTHON_READY)
-	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
-	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/embed
+bench-learning: $(NODE_READY) build
+	$(BENCH) learning.ts
+
+bench-speed: $(NODE_READY) build
+	$(BENCH) speed.ts
+	$(BENCH) encoder-speed.ts
+
+bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
+	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
+	$(BENCH) llm.ts
 
 model: $(PYTHON_READY) ## Distil the fast model again
 	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel

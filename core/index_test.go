@@ -121,7 +121,8 @@ func TestEveryTruncationAndFlippedBitIsNoticed(t *testing.T) {
 }
 
 func TestDamageUnderAValidChecksumNeverPanics(t *testing.T) {
-	file := smallFile()
+	small, _ := aligned(testkit.Must(core.Open(smallFile(), fastmodel.Model())), []core.Example{{Query: "my cats", Gold: []string{"get_pet"}}}, core.AlignOptions{})
+	file := small.Bytes()
 	rapid.Check(t, func(rt *rapid.T) {
 		for range 30 {
 			damaged := bytes.Clone(file)

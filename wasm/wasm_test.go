@@ -15,6 +15,7 @@ import (
 	"github.com/toolsift/toolsift/core/protocol"
 	"github.com/toolsift/toolsift/internal/conformance"
 	"github.com/toolsift/toolsift/internal/load"
+	"github.com/toolsift/toolsift/internal/models"
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
@@ -145,4 +146,39 @@ func TestErrorsKeepTheirKindAndPlace(t *testing.T) {
 	}
 	_, err = r.Build(t.Context(), manyTools(1))
 	testkit.WantError(t, err, ErrClosed)
+}
+
+func TestLearningGivesTheNativeBytes(t *testing.T) {
+	examples := testkit.Must(core.ReadExamples("", testkit.Must(os.ReadFile(testkit.Root("catalogs", "workplace.examples.jsonl")))))
+	ix := testkit.Must(start(t, Options{}).Build(t.Context(), sample()))
+	taught, got, err := ix.Align(t.Context(), examples, core.AlignOptions{Seed: 3})
+	native, want, _ := testkit.Must(core.Build(t.Context(), sample())).Align(t.Context(), examples, core.AlignOptions{Seed: 3})
+	if err != nil || !reflect.DeepEqual(got, want) || !bytes.Equal(taught.Bytes(), native.Bytes()) {
+		t.Fatalf("got %v, %v, want %v and the same file", got, err, want)
+	}
+	applied := testkit.Must(ix.ApplyPolicy(t.Context(), testkit.Must(taught.ExportPolicy(t.Context())), nil))
+	if !bytes.Equal(applied.Bytes(), taught.Bytes()) || !bytes.Equal(testkit.Must(applied.RemovePolicy(t.Context())).Bytes(), ix.Bytes()) {
+		t.Error("exporting, applying and removing changed the file")
+	}
+	llm := func(context.Context, core.LLMRequest) (core.LLMReply, error) {
+		return core.LLMReply{Content: "create a deployment"}, nil
+	}
+	options := core.PairOptions{LLM: llm, Tries: 1}
+	if pairs := testkit.Must(ix.Pairs(t.Context(), examples, options)); len(pairs) == 0 || !reflect.DeepEqual(pairs, testkit.Must(native.Pairs(t.Context(), examples, options))) {
+		t.Errorf("got the pairs %v", pairs)
+	}
+}
+
+func TestAnEncoderGivesTheNativeBytes(t *testing.T) {
+	model, err := models.Store{}.Get(t.Context(), "sentence-transformers/all-MiniLM-L6-v2")
+	if err != nil {
+		testkit.SkipOutsideCI(t, err.Error())
+	}
+	options := core.BuildOptions{Sources: sample().Sources[1:2], Model: model}
+	ix, native := testkit.Must(start(t, Options{}).Build(t.Context(), options)), testkit.Must(core.Build(t.Context(), options))
+	const query = "when am I free? Then get us somewhere to sit"
+	got := testkit.Must(ix.Search(t.Context(), query, core.SearchOptions{Explain: true}))
+	if !bytes.Equal(ix.Bytes(), native.Bytes()) || !reflect.DeepEqual(got, testkit.Must(native.Search(query, core.SearchOptions{Explain: true}))) {
+		t.Errorf("the module built or found something else: %v", got)
+	}
 }

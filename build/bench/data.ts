@@ -14,6 +14,16 @@ export interface Example {
   gold: string[];
 }
 
+export interface Evaluation {
+  noMatch: number;
+  metrics: [Metrics, Metrics]; // at 5 and at 10
+}
+
+interface Metrics {
+  sufficiency: number;
+  ndcg: number;
+}
+
 export const TOOL_SETS = [
   "mtrb-restbench",
   "mtrb-metatool",

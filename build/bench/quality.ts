@@ -1,18 +1,16 @@
 // Accuracy with no examples, on the test splits, through the module.
 import { readFileSync } from "node:fs";
-import { dataFile, type Example, examplesOf, readLines, TOOL_SETS, toolsFile } from "./data.ts";
+import {
+  dataFile,
+  type Evaluation,
+  type Example,
+  examplesOf,
+  readLines,
+  TOOL_SETS,
+  toolsFile,
+} from "./data.ts";
 import { fastModel, Guest } from "./guest.ts";
 import { mean, publish, table, withMean } from "./report.ts";
-
-interface Evaluation {
-  noMatch: number;
-  metrics: [Metrics, Metrics]; // at 5 and at 10
-}
-
-interface Metrics {
-  sufficiency: number;
-  ndcg: number;
-}
 
 const guest = new Guest();
 const fast = guest.open("openModel", {}, fastModel);

@@ -31,10 +31,3 @@ export function withMean(rows: [string, ...number[]][]): Cell[][] {
   const columns = (rows[0] ?? []).slice(1).map((_, i) => rows.map((row) => Number(row[i + 1])));
   return [...rows, ["**mean**", ...columns.map((column) => `**${mean(column).toFixed(1)}**`)]];
 }
-
-/** The milliseconds that work takes. */
-export async function timed(work: () => unknown): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}

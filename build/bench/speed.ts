@@ -6,9 +6,9 @@ import { persist, restore } from "@orama/plugin-data-persistence";
 import { examplesOf, jsonLines, speedTools } from "./data.ts";
 import { fastModel, Guest, moduleBytes } from "./guest.ts";
 import { BOOST, buildMiniSearch, buildOrama, rowOf } from "./peers.ts";
-import { median, publish, table, timed } from "./report.ts";
+import { race } from "./race.ts";
+import { publish, table } from "./report.ts";
 
-const ROUNDS = 3;
 const K = 5;
 
 const tools = speedTools();
@@ -35,23 +35,31 @@ const model = embedder.open("openModel", {}, fastModel);
 const embed = (text: string): number[] => embedder.do("embed", { model, text });
 const rows = tools.map(rowOf);
 const vectors = new Map(queries.map((query) => [query, embed(query)]));
-const orama = await buildOrama(
-  rows.map((row) => ({ ...row, embedding: embed(`${row.name} ${row.description}`) })),
-  embed("").length,
-);
+const embedded = rows.map((row) => ({
+  ...row,
+  embedding: embed(`${row.name} ${row.description}`),
+}));
+const dims = embed("").length;
+const orama = await buildOrama(embedded, dims);
 const miniSearch = buildMiniSearch(rows);
 const saved = (await persist(orama, "json")) as string;
 const { guest, index } = open();
 
-const eachQuery = (run: (query: string) => unknown) => async (): Promise<number> =>
-  (await timed(async () => {
-    for (const query of queries) await run(query);
-  })) / queries.length;
+const eachQuery = (run: (query: string) => unknown) => async (): Promise<void> => {
+  for (const query of queries) await run(query);
+};
+
+// Aligning has its own instance, so that it doesn't count in the memory of searching.
+const learner = open();
+const examples = examplesOf("toolbench", "train")
+  .slice(0, 10)
+  .map(({ query, gold }) => ({ query, gold }));
 
 const contests = [
   {
     job: "Hybrid search",
     peer: "Orama hybrid",
+    count: queries.length,
     ours: eachQuery((query) => guest.do("search", { index, query, k: K })),
     theirs: eachQuery((term) =>
       search(orama, {
@@ -66,35 +74,41 @@ const contests = [
   {
     job: "Keyword search",
     peer: "MiniSearch",
+    count: queries.length,
     ours: eachQuery((query) => guest.do("search", { index, query, k: K, mode: "keyword" })),
     theirs: eachQuery((query) => miniSearch.search(query).slice(0, K)),
   },
   {
     job: "Opening a saved index",
     peer: "Orama restore",
-    ours: () => timed(open),
-    theirs: () => timed(() => restore("json", saved)),
+    count: 1,
+    ours: open,
+    theirs: () => restore("json", saved),
+  },
+  {
+    job: "Aligning on 10 examples",
+    peer: "Orama indexing the set",
+    count: 1,
+    ours: () => {
+      const handle = learner.guest.open("align", { index: learner.index, examples });
+      learner.guest.do("close", { handle });
+    },
+    theirs: () =>
+      buildOrama(
+        embedded.map((row) => ({ ...row })),
+        dims,
+      ),
   },
 ];
 
 const results = [];
-for (const { job, peer, ours, theirs } of contests) {
-  const times: [number[], number[]] = [[], []];
-  await ours(); // lets V8 finish compiling; the peers' runs are long enough to need none
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [side, run] of [ours, theirs].entries()) {
-      globalThis.gc?.();
-      times[side]?.push(await run());
-    }
-  }
-  const [a, b] = [median(times[0]), median(times[1])];
-  const ratio = `**${(b / a).toFixed(0)}×**`;
-  results.push([job, `${a.toPrecision(3)} ms`, peer, `${b.toFixed(1)} ms`, ratio]);
+for (const { job, peer, count, ours, theirs } of contests) {
+  results.push([job, peer, ...(await race(count, ours, theirs))]);
 }
 const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
 publish(
   "speed",
-  `${table(["Job", "Toolsift", "Peer", "Its time", "Ratio"], results)}\n\n${machine}.`,
+  `${table(["Job", "Peer", "Toolsift", "The peer", "Ratio"], results)}\n\n${machine}.`,
 );
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;

@@ -2,6 +2,9 @@ package main
 
 import (
 	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +17,7 @@ import (
 
 var (
 	workplace = testkit.Root("catalogs", "workplace")
+	examples  = testkit.Root("catalogs", "workplace.examples.jsonl")
 	queries   = testkit.Root("catalogs", "workplace.queries.jsonl")
 )
 
@@ -107,4 +111,37 @@ func TestMistakesAreExplained(t *testing.T) {
 	fail(t, "native or wasm", "search", workplace, "x", "--runtime", "gpu")
 	fail(t, "q.jsonl: line 2", "eval", workplace, "--queries", write(t, "q.jsonl", "\n"+`{"query":"a","gold":["nope"]}`))
 	fail(t, "search --help", "search", workplace, "x", "--nope")
+}
+
+func TestTeaching(t *testing.T) {
+	index, other := filepath.Join(t.TempDir(), "a.sift"), filepath.Join(t.TempDir(), "b.sift")
+	wantText(t, succeed(t, "align", workplace, "--examples", examples, "-o", index, "--seed", "2"), "10 held-out examples", "BEFORE", "Sufficiency@10")
+	wantText(t, succeed(t, "policy", "show", index, "go dark"), "EDIT", "chat_snooze_notifications")
+	policy := write(t, "policy.json", succeed(t, "policy", "export", index))
+	succeed(t, "policy", "apply", filepath.Join(workplace, "chat.json"), "--policy", policy, "-o", other)
+	wantText(t, succeed(t, "search", other, "go dark", "-k", "1", "--explain"), "chat_snooze_notifications", "taught +")
+	wantText(t, succeed(t, "inspect", other), "from 10 examples, of which")
+	succeed(t, "policy", "remove", other, "-o", other)
+	fail(t, "no policy", "policy", "show", other, "go dark")
+	one := write(t, "one.jsonl", `{"query":"hush","gold":["chat_snooze_notifications"]}`)
+	wantText(t, succeed(t, "align", other, "--examples", one, "-o", other), "under 5 examples")
+	fail(t, "empty.jsonl: line 1: the file is empty", "align", workplace, "--examples", write(t, "empty.jsonl", ""), "-o", other)
+	fail(t, "p.json: the file is empty", "policy", "apply", workplace, "--policy", write(t, "p.json", ""), "-o", other)
+}
+
+func TestRewritingWithAnEndpoint(t *testing.T) {
+	t.Setenv("TOOLSIFT_LLM_KEY", "secret")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.Header.Get("Authorization") != "Bearer secret" || gjson.GetBytes(body, "model").Str != "m" {
+			http.Error(w, "who?", http.StatusUnauthorized)
+			return
+		}
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"snooze notifications"}}]}`)
+	}))
+	defer server.Close()
+	wantText(t, succeed(t, "search", workplace, "go dark", "-k", "1", "--llm", server.URL, "--llm-model", "m"), "Rewritten: snooze", "chat_snooze_notifications")
+	wantText(t, succeed(t, "pairs", workplace, "--examples", examples, "--llm", server.URL, "--llm-model", "m"), `"chosen":[{"role":"assistant","content":"snooze notifications"}]`)
+	stdout, stderr, _ := toolsift(t, "search", workplace, "forward an email", "--llm", server.URL)
+	wantText(t, stdout+stderr, "forward_email", "searched for the plain query", "401")
+	fail(t, "http or https URL", "search", workplace, "x", "--llm", "localhost")
 }

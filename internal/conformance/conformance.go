@@ -25,8 +25,9 @@ type step struct {
 	Op     string
 	Params json.RawMessage
 	// Files are attached: "@path" is a file of the repository, "$name" a saved blob, the rest is text.
-	Files []string
-	Save  string
+	Files   []string
+	Replies []map[string]any // to the job's requests for an LLM, in order
+	Save    string
 	// Want maps a gjson path in the response to its value.
 	Want map[string]any
 }
@@ -49,7 +50,12 @@ func Run(t *testing.T, host Host) (transcript []string) {
 		response, blob := host(fmt.Appendf(nil, `{"op":%q,"params":%s}`, s.Op, params), s.attachments(blobs)...)
 		for job := gjson.GetBytes(response, "job"); job.Exists(); job = gjson.GetBytes(response, "job") {
 			transcript = append(transcript, s.Name+": "+string(response))
-			response, blob = host(fmt.Appendf(nil, `{"op":"step","params":{"job":%d}}`, job.Int()))
+			next := map[string]any{}
+			if gjson.GetBytes(response, "llm").Exists() {
+				next, s.Replies = s.Replies[0], s.Replies[1:]
+			}
+			next["job"] = job.Int()
+			response, blob = host(testkit.Must(json.Marshal(map[string]any{"op": "step", "params": next})))
 		}
 		for path, want := range s.Want {
 			if got := gjson.GetBytes(response, path).Value(); !reflect.DeepEqual(got, want) {

@@ -113,7 +113,7 @@ func (t Target) Sampler(examples []Example, seed uint64) (func(example int) stri
 	return func(example int) string {
 		plan := tr.plans[example]
 		edits := tr.Edits(plan)
-		_, changes := tr.Make(plan, edits, Weights(nil).Sample(edits, random))
+		_, changes := tr.Make(plan, edits, sampleReference(edits, random))
 		return tr.Phrase(plan, changes)
 	}, nil
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-var (
+const (
 	// beta is DPO's temperature. The lower it is, the further a policy moves for the same evidence.
 	beta = 0.5
 	// The L2 penalties on beta times a weight.
-	biasPenalty   = 0.02
+	biasPenalty   = 0.1
 	rankerPenalty = 0.2 // the ranker has weighed these signals already
 	lessonPenalty = 0.003
-	ownPenalty    = 0.1 // a weight for one term or tool has little evidence
+	ownPenalty    = 0.06 // a weight for one term or tool has little evidence
 )
 
 const (
@@ -43,21 +43,6 @@ type lesson struct {
 	edits []Edit
 	pairs []pair
 	share float64 // what each pair counts for, so that each query counts the same
-}
-
-// loss is the DPO loss by its definition, summed over queries.
-func (w Weights) loss(lessons []lesson) float64 {
-	var frozen Weights
-	sum := 0.0
-	for _, l := range lessons {
-		gain := func(taken Taken) float64 {
-			return w.LogProbability(l.edits, taken) - frozen.LogProbability(l.edits, taken)
-		}
-		for _, p := range l.pairs {
-			sum += num.Mul(l.share, softplus(num.Mul(-beta, gain(p.chosen)-gain(p.rejected))))
-		}
-	}
-	return sum
 }
 
 // problem is lessons in flat arrays, with their features numbered.
@@ -121,7 +106,9 @@ func (p *problem) addEdit(e *Edit) int32 {
 	return int32(len(p.editEnds) - 1)
 }
 
-// gradient writes the gradient of the DPO loss at theta to out.
+// gradient writes to out the gradient at theta of the DPO loss, which is for each pair
+//
+//	-log sigmoid(beta * ((log p(chosen) - log ref(chosen)) - (log p(rejected) - log ref(rejected))))
 func (p *problem) gradient(out, theta []float64) {
 	shifts, pulls := make([]float64, len(p.editEnds)), make([]float64, len(p.editEnds))
 	start := int32(0)

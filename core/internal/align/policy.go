@@ -72,21 +72,17 @@ func (w Weights) Chance(e *Edit) float64 { return num.Sigmoid(w.logit(e)) }
 // Taken is a rewrite: the places, in order, of the edits that it makes.
 type Taken []uint16
 
-// Sample draws a rewrite.
-func (w Weights) Sample(edits []Edit, random *rand.Rand) (taken Taken) {
+// sampleReference draws a rewrite from the reference policy.
+func sampleReference(edits []Edit, random *rand.Rand) (taken Taken) {
 	for i := range edits {
-		chance := reference[edits[i].Kind]
-		if len(w) > 0 {
-			chance = w.Chance(&edits[i])
-		}
-		if float64(random.Uint32()) < chance*(1<<32) {
+		if float64(random.Uint32()) < reference[edits[i].Kind]*(1<<32) {
 			taken = append(taken, uint16(i))
 		}
 	}
 	return taken
 }
 
-// LogProbability returns the exact logarithm of the probability that Sample draws a rewrite.
+// LogProbability returns the exact logarithm of the probability that the policy makes just the taken edits.
 func (w Weights) LogProbability(edits []Edit, taken Taken) float64 {
 	sum := 0.0
 	for i := range edits {

@@ -9,8 +9,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-var (
-	askPull    = 1.0 // of the way to the best score
+const (
 	favourLift = 0.4 // of the best score
 	// Changes smaller than this are left out of a rewrite, as noise.
 	leastChange = 0.02
@@ -98,9 +97,9 @@ func (r *Rewriter) apply(original *rank.Plan, changes []Change) *rank.Plan {
 		case Add:
 			plan.Add(c.Target, amount)
 		case Ask:
-			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Pull: amount * float32(askPull)})
+			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Pull: amount})
 		default:
-			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Lift: amount * float32(favourLift)})
+			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Lift: amount * favourLift})
 		}
 	}
 	return plan

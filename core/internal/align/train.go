@@ -23,7 +23,7 @@ const (
 	oneFoldFrom = 250
 )
 
-var (
+const (
 	// Pairs are sampled for each example so as to make about pairBudget in all, within these bounds.
 	pairBudget, minPairs, maxPairs = 6000, 8, 64
 	ownShare                       = 0.15 // of an example's pairs, in which it may recall itself
@@ -99,7 +99,7 @@ func (t *trainer) sample(example, tries int, random *rand.Rand) lesson {
 	for range tries {
 		rewrites, rewards := [3]Taken{}, [3]float64{original}
 		for i := 1; i < len(rewrites); i++ {
-			rewrites[i] = Weights(nil).Sample(l.edits, random)
+			rewrites[i] = sampleReference(l.edits, random)
 			edited, _ := t.Make(plan, l.edits, rewrites[i])
 			rewards[i] = Reward(t.rank(edited, example))
 		}

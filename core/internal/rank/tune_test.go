@@ -36,8 +36,9 @@ var (
 		{"movies", "mcp-github"}, {"metatool-single", "mcp-github"}, {"toollens", "mcp-github"}, {"hotpotqa", "sample"},
 		{"seal-tools", "mtrb-restbench"}, {"sample", "mtrb-restbench"}, {"scifact", "toollens"}, {"movies", "sample"},
 	}
-	// Too few queries have typos to tune by, and most sets ask one server at a time, unlike users.
-	fixed             = map[string]bool{"Typo": true, "Server": true}
+	// Too few queries have typos to tune by, most sets ask one server at a time, unlike users,
+	// and many leave an intent unlabelled.
+	fixed             = map[string]bool{"Typo": true, "Server": true, "Waiting": true}
 	offTopicDocuments = [][2]string{{"hotpotqa", "scifact"}, {"scifact", "2wiki"}, {"sample", "scifact"}, {"scifact", "hotpotqa"}}
 )
 

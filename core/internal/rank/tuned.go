@@ -9,11 +9,11 @@ var staticWeights = Weights{
 }
 
 var encoderWeights = Weights{
-	Repeat: 0.038, Weak: 0.88, AsideTerms: 0.7, Compound: 0.845, Joined: 0.2, Typo: 0.6,
-	Vector: 0.5, Keyword: 0.2, KeywordFloor: 4.95, Blur: 93.75, Trust: 0.75, Name: 0.2, NameFloor: 5.69,
-	ClauseVector: 0.56, ClauseKeyword: 0.3, Spelt: 0.3, ClauseBest: 0.66, Aside: 0.05, Covered: 0.034, Waiting: 0.075,
+	Repeat: 0.038, Weak: 0.88, AsideTerms: 0.7, Compound: 1.69, Joined: 0.4, Typo: 0.6,
+	Vector: 0.275, Keyword: 0.2, KeywordFloor: 4.95, Blur: 281.25, Trust: 0.75, Name: 0.133, NameFloor: 6.259,
+	ClauseVector: 0.56, ClauseKeyword: 0.15, Spelt: 0.2, ClauseBest: 0.66, Aside: 0.05, Covered: 0.026, Waiting: 0.15,
 	Fresh: 1.125, Server: 0.1, Lift: 1.6, LiftDecay: 0.2,
-	Credit: Signals{-6.39, 13.14, 10.63, -2.33, -1.62, 7.08, 2.06, 0.3},
+	Credit: Signals{-7.28, 13.78, 9.8, -1.67, -1.71, 6.88, 2.76, -0.73},
 }
 
 var keywordWeights = Weights{

@@ -1,0 +1,32 @@
+import { median } from "./report.ts";
+
+const ROUNDS = 3;
+// A short job is run again until this much time has passed, so that one hiccup can't decide it.
+const MIN_MILLISECONDS = 500;
+
+async function timed(work: () => unknown): Promise<number> {
+  const times: number[] = [];
+  do {
+    globalThis.gc?.();
+    const start = performance.now();
+    await work();
+    times.push(performance.now() - start);
+  } while (times.reduce((a, b) => a + b) < MIN_MILLISECONDS);
+  return median(times);
+}
+
+/** Times two jobs of `count` items in turns, and returns each one's time for an item and their ratio. */
+export async function race(
+  count: number,
+  ours: () => unknown,
+  theirs: () => unknown,
+): Promise<string[]> {
+  const times: [number[], number[]] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    times[0].push(await timed(ours));
+    times[1].push(await timed(theirs));
+  }
+  const [a, b] = [median(times[0]) / count, median(times[1]) / count];
+  const show = (time: number): string => `${Number(time.toPrecision(3))} ms`;
+  return [show(a), show(b), `**${Number((b / a).toPrecision(2))}×**`];
+}
