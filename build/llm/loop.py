@@ -26,7 +26,9 @@ def main() -> None:
         return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def measure(name: str, *flags: str) -> str:
-        result = json.loads(toolsift("eval", "--queries", args.set / "test.jsonl", "--json", *flags))
+        result = json.loads(
+            toolsift("eval", "--queries", args.set / "test.jsonl", "--json", *flags)
+        )
         at5, at10 = result["metrics"]
         figures = f"{at5['sufficiency']:.1f} | {at10['sufficiency']:.1f} | {at5['ndcg']:.1f}"
         return f"| {name} | {figures} | {result.get('fallbacks', 0)} |"

@@ -14,7 +14,7 @@ const (
 	biasPenalty   = 0.1
 	rankerPenalty = 0.2 // the ranker has weighed these signals already
 	lessonPenalty = 0.003
-	ownPenalty    = 0.06 // a weight for one term or tool has little evidence
+	ownPenalty    = 0.03 // a weight for one term or tool has little evidence
 )
 
 const (

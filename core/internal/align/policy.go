@@ -19,7 +19,7 @@ const (
 	Stress             // a term, to twice its weight
 	Split              // a clause
 	Add                // a term of the catalog
-	Ask                // for a tool, to come after the best hit
+	Ask                // for a tool, to join the leading hits
 	Favour             // a tool, even over the best hit
 	kindCount
 )

@@ -110,7 +110,7 @@ func (r *Rewriter) Familiar() bool {
 	return slices.ContainsFunc(r.neighbours, func(n neighbour) bool { return n.alike >= familiarLikeness })
 }
 
-const familiarLikeness = 0.45
+const familiarLikeness = 0.35
 
 // Subject returns what a change to a plan is about: words, or a record's id.
 func (r *Rewriter) Subject(plan *rank.Plan, c Change) string {

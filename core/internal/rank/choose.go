@@ -81,22 +81,6 @@ func (s *Searcher) choose(p *Plan, k int) {
 	s.orderScores()
 }
 
-func (s *Searcher) grantAsks(asks []Ask, intents []intent, base float32) {
-	best := float32(0.1) // a scale for when nothing matches, as with slang
-	for i := range s.pool {
-		if s.rescore(&s.pool[i], intents, base); s.pool[i].Score > best {
-			best = s.pool[i].Score
-		}
-	}
-	for _, ask := range asks {
-		if slot := s.slots[ask.Record]; slot > 0 {
-			c := &s.pool[slot-1]
-			gain := num.Mul(ask.Pull, best-c.Score) + num.Mul(ask.Lift, best)
-			c.whole, c.Asked = c.whole+gain, c.Asked+gain
-		}
-	}
-}
-
 func (s *Searcher) rescore(c *candidate, intents []intent, base float32) {
 	fit := float32(-math.MaxFloat32)
 	for clause := range intents {

@@ -2,12 +2,14 @@ package rank
 
 import (
 	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-// Ask moves a record up, or down.
+// Ask moves a record up.
 type Ask struct {
 	Record int32
-	Pull   float32 // how much of the way to the best score it goes
+	Pull   float32 // how much of the way to third place it goes
 	Lift   float32 // what it gains besides, as a share of the best score
 }
 
@@ -56,4 +58,26 @@ func (s *Searcher) Similarity(record int32) float32 {
 		return 0
 	}
 	return s.similarity(s.cosines[record])
+}
+
+// grantAsks adds what a rewrite asks for to the candidates' scores.
+func (s *Searcher) grantAsks(asks []Ask, intents []intent, base float32) {
+	var leading [3]float32
+	for i := range s.pool {
+		s.rescore(&s.pool[i], intents, base)
+		for at, score := 0, s.pool[i].Score; at < len(leading); at++ {
+			if score > leading[at] {
+				leading[at], score = score, leading[at]
+			}
+		}
+	}
+	best := max(leading[0], 0.1) // a scale for when nothing matches, as with slang
+	goal := leading[2] + num.Mul(0.02, best)
+	for _, ask := range asks {
+		if slot := s.slots[ask.Record]; slot > 0 {
+			c := &s.pool[slot-1]
+			gain := num.Mul(ask.Pull, max(0, goal-c.Score)) + num.Mul(ask.Lift, best)
+			c.whole, c.Asked = c.whole+gain, c.Asked+gain
+		}
+	}
 }
