@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -73,18 +74,18 @@ func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 	if len(examples) == 0 {
 		return nil, fault.Invalid.Errorf("there are no examples")
 	}
+	if err := ix.needModel("taught"); err != nil {
+		return nil, err
+	}
 	lessons := make([]align.Example, len(examples))
 	for i := range examples {
 		example := &examples[i]
-		s, err := ix.searcher(example.Query, SearchOptions{Vector: example.Vector})
-		if err != nil {
-			return nil, example.place(err)
+		gold, unknown := ix.goldOf(example)
+		_, badVector := ix.modeOf(SearchOptions{Vector: example.Vector})
+		if err := cmp.Or(checkQuery(example.Query), badVector, unknown); err != nil {
+			return nil, example.place(i, err)
 		}
-		ix.searchers.Put(s)
-		lessons[i] = align.Example{Query: example.Query, Vector: example.Vector}
-		if lessons[i].Gold, err = ix.goldOf(example); err != nil {
-			return nil, err
-		}
+		lessons[i] = align.Example{Query: example.Query, Gold: gold, Vector: example.Vector}
 	}
 	return lessons, nil
 }
@@ -93,7 +94,7 @@ func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 func latestOf(examples []align.Example) (latest []align.Example) {
 	places := map[string]int{}
 	for _, example := range examples {
-		key := strings.Join(strings.Fields(text.Key(example.Query)), " ")
+		key := cmp.Or(strings.Join(text.Words(example.Query), " "), example.Query)
 		if at, seen := places[key]; seen {
 			latest[at] = example
 		} else {

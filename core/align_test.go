@@ -53,11 +53,17 @@ func TestTenExamplesTeachSlang(t *testing.T) {
 
 func TestARewriteIsShownAndObeysFilters(t *testing.T) {
 	result := testkit.Must(taught().Search(slang, core.SearchOptions{Explain: true}))
-	if edit := result.Rewrite.Edits[0]; edit.Subject != deploy || !strings.Contains(result.Rewrite.Text, "deployment") || result.Hits[0].Explanation.Taught <= 0 || result.NoMatch {
-		t.Errorf("got %+v, noMatch %v", result.Rewrite, result.NoMatch)
+	if edit := result.Rewrite.Edits[0]; edit.Subject != deploy || !strings.Contains(result.Rewrite.Text, "deployment") || result.Hits[0].Explanation.Taught <= 0 {
+		t.Errorf("got %+v", result.Rewrite)
+	}
+	noMatch := func(ix *core.Index, query string, groups []string) bool {
+		return testkit.Must(ix.Search(query, core.SearchOptions{Filter: core.Filter{Groups: groups}})).NoMatch
+	}
+	if !noMatch(sample(), "go dark", nil) || noMatch(taught(), "go dark", nil) || !noMatch(taught(), "go dark", []string{"travel"}) || !noMatch(taught(), "what do bats eat", nil) {
+		t.Error("only a query much like an example whose tools are allowed should become a match")
 	}
 	denied := testkit.Must(taught().Search(slang, core.SearchOptions{Explain: true, K: 200, Filter: core.Filter{Deny: []string{deploy}}}))
-	if slices.Contains(idsOf(denied), deploy) || strings.Contains(fmt.Sprint(denied.Rewrite), "deployment") {
+	if slices.Contains(idsOf(denied), deploy) || strings.Contains(fmt.Sprint(denied.Rewrite), "deploy") {
 		t.Errorf("a denied tool shows in %+v", denied.Rewrite)
 	}
 	wantIDs(t, find(taught(), "ship it with `send_email`", core.SearchOptions{K: 1}), "send_email")
@@ -82,6 +88,26 @@ func TestOneExampleTeachesItsOwnQueryAndLittleElse(t *testing.T) {
 	if changed > 6 {
 		t.Errorf("the first hit of %d of 60 other queries changed", changed)
 	}
+}
+
+func TestExamplesOfOneToolDoNotPutItFirstForEverything(t *testing.T) {
+	var examples []core.Example
+	for query := range strings.SplitSeq("ship it|push it live|roll out the new build|release to production|get this onto staging|"+
+		"put the hotfix out|launch version 2|promote the build|go live with checkout|send the release out", "|") {
+		examples = append(examples, core.Example{Query: query, Gold: []string{deploy}})
+	}
+	others := slices.DeleteFunc(sampleExamples("workplace.queries.jsonl"), func(e core.Example) bool { return slices.Contains(e.Gold, deploy) })
+	score := func(ix *core.Index) float64 {
+		return testkit.Must(ix.Evaluate(t.Context(), others, core.EvalOptions{})).Metrics[0].NDCG
+	}
+	if few, _ := aligned(sample(), examples[:4], core.AlignOptions{}); score(few) < score(sample())-2 {
+		t.Errorf("with 4 examples, nDCG on other queries fell from %v to %v", score(sample()), score(few))
+	}
+	ix, _ := aligned(sample(), examples, core.AlignOptions{})
+	for _, query := range []string{"book a flight to Paris", "list my invoices", "forward an email", "when is the next meeting"} {
+		wantIDs(t, find(ix, query, core.SearchOptions{K: 1}), find(sample(), query, core.SearchOptions{K: 1})...)
+	}
+	wantIDs(t, find(ix, "push the hotfix live", core.SearchOptions{K: 1}), deploy)
 }
 
 func TestFeedbackJoinsAndCorrectsOlderExamples(t *testing.T) {
@@ -131,26 +157,20 @@ func TestAPolicyAppliesToAnotherCatalog(t *testing.T) {
 }
 
 func TestAClearlyWorsePolicyIsNotInstalled(t *testing.T) {
-	// Each request is asked twice in like words, and labelled once with its tool and once with a wrong one.
-	records := testkit.Must(sample().List(100, 30))
-	refused := 0
-	for seed := range uint64(8) {
-		var examples []core.Example
-		for i, record := range records[3*seed:][:3] {
-			query := strings.ReplaceAll(record.Name, "_", " ")
-			examples = append(examples, core.Example{Query: query, Gold: []string{record.ID}}, core.Example{Query: query + " now", Gold: []string{records[29-i].ID}})
-		}
-		ix, alignment := aligned(sample(), examples, core.AlignOptions{Seed: seed})
-		if alignment.Installed {
-			continue
-		}
-		refused++
-		if forced, _ := aligned(sample(), examples, core.AlignOptions{Seed: seed, Force: true}); ix != sample() || alignment.After[1].NDCG >= alignment.Before[1].NDCG || forced.Info().Policy == nil {
-			t.Errorf("got %+v", alignment)
-		}
+	// Each request is labelled once with each of two twins, so what one example teaches is wrong for the other.
+	var twins []string
+	var examples []core.Example
+	for job := range strings.FieldsSeq("paint bake sail knit weld mow sing fish dig sew") {
+		twins = append(twins, "a"+job+" | "+job, "b"+job+" | "+job)
+		examples = append(examples, core.Example{Query: job, Gold: []string{"a" + job}}, core.Example{Query: job + " it", Gold: []string{"b" + job}})
 	}
-	if refused == 0 {
-		t.Error("every policy was installed")
+	before := build(nil, source("a", tools(twins...)))
+	after, alignment := aligned(before, examples, core.AlignOptions{})
+	if alignment.Installed || after != before || alignment.After[1].NDCG >= alignment.Before[1].NDCG {
+		t.Errorf("got %+v", alignment)
+	}
+	if forced, _ := aligned(before, examples, core.AlignOptions{Force: true}); forced.Info().Policy == nil {
+		t.Error("Force installed nothing")
 	}
 }
 
@@ -227,5 +247,5 @@ func TestPairsPreferTheRewriteThatFindsTheTools(t *testing.T) {
 	}
 	llm, _ = saying("fail")
 	_, err := sample().Pairs(t.Context(), examples, core.PairOptions{LLM: llm})
-	testkit.WantError(t, err, nil, "example 1", "no luck")
+	testkit.WantError(t, err, nil, "deploy the service", "no luck")
 }

@@ -53,11 +53,11 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalO
 		example := &examples[i]
 		gold, err := ix.goldOf(example)
 		if err = cmp.Or(err, step(i, len(examples))); err != nil {
-			return Evaluation{}, err
+			return Evaluation{}, example.place(i, err)
 		}
 		result, err := ix.SearchWithLLM(ctx, options.LLM, example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector, NoPolicy: options.NoPolicy})
 		if err != nil {
-			return Evaluation{}, example.place(err)
+			return Evaluation{}, example.place(i, err)
 		}
 		for at, k := range depths {
 			sums[at].Add(metrics.At(k, neededOf(result.Hits, gold), len(gold)))

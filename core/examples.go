@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -52,7 +53,7 @@ func readExamples(label string, data []byte) ([]Example, error) {
 	for i, value := range values {
 		examples[i] = Example{Source: label, Line: lines.At(value.Index)}
 		if err := examples[i].read(value); err != nil {
-			return nil, examples[i].place(err)
+			return nil, examples[i].place(i, err)
 		}
 	}
 	return examples, nil
@@ -77,18 +78,24 @@ func (e *Example) read(value gjson.Result) error {
 	return nil
 }
 
-func (e *Example) place(err error) error { return fault.In(e.Source, fault.OnLine(e.Line, err)) }
+// place says where example i came from, or else which one it is.
+func (e *Example) place(i int, err error) error {
+	if e.Line == 0 {
+		err = fault.Within(fmt.Sprintf("example %d", i+1), err)
+	}
+	return fault.In(e.Source, fault.OnLine(e.Line, err))
+}
 
 // goldOf returns the ids that an example needs, each once.
 func (ix *Index) goldOf(e *Example) ([]string, error) {
 	if len(e.Gold) == 0 {
-		return nil, e.place(fault.Invalid.Errorf(`the query %.60q has no "gold" ids`, e.Query))
+		return nil, fault.Invalid.Errorf(`the query %.60q has no "gold" ids`, e.Query)
 	}
 	var gold []string
 	for _, id := range e.Gold {
 		first, end := ix.index.Resolve(id)
 		if first == end {
-			return nil, e.place(fault.NotFound.Errorf("the index has no record with the id %q", id))
+			return nil, fault.NotFound.Errorf("the index has no record with the id %q", id)
 		}
 		gold = append(gold, ix.index.IDs.At(first))
 	}

@@ -48,7 +48,7 @@ const (
 )
 
 // SearchWithLLM has an LLM rewrite the query, given a few of the index's tools, and searches for
-// the rewrite in place of using the policy. If the LLM fails, it searches for the plain query and
+// the rewrite in place of using the policy. If the LLM fails, it searches as Search does and
 // says why in the result's Rewrite. With a nil LLM it is Search.
 func (ix *Index) SearchWithLLM(ctx context.Context, llm LLM, query string, options SearchOptions) (Result, error) {
 	plain, err := ix.Search(query, options)
@@ -64,7 +64,7 @@ func (ix *Index) SearchWithLLM(ctx context.Context, llm LLM, query string, optio
 		return Result{}, ctx.Err()
 	} else if err != nil {
 		plain.Rewrite = &Rewrite{Text: query, Fallback: err.Error()}
-		return plain, nil
+		return plain, nil //nolint:nilerr // the result reports it
 	}
 	options.NoPolicy = true
 	result, err := ix.Search(rewritten, options)
@@ -89,7 +89,7 @@ func (ix *Index) rewritePrompt(query string, options SearchOptions) ([]Message, 
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
-var errUnusable = errors.New("the LLM's rewrite is empty or too long")
+var errUnusable = errors.New("the LLM's rewrite is empty, unfinished or too long")
 
 func askForRewrite(ctx context.Context, llm LLM, prompt []Message, temperature float64) (string, error) {
 	reply, err := llm(ctx, LLMRequest{prompt, temperature, rewriteTokens})
@@ -97,10 +97,10 @@ func askForRewrite(ctx context.Context, llm LLM, prompt []Message, temperature f
 		return "", err
 	}
 	rewritten := reply.Content
-	if strings.HasPrefix(strings.TrimSpace(rewritten), "<think>") {
-		_, rewritten, _ = strings.Cut(rewritten, "</think>")
+	if _, answer, reasoned := strings.Cut(rewritten, "</think>"); reasoned {
+		rewritten = answer
 	}
-	if rewritten = oneLine(rewritten); rewritten == "" || len(rewritten) > maxRewriteBytes {
+	if rewritten = oneLine(rewritten); len(rewritten) > maxRewriteBytes || strings.HasPrefix(rewritten, "<think>") || text.Words(rewritten) == nil {
 		return "", errUnusable
 	}
 	return rewritten, nil
@@ -157,7 +157,7 @@ func (ix *Index) Pairs(ctx context.Context, examples []Example, options PairOpti
 			return askForRewrite(ctx, options.LLM, prompt, 1)
 		})
 		if err != nil {
-			return nil, fmt.Errorf("sampling rewrites of example %d: %w", i+1, err)
+			return nil, fmt.Errorf("sampling rewrites of %.60q: %w", lesson.Query, err)
 		}
 		pairs = append(pairs, own...)
 	}
@@ -171,13 +171,13 @@ func (ix *Index) pairsOf(lesson align.Example, tries int, sample func(prompt []M
 		result, _ := ix.Search(query, options) // a rewrite that can't be searched finds nothing
 		return align.Reward(neededOf(result.Hits, lesson.Gold), len(lesson.Gold))
 	}
-	original := reward(lesson.Query)
+	original, usable := reward(lesson.Query), false
 	for try := 0; try < tries && err == nil; try++ {
 		texts, rewards := []string{lesson.Query}, []float64{original}
 		for i := 0; i < 2 && err == nil; i++ {
 			var rewritten string
 			if rewritten, err = sample(prompt, try); err == nil {
-				texts, rewards = append(texts, rewritten), append(rewards, reward(rewritten))
+				texts, rewards, usable = append(texts, rewritten), append(rewards, reward(rewritten)), true
 			} else if errors.Is(err, errUnusable) {
 				err = nil
 			}
@@ -187,6 +187,9 @@ func (ix *Index) pairsOf(lesson align.Example, tries int, sample func(prompt []M
 		if differ && !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Chosen[0] == pair.Chosen[0] && p.Rejected[0] == pair.Rejected[0] }) {
 			pairs = append(pairs, pair)
 		}
+	}
+	if err == nil && !usable {
+		err = errUnusable
 	}
 	return pairs, err
 }

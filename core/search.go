@@ -132,11 +132,9 @@ type searcher struct {
 
 // searcher checks a search and returns working memory that is set up for it.
 func (ix *Index) searcher(query string, options SearchOptions) (*searcher, error) {
-	switch {
-	case len(query) > maxQueryBytes:
-		return nil, fault.Limit.Errorf("the query has %d bytes, over the limit of %d", len(query), maxQueryBytes)
-	case strings.TrimSpace(query) == "" && len(options.Vector) == 0:
-		return nil, fault.Invalid.Errorf("the query is empty")
+	switch err := checkQuery(query); {
+	case err != nil && (query != "" || len(options.Vector) == 0):
+		return nil, err
 	case options.K > rank.MaxK:
 		return nil, fault.Limit.Errorf("k is %d, over the limit of %d", options.K, rank.MaxK)
 	case options.K < 0 || options.MaxTokens < 0:
@@ -160,6 +158,16 @@ func (ix *Index) searcher(query string, options SearchOptions) (*searcher, error
 	s.SetMode(mode)
 	s.Accept = accept
 	return s, nil
+}
+
+func checkQuery(query string) error {
+	if len(query) > maxQueryBytes {
+		return fault.Limit.Errorf("the query has %d bytes, over the limit of %d", len(query), maxQueryBytes)
+	}
+	if strings.TrimSpace(query) == "" {
+		return fault.Invalid.Errorf("the query is empty")
+	}
+	return nil
 }
 
 func (ix *Index) modeOf(options SearchOptions) (rank.Mode, error) {

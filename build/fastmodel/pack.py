@@ -48,7 +48,6 @@ def pack(table: Tensor, vocabulary: list[str]) -> bytes:
     tokens = [token.encode() for token in vocabulary]
     offsets = [0, *accumulate(map(len, tokens))]
     meta = {
-        "name": "fast",
         "kind": "static",
         "dims": table.shape[1],
         "casing": {"lowercase": True, "stripAccents": True},
@@ -57,6 +56,7 @@ def pack(table: Tensor, vocabulary: list[str]) -> bytes:
     }
     return container(
         {
+            "NAME": b"fast",
             "META": json.dumps(meta).encode(),
             "VOCB": struct.pack(f"<{len(offsets) + 1}I", len(tokens), *offsets) + b"".join(tokens),
             "LEVL": levels.numpy().tobytes(),

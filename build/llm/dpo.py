@@ -1,4 +1,4 @@
-"""Trains a rewriter on the output of `toolsift pairs`. For several GPUs: accelerate launch dpo.py"""
+"""Trains a rewriter on the output of `toolsift pairs`. Use accelerate launch for several GPUs."""
 
 import argparse
 

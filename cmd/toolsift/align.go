@@ -77,7 +77,7 @@ func printAlignment(out *console, a core.Alignment) {
 		out.line("With under 5 examples there is no telling whether it helps, so the policy stays close to no rewriting.")
 		return
 	}
-	out.line("Cross-validated on %s:\n", count(a.HeldOut, "held-out example"))
+	out.line("Cross-validated on %s, before (with no policy) and after:\n", count(a.HeldOut, "held-out example"))
 	rows := [][]string{{"", "BEFORE", "AFTER", "CHANGE"}}
 	for i, before := range a.Before {
 		row := func(name string, before, after float64) {

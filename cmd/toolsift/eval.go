@@ -38,7 +38,7 @@ of gold records in the top k, and nDCG also rewards ranking them early. All are 
 				return err
 			}
 			if evaluation.Fallbacks > 0 {
-				out.note("warning: the LLM failed on %d of the queries, which were searched as they are; search --llm shows why", evaluation.Fallbacks)
+				out.note("warning: the LLM failed on %d of the queries, which were searched without it; search --llm shows why", evaluation.Fallbacks)
 			}
 			if asJSON {
 				return out.json(evaluation)

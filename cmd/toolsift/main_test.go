@@ -142,6 +142,6 @@ func TestRewritingWithAnEndpoint(t *testing.T) {
 	wantText(t, succeed(t, "search", workplace, "go dark", "-k", "1", "--llm", server.URL, "--llm-model", "m"), "Rewritten: snooze", "chat_snooze_notifications")
 	wantText(t, succeed(t, "pairs", workplace, "--examples", examples, "--llm", server.URL, "--llm-model", "m"), `"chosen":[{"role":"assistant","content":"snooze notifications"}]`)
 	stdout, stderr, _ := toolsift(t, "search", workplace, "forward an email", "--llm", server.URL)
-	wantText(t, stdout+stderr, "forward_email", "searched for the plain query", "401")
+	wantText(t, stdout+stderr, "forward_email", "searched without a rewrite", "401")
 	fail(t, "http or https URL", "search", workplace, "x", "--llm", "localhost")
 }

@@ -28,16 +28,25 @@ worst. The rewrites are the LLM's, or without --llm the built-in policy's, put i
 			if err != nil {
 				return err
 			}
-			pairs, err := ix.Pairs(command.Context(), lessons, options)
-			if err != nil {
-				return err
+			// With an LLM each example's pairs are printed as they come, so that a late failure loses none.
+			made, batch := 0, len(lessons)
+			if options.LLM != nil {
+				batch, options.OnProgress = 1, nil
 			}
-			for _, pair := range pairs {
-				if err := out.json(pair); err != nil {
+			for at := 0; at < len(lessons); at += batch {
+				out.progress(core.Progress{Stage: "sampling", Done: at, Total: len(lessons)})
+				pairs, err := ix.Pairs(command.Context(), lessons[at:at+batch], options)
+				if err != nil {
 					return err
 				}
+				for _, pair := range pairs {
+					if err := out.json(pair); err != nil {
+						return err
+					}
+				}
+				made += len(pairs)
 			}
-			out.note("Made %s from %s", count(len(pairs), "pair"), count(len(lessons), "example"))
+			out.note("Made %s from %s", count(made, "pair"), count(len(lessons), "example"))
 			return nil
 		},
 	}

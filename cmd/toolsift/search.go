@@ -153,7 +153,7 @@ func (s *search) answer(ctx context.Context, ix index, query core.Example) error
 		failure.Source, failure.Line = query.Source, query.Line
 	}
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
-		s.out.note("warning: searched for the plain query: %s", result.Rewrite.Fallback)
+		s.out.note("warning: searched without a rewrite from the LLM: %s", result.Rewrite.Fallback)
 	}
 	switch {
 	case err != nil:

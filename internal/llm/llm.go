@@ -60,7 +60,7 @@ func (c *Client) Chat(ctx context.Context, request core.LLMRequest) (reply core.
 
 func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMReply, error) {
 	plain := c.plain.Load()
-	response, body, err := c.post(ctx, chat, plain)
+	response, body, err := c.post(ctx, chat, plain) //nolint:bodyclose // post has read and closed it
 	if err != nil {
 		return core.LLMReply{}, err
 	}
@@ -69,17 +69,25 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 		if !content.Exists() {
 			return core.LLMReply{}, errors.New("the LLM's answer is not a chat completion")
 		}
+		thinking := content.Str == "" || strings.Contains(content.Str, "<think>")
+		if thinking && !plain && gjson.GetBytes(body, "choices.0.finish_reason").Str == "length" {
+			return c.attemptPlainly(ctx, chat)
+		}
 		return core.LLMReply{Content: content.Str}, nil
 	}
 	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "error").Str, strings.TrimSpace(string(body)))
 	if response.StatusCode == http.StatusBadRequest && !plain && (strings.Contains(said, "max_tokens") || strings.Contains(said, "temperature")) {
-		c.plain.Store(true)
-		return c.attempt(ctx, chat)
+		return c.attemptPlainly(ctx, chat)
 	}
 	if c.Key != "" {
 		said = strings.ReplaceAll(said, c.Key, "(the key)")
 	}
 	return core.LLMReply{}, retry.ForStatus(response, fmt.Errorf("the LLM answered %s: %.200q", response.Status, said))
+}
+
+func (c *Client) attemptPlainly(ctx context.Context, chat core.LLMRequest) (core.LLMReply, error) {
+	c.plain.Store(true)
+	return c.attempt(ctx, chat)
 }
 
 func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*http.Response, []byte, error) {

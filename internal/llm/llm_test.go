@@ -92,9 +92,14 @@ func TestTimeOutAndCancelling(t *testing.T) {
 	testkit.WantError(t, err, context.Canceled)
 }
 
-func TestSettingsThatAModelRefusesAreLeftOut(t *testing.T) {
-	client, _ := standIn(t, answer(400, "", `{"error":{"message":"Unsupported parameter: max_tokens"}}`), echo)
-	if reply := testkit.Must(client.Chat(t.Context(), chat)); strings.Contains(reply.Content, "max_tokens") {
-		t.Errorf("got %s", reply.Content)
+func TestReasoningModelsGetNoCapOnTokens(t *testing.T) {
+	for _, first := range []http.HandlerFunc{
+		answer(400, "", `{"error":{"message":"Unsupported parameter: max_tokens"}}`),
+		answer(200, "", `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`),
+	} {
+		client, _ := standIn(t, first, echo)
+		if reply := testkit.Must(client.Chat(t.Context(), chat)); !strings.Contains(reply.Content, "messages") || strings.Contains(reply.Content, "max_tokens") {
+			t.Errorf("got %s", reply.Content)
+		}
 	}
 }

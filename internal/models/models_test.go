@@ -72,6 +72,9 @@ func TestAChangedFolderIsConvertedAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := testkit.Must(Store{}.Get(t.Context(), folder)).Info()
+	if renamed := testkit.Must(core.ConvertModel("other", testkit.TinyEncoder("F32").ReadFile)).Info(); renamed.Fingerprint != before.Fingerprint {
+		t.Error("the name changed the fingerprint")
+	}
 	if err := os.WriteFile(filepath.Join(folder, "tokenizer_config.json"), []byte(`{"do_lower_case":false}`), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 const (
 	// beta is DPO's temperature. The lower it is, the further a policy moves for the same evidence.
-	beta = 0.5
+	beta = 0.35
 	// The L2 penalties on beta times a weight.
 	biasPenalty   = 0.1
 	rankerPenalty = 0.2 // the ranker has weighed these signals already

@@ -22,8 +22,10 @@ func loss(w Weights, lessons []lesson) (sum float64) {
 	return sum
 }
 
-func subset(bits, n int) (taken Taken) {
-	for i := range n {
+const editCount = 7
+
+func subset(bits int) (taken Taken) {
+	for i := range editCount {
 		if bits>>i&1 != 0 {
 			taken = append(taken, uint16(i))
 		}
@@ -32,7 +34,7 @@ func subset(bits, n int) (taken Taken) {
 }
 
 func randomLesson(random *rand.Rand, w Weights) lesson {
-	l := lesson{edits: make([]Edit, 7), share: random.Float64()}
+	l := lesson{edits: make([]Edit, editCount), share: random.Float64()}
 	for i := range l.edits {
 		e := &l.edits[i]
 		e.Kind = Kind(random.IntN(int(kindCount)))
@@ -42,7 +44,7 @@ func randomLesson(random *rand.Rand, w Weights) lesson {
 		}
 	}
 	for range 6 {
-		l.pairs = append(l.pairs, pair{subset(random.Int(), 7), subset(random.Int(), 7)})
+		l.pairs = append(l.pairs, pair{subset(random.Int()), subset(random.Int())})
 	}
 	return l
 }
@@ -77,7 +79,7 @@ func TestProbabilitiesSumToOneAndMatchSampling(t *testing.T) {
 	random, w := rand.New(rand.NewPCG(1, 2)), Weights{}
 	edits := randomLesson(random, w).edits
 	const draws = 200_000
-	var drawn [1 << 7]float64
+	var drawn [1 << editCount]float64
 	for range draws {
 		bits := 0
 		for _, i := range sampleReference(edits, random) {
@@ -87,8 +89,8 @@ func TestProbabilitiesSumToOneAndMatchSampling(t *testing.T) {
 	}
 	sum := 0.0
 	for bits, share := range drawn {
-		sum += math.Exp(w.LogProbability(edits, subset(bits, 7)))
-		if want := math.Exp(Weights(nil).LogProbability(edits, subset(bits, 7))); math.Abs(share-want) > 0.004 {
+		sum += math.Exp(w.LogProbability(edits, subset(bits)))
+		if want := math.Exp(Weights(nil).LogProbability(edits, subset(bits))); math.Abs(share-want) > 0.004 {
 			t.Errorf("the rewrite %07b was drawn with a share of %v, want %v", bits, share, want)
 		}
 	}

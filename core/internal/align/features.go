@@ -105,7 +105,7 @@ func (r *Rewriter) noteTerm(term int32) {
 func (r *Rewriter) listAsks() {
 	r.tools = r.tools[:0]
 	consider := func(record int32) {
-		if len(r.tools) < maxAsks && !slices.Contains(r.tools, record) && (r.ranker.Accept == nil || r.ranker.Accept(record)) {
+		if len(r.tools) < maxAsks && !slices.Contains(r.tools, record) && r.ranker.Accepts(record) {
 			r.tools = append(r.tools, record)
 		}
 	}
@@ -128,18 +128,33 @@ func (r *Rewriter) listAsks() {
 	for place, record := range r.tools {
 		r.offer(Ask, record)
 		r.describeTool(record, place)
-		r.describeLessons(record)
-		asked := r.edits[len(r.edits)-1].features[1:]
-		r.offer(Favour, record)
-		for _, v := range asked {
-			r.note(v.signal, v.of, v.x)
-		}
+		r.offerFavour(record, max(r.describeLessons(record), r.shareOfBest(place)))
 	}
+}
+
+// offerFavour follows an Ask, and takes its features. Being often needed must not put a tool first
+// for any query, so what is known of it apart from the query counts only as far as it is relevant.
+func (r *Rewriter) offerFavour(record int32, relevance float64) {
+	asked := r.edits[len(r.edits)-1].features[1:]
+	r.offer(Favour, record)
+	for _, v := range asked {
+		if v.signal == taught || v.signal == kindred || v.signal == ofTheTool || v.signal == ofTheTerm {
+			v.x *= relevance * relevance
+		}
+		r.note(v.signal, v.of, v.x)
+	}
+}
+
+func (r *Rewriter) shareOfBest(place int) float64 {
+	if place >= len(r.hits) {
+		return 0
+	}
+	return float64(max(0, min(r.hits[place].Score/max(r.hits[0].Score, 0.01), 1)))
 }
 
 func (r *Rewriter) describeTool(record int32, place int) {
 	if place < len(r.hits) {
-		r.note(score, 0, float64(max(0, min(r.hits[place].Score/max(r.hits[0].Score, 0.01), 1))))
+		r.note(score, 0, r.shareOfBest(place))
 		r.noteIf(inTopFive, place < 5)
 		r.noteIf(inTopTen, place < 10)
 	}
@@ -164,7 +179,8 @@ func (r *Rewriter) describeTool(record int32, place int) {
 	}
 }
 
-func (r *Rewriter) describeLessons(record int32) {
+// describeLessons returns how like the query the nearest example that needs the tool is.
+func (r *Rewriter) describeLessons(record int32) (alike float64) {
 	share := math.Sqrt(r.toolShare(record))
 	r.note(taught, 0, share)
 	r.note(taughtNear, 0, num.Mul(share, 2*float64(max(0, r.ranker.Similarity(record)))))
@@ -178,13 +194,14 @@ func (r *Rewriter) describeLessons(record int32) {
 	for _, n := range r.neighbours {
 		if slices.Contains(r.memory.gold.At(int(n.example)), uint32(record)) {
 			votes, sure = votes+n.say, sure+num.Mul(n.say, n.alike)
-			closest, words = max(closest, n.cosine), max(words, n.words)
+			closest, words, alike = max(closest, n.cosine), max(words, n.words), max(alike, n.alike)
 		}
 	}
 	r.note(vote, 0, votes)
 	r.note(sureVote, 0, 2*sure)
 	r.note(nearest, 0, num.Mul(2*closest, closest))
 	r.note(sameWords, 0, words)
+	return alike
 }
 
 // listAdds offers the words of the names of the best hits and of the nearest example's tools.
@@ -192,7 +209,9 @@ func (r *Rewriter) listAdds(plan *rank.Plan, asks int) {
 	var from []int32
 	if len(r.neighbours) > 0 {
 		for _, record := range r.memory.gold.At(int(r.neighbours[0].example)) {
-			from = append(from, int32(record))
+			if r.ranker.Accepts(int32(record)) {
+				from = append(from, int32(record))
+			}
 		}
 	}
 	lent := len(from)

@@ -195,5 +195,5 @@ func (r *Rewriter) tellingness(term rank.Term) float64 {
 
 func (r *Rewriter) mayRecall(example int32) bool {
 	return (r.lessons.usable == nil || r.lessons.usable[example]) && (int(example) != r.training || r.recallsItself) &&
-		len(r.memory.gold.At(int(example))) > 0
+		slices.ContainsFunc(r.memory.gold.At(int(example)), func(record uint32) bool { return r.ranker.Accepts(int32(record)) })
 }

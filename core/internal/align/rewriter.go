@@ -57,13 +57,14 @@ type Change struct {
 }
 
 // Rewrite returns the policy's mean rewrite of a plan, less the reference's: each edit is made by
-// as much as the policy has learned to favour it. The results are valid until the next call.
+// as much as the policy has learned to favour it, times the trust in it. The results are valid until the next call.
 func (r *Rewriter) Rewrite(plan *rank.Plan) (*rank.Plan, []Change) {
 	r.changes = r.changes[:0]
 	edits := r.Edits(plan)
+	trust := r.trust()
 	for i := range edits {
 		e := &edits[i]
-		amount := (r.weights.Chance(e) - reference[e.Kind]) / (1 - reference[e.Kind])
+		amount := trust * (r.weights.Chance(e) - reference[e.Kind]) / (1 - reference[e.Kind])
 		if e.Kind == Split && amount < 0.5 || amount < 0 {
 			continue
 		}
@@ -105,12 +106,33 @@ func (r *Rewriter) apply(original *rank.Plan, changes []Change) *rank.Plan {
 	return plan
 }
 
-// Familiar reports whether the last query is much like one of the examples.
-func (r *Rewriter) Familiar() bool {
-	return slices.ContainsFunc(r.neighbours, func(n neighbour) bool { return n.alike >= familiarLikeness })
+// How like the nearest example a query must be.
+const (
+	noTrust          = 0.15
+	fullTrust        = 0.4
+	fullTrustOfFew   = 0.55
+	familiarLikeness = 0.55
+)
+
+func (r *Rewriter) likeness() (alike float64) {
+	for _, n := range r.neighbours {
+		alike = max(alike, n.alike)
+	}
+	return alike
 }
 
-const familiarLikeness = 0.35
+// trust falls to 0 for a query unlike every example, of which the policy has learned nothing. With
+// too few examples to validate, it takes more likeness.
+func (r *Rewriter) trust() float64 {
+	full := fullTrust
+	if r.lessons.examples < MinToValidate {
+		full = fullTrustOfFew
+	}
+	return max(0, min((r.likeness()-noTrust)/(full-noTrust), 1))
+}
+
+// Familiar reports whether the last query is much like one of the examples.
+func (r *Rewriter) Familiar() bool { return r.likeness() >= familiarLikeness }
 
 // Subject returns what a change to a plan is about: words, or a record's id.
 func (r *Rewriter) Subject(plan *rank.Plan, c Change) string {

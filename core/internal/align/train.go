@@ -23,10 +23,14 @@ const (
 	oneFoldFrom = 250
 )
 
+// Pairs are sampled for each example so as to make about pairBudget in all, within bounds. Folds get
+// fewer, to save time, so their figures are a little modest.
 const (
-	// Pairs are sampled for each example so as to make about pairBudget in all, within these bounds.
-	pairBudget, minPairs, maxPairs = 6000, 8, 64
-	ownShare                       = 0.15 // of an example's pairs, in which it may recall itself
+	pairBudget   = 8000
+	minPairs     = 8
+	maxPairs     = 128
+	maxFoldPairs = 32
+	ownShare     = 0.15 // of an example's pairs, in which it may recall itself
 )
 
 // Reward scores a ranking: the discounted gain of each needed record in it, less a penalty for each missing one.
@@ -111,13 +115,13 @@ func (t *trainer) sample(example, tries int, random *rand.Rand) lesson {
 }
 
 // train fits the Rewriter to some of the examples, and returns how many pairs they gave.
-func (t *trainer) train(examples []int) (int, error) {
+func (t *trainer) train(examples []int, mostPairs int) (int, error) {
 	usable := make([]bool, len(t.plans))
 	for _, example := range examples {
 		usable[example] = true
 	}
 	t.lessons = t.countLessons(usable)
-	tries := max(minPairs, min(pairBudget/len(examples), maxPairs))
+	tries := max(minPairs, min(pairBudget/len(examples), mostPairs))
 	own := max(1, int(num.Mul(float64(tries), ownShare)))
 	var p problem
 	for _, example := range examples {
@@ -157,7 +161,7 @@ func (t *trainer) run() (Report, error) {
 	var gains []float64
 	for fold := range rounds {
 		from, to := fold*n/folds, (fold+1)*n/folds
-		if _, err := t.train(slices.Concat(order[:from], order[to:])); err != nil {
+		if _, err := t.train(slices.Concat(order[:from], order[to:]), maxFoldPairs); err != nil {
 			return report, err
 		}
 		for _, example := range order[from:to] {
@@ -168,7 +172,7 @@ func (t *trainer) run() (Report, error) {
 	}
 	report.HeldOut, report.ClearlyWorse = len(gains), isClearLoss(gains)
 	var err error
-	report.Pairs, err = t.train(t.usable)
+	report.Pairs, err = t.train(t.usable, maxPairs)
 	return report, err
 }
 

@@ -33,7 +33,7 @@ func Model(name string, read Read) ([]byte, error) {
 	if !config.Exists() {
 		c.refuse("it has no config.json")
 	}
-	meta := embed.Meta{Name: name, Kind: embed.KindEncoder}
+	meta := embed.Meta{Name: cmp.Or(name, "encoder"), Kind: embed.KindEncoder}
 	names := c.readShape(&meta, config)
 	vocabulary := c.readTokenizer(&meta)
 	c.readModules(meta.Encoder)

@@ -93,6 +93,7 @@ func (e *Encoder) File(meta Meta, vocabulary []string) ([]byte, error) {
 		func(values *[]int8, _ int) { ints = append(ints, *values...) },
 		func(values *[]float32, _ int) { floats = append(floats, *values...) })
 	var w section.Writer
+	section.Put(&w, "NAME", []byte(meta.Name))
 	w.PutJSON("META", meta)
 	w.PutStrings("VOCB", len(vocabulary), func(i int) string { return vocabulary[i] })
 	section.Put(&w, "EINT", ints)

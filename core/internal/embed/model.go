@@ -20,7 +20,7 @@ const (
 
 // Meta is the META section of a model file.
 type Meta struct {
-	Name   string `json:"name"`
+	Name   string `json:"-"` // it has its own section, since it is no part of the fingerprint
 	Kind   string `json:"kind"`
 	Dims   int    `json:"dims"`
 	Casing Casing `json:"casing"`
@@ -45,9 +45,10 @@ func Open(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Fingerprint: fmt.Sprintf("%016x", f.Checksum())}
+	m := &Model{Fingerprint: fmt.Sprintf("%016x", f.HashWithout("NAME"))}
+	m.Name = string(section.Get[byte](f, "NAME", section.AnyLength))
 	f.GetJSON("META", &m.Meta)
-	if !f.Check(m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor >= 0 && m.Floor < 0.99, "META") {
+	if !f.Check(m.Name != "" && m.Dims > 0 && m.Dims <= vector.MaxDims && m.Dims%vector.Block == 0 && m.Floor >= 0 && m.Floor < 0.99, "META") {
 		return nil, f.Err()
 	}
 	m.Tokenizer = getTokenizer(f, m.Casing)

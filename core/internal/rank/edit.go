@@ -15,9 +15,9 @@ type Ask struct {
 
 // CopyTo makes to a copy that can be edited. It shares the vectors, which no edit changes.
 func (p *Plan) CopyTo(to *Plan) {
-	terms, clauses, asks := append(to.Terms[:0], p.Terms...), append(to.Clauses[:0], p.Clauses...), append(to.Asks[:0], p.Asks...)
+	terms, clauses, asks := to.Terms[:0], to.Clauses[:0], to.Asks[:0]
 	*to = *p
-	to.Terms, to.Clauses, to.Asks = terms, clauses, asks
+	to.Terms, to.Clauses, to.Asks = append(terms, p.Terms...), append(clauses, p.Clauses...), append(asks, p.Asks...) //nolint:gocritic // reuses to's memory
 }
 
 // Clone returns a copy that outlives the next Parse.

@@ -49,7 +49,7 @@ func (s *Searcher) gather(p *Plan) {
 		add(s.keywords, s.postings[s.columns[i].start:s.columns[i].end], s.columns[i].weight)
 	}
 	for _, record := range p.Named {
-		if s.accepts(record) {
+		if s.Accepts(record) {
 			s.admit(record).Named = true
 		}
 	}
@@ -67,14 +67,14 @@ func (s *Searcher) gather(p *Plan) {
 		s.admitBest(s.cosines, byVector, -2)
 	}
 	for _, ask := range p.Asks {
-		if ask.Pull+ask.Lift > 0 && s.accepts(ask.Record) {
+		if ask.Pull+ask.Lift > 0 && s.Accepts(ask.Record) {
 			s.admit(ask.Record)
 		}
 	}
 	for i := 0; i < len(s.pool) && len(s.pool) < maxPool; i++ {
 		if links := s.Index.Links.At(int(s.pool[i].Record)); len(links) > 0 {
 			for _, link := range links {
-				if supplier := link.Supplier(); s.slots[supplier] == 0 && s.accepts(supplier) {
+				if supplier := link.Supplier(); s.slots[supplier] == 0 && s.Accepts(supplier) {
 					s.admit(supplier).supplierOnly = true
 				}
 			}
@@ -135,7 +135,8 @@ func (s *Searcher) scan(p *Plan) bool {
 	return true
 }
 
-func (s *Searcher) accepts(record int32) bool { return s.Accept == nil || s.Accept(record) }
+// Accepts reports whether the filter lets a record through.
+func (s *Searcher) Accepts(record int32) bool { return s.Accept == nil || s.Accept(record) }
 
 func (s *Searcher) admit(record int32) *candidate {
 	if s.slots[record] == 0 {
@@ -156,7 +157,7 @@ func (s *Searcher) admitBest(scores []float32, n int, floor float32) {
 func (s *Searcher) best(scores []float32, n int, floor float32) []scored {
 	top := s.top[:0]
 	for record := vector.FirstAbove(scores, floor); record < len(scores); record += 1 + vector.FirstAbove(scores[record+1:], floor) {
-		if !s.accepts(int32(record)) {
+		if !s.Accepts(int32(record)) {
 			continue
 		}
 		if len(top) < n {

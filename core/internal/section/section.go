@@ -146,8 +146,16 @@ func (f Format) Open(data []byte) (*File, error) {
 	return file, file.err
 }
 
-// Checksum returns the checksum that the file ends with.
-func (f *File) Checksum() uint64 { return order.Uint64(f.Data[len(f.Data)-checksumSize:]) }
+// HashWithout returns the hash of the content of every section but one.
+func (f *File) HashWithout(tag string) uint64 {
+	hash := xxhash.New()
+	for _, entry := range f.Entries {
+		if entry.Tag != tag {
+			_, _ = hash.Write(entry.Data)
+		}
+	}
+	return hash.Sum64()
+}
 
 // Err returns the first fault that a getter or Check met.
 func (f *File) Err() error { return f.err }
