@@ -101,7 +101,7 @@ func (ix *Index) Info() Info {
 		info.Policy.Examples, info.Policy.Usable, info.Policy.Weights = ix.policy.Size()
 	}
 	for _, source := range in.Sources {
-		info.Sources = append(info.Sources, SourceInfo(source))
+		info.Sources = append(info.Sources, SourceInfo{source.Label, source.Format, source.Records})
 	}
 	for _, entry := range in.File.Entries {
 		info.Sections = append(info.Sections, SectionInfo{entry.Tag, len(entry.Data)})

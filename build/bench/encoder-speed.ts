@@ -13,7 +13,7 @@ async function download(file: string): Promise<Buffer> {
     const hub = process.env.HF_ENDPOINT ?? "https://huggingface.co";
     const response = await fetch(`${hub}/Xenova/all-MiniLM-L6-v2/resolve/main/${file}`);
     if (!response.ok) throw new Error(`${file}: ${response.status}`);
-    writeFileSync(scratch(file), await response.bytes());
+    writeFileSync(scratch(file), Buffer.from(await response.arrayBuffer()));
   }
   return readFileSync(scratch(file));
 }

@@ -40,7 +40,11 @@ export function emptyOrama(dims: number): AnyOrama {
 
 export async function buildOrama(rows: Row[], dims: number): Promise<AnyOrama> {
   const db = emptyOrama(dims);
-  await insertMultiple(db, rows);
+  // Orama erases the vectors of the rows that a search returns, so it gets copies.
+  await insertMultiple(
+    db,
+    rows.map((row) => ({ ...row })),
+  );
   return db;
 }
 

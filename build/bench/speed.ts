@@ -93,11 +93,7 @@ const contests = [
       const handle = learner.guest.open("align", { index: learner.index, examples });
       learner.guest.do("close", { handle });
     },
-    theirs: () =>
-      buildOrama(
-        embedded.map((row) => ({ ...row })),
-        dims,
-      ),
+    theirs: () => buildOrama(embedded, dims),
   },
 ];
 

@@ -2,6 +2,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +17,12 @@ import (
 
 const maxFileBytes = 1<<31 - 1
 
-var catalogExtensions = []string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}
+var (
+	tableExtensions   = []string{".csv", ".tsv"}
+	catalogExtensions = append([]string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}, tableExtensions...)
+)
 
-// Sources reads each argument: a file, a folder of catalogs, - for standard input, or LABEL=FILE.
+// Sources reads each argument: a file, a folder, - for standard input, or LABEL=FILE.
 func Sources(args []string) ([]core.Source, error) {
 	var sources []core.Source
 	for _, arg := range args {
@@ -28,28 +32,66 @@ func Sources(args []string) ([]core.Source, error) {
 				label, path = before, after
 			}
 		}
-		paths, err := expand(path)
+		read := inFile
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			read = inFolder
+		}
+		more, err := read(label, path)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range paths {
-			source := core.Source{Label: Label(file)}
-			if label != "" && file == path {
-				source.Label = label
-			} else if label != "" {
-				source.Label = label + "/" + source.Label
-			}
-			if source.Data, err = File(file); err != nil {
-				return nil, err
-			}
-			if label != "" && core.IsIndex(source.Data) {
-				return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", file)
-			}
-			if source.Data, err = AsJSON(source.Label, source.Data); err != nil {
-				return nil, err
-			}
-			sources = append(sources, source)
+		sources = append(sources, more...)
+	}
+	return sources, nil
+}
+
+func inFile(label, path string) ([]core.Source, error) {
+	source := core.Source{Label: cmp.Or(label, Label(path))}
+	var err error
+	// Spreadsheets save tables as .txt too, so alone such a file is known by its content.
+	if hasExtension(path, markdownExtensions) {
+		source, err = pages(source.Label, filepath.Dir(path), []string{path})
+		return []core.Source{source}, err
+	}
+	if source.Data, err = File(path); err != nil {
+		return nil, err
+	}
+	if label != "" && core.IsIndex(source.Data) {
+		return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", path)
+	}
+	if !hasExtension(path, tableExtensions) { // whose title row could pass for YAML
+		source.Data, err = AsJSON(source.Label, source.Data)
+	}
+	return []core.Source{source}, err
+}
+
+// inFolder reads a folder's catalogs and corpora, a source each. If it has more pages than those, it
+// is a folder of pages, and the other files are their settings.
+func inFolder(label, folder string) (sources []core.Source, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.IsDir() || entry.Name()[0] == '.' || !hasExtension(entry.Name(), catalogExtensions)
+	})
+	paths, err := pagesIn(folder)
+	whole, _ := filepath.Abs(folder)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(paths) > len(entries):
+		source, err := pages(cmp.Or(label, Label(whole)), folder, paths)
+		return []core.Source{source}, err
+	case len(entries) == 0:
+		return nil, fmt.Errorf("%s: the folder holds no %s files", folder, strings.Join(slices.Concat(catalogExtensions, pageExtensions), ", "))
+	}
+	for _, entry := range entries {
+		more, err := inFile(strings.TrimPrefix(label+"/", "/")+entry.Name(), filepath.Join(folder, entry.Name()))
+		if err != nil {
+			return nil, err
 		}
+		sources = append(sources, more...)
 	}
 	return sources, nil
 }
@@ -60,27 +102,6 @@ func Label(path string) string {
 		return "stdin"
 	}
 	return filepath.Base(path)
-}
-
-func expand(path string) ([]string, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // reading the file reports it
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.IsDir() && name[0] != '.' && slices.Contains(catalogExtensions, strings.ToLower(filepath.Ext(name))) {
-			paths = append(paths, filepath.Join(path, name))
-		}
-	}
-	if paths == nil {
-		return nil, fmt.Errorf("%s: the folder holds no %s files", path, strings.Join(catalogExtensions, ", "))
-	}
-	return paths, nil
 }
 
 // File reads a file, or standard input for -. It refuses one that is too large before reading it.

@@ -53,8 +53,8 @@ type Catalog struct {
 	text     string
 }
 
-// Read recognises a source by its content and returns its records.
-func Read(data []byte, kind Kind) (*Catalog, error) {
+// Read recognises a source by its content and returns its records. types are the user's, by field.
+func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
 	if len(data) > MaxSourceBytes {
 		return nil, fault.Limit.Errorf("the source has %d bytes, over the limit of 1 GiB", len(data))
 	}
@@ -62,11 +62,21 @@ func Read(data []byte, kind Kind) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := SplitJSON(decoded)
+	c := &Catalog{text: decoded}
+	if start := strings.TrimLeft(decoded, jsonSpace); start != "" && start[0] != '{' && start[0] != '[' {
+		if t := tableOf(decoded); t != nil {
+			if c.text, err = t.asJSON(c, types); err != nil {
+				return nil, err
+			}
+			if kind == Auto && slices.ContainsFunc(t.header, func(name string) bool { return !toolKeys[name] }) {
+				kind = Document
+			}
+		}
+	}
+	values, err := SplitJSON(c.text)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{text: decoded}
 	if len(values) == 1 && isOpenAPI(values[0]) {
 		err = c.readOpenAPI(values[0])
 	} else {

@@ -13,7 +13,7 @@ import (
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
-func read(text string) *Catalog { return testkit.Must(Read([]byte(text), Auto)) }
+func read(text string) *Catalog { return testkit.Must(Read([]byte(text), Auto, nil)) }
 
 func TestEveryDialectGivesTheSameView(t *testing.T) {
 	const schema = `{"properties":{"city":{"description":"Where","enum":["Oslo"]}},"required":["city"]}`
@@ -54,7 +54,7 @@ func TestDocuments(t *testing.T) {
 	if view := first.View(); !reflect.DeepEqual(view, View{Description: "body", Params: []Param{{About: "x"}}}) {
 		t.Errorf("got %+v", view)
 	}
-	if forced := testkit.Must(Read([]byte(`[{"name":"a","description":"b"}]`), Document)); forced.Records[0].Kind != Document {
+	if forced := testkit.Must(Read([]byte(`[{"name":"a","description":"b"}]`), Document, nil)); forced.Records[0].Kind != Document {
 		t.Error("the given kind was ignored")
 	}
 }
@@ -88,7 +88,7 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		`{"openapi":"4.0.0"}`:                            `version "4.0.0" is not supported`,
 		"{\"openapi\":\"3.0.0\",\"paths\":{\"/a\":{\n\"get\":{\"parameters\":[{}]}}}}": "line 2: GET /a: a parameter has no name",
 	} {
-		_, err := Read([]byte(text), Auto)
+		_, err := Read([]byte(text), Auto, nil)
 		testkit.WantError(t, err, fault.Invalid, phrase)
 	}
 	for text, phrase := range map[string]string{
@@ -96,7 +96,7 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		`[{"name":"` + strings.Repeat("a", 2000) + `"}]`:                             "1024 bytes",
 		`[{"name":"a","description":"` + strings.Repeat("a", MaxRecordBytes) + `"}]`: "4 MiB",
 	} {
-		_, err := Read([]byte(text), Auto)
+		_, err := Read([]byte(text), Auto, nil)
 		testkit.WantError(t, err, fault.Limit, phrase)
 	}
 }
@@ -154,11 +154,11 @@ func TestReferenceBlowUpIsBounded(t *testing.T) {
 		return fmt.Appendf(nil, `{"swagger":"2.0","item":{"post":{"parameters":[{"$ref":"#/loop"},{"in":"body","schema":{"$ref":"#/d/s0"}}]}},
 			"loop":{"$ref":"#/loop"},"d":{%s},"paths":{%s}}`, strings.Join(schemas, ","), strings.Join(paths, ","))
 	}
-	c := testkit.Must(Read(spec(1), Auto))
+	c := testkit.Must(Read(spec(1), Auto, nil))
 	if len(c.Records[0].JSON) > 2*maxInlinedBytes || len(c.Warnings) != 2 {
 		t.Errorf("got %d bytes and %q", len(c.Records[0].JSON), c.Warnings)
 	}
-	_, err := Read(spec(5000), Auto)
+	_, err := Read(spec(5000), Auto, nil)
 	testkit.WantError(t, err, fault.Limit, "$refs expand")
 }
 
@@ -167,7 +167,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(`{"id":1,"text":"a","vector":[1]}` + "\n" + `{"id":2,"b":[{"c":"d"}]}`))
 	f.Add([]byte(`{"openapi":"3.1.0","paths":{"/a":{"get":{"parameters":[{"name":"a","in":"query","schema":{"$ref":"#/paths"}}]}}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := Read(data, Auto)
+		c, err := Read(data, Auto, nil)
 		if err != nil {
 			return
 		}

@@ -11,11 +11,13 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
+const jsonSpace = " \t\r\n\ufeff\u00a0"
+
 // SplitJSON checks a text of one or more JSON objects or arrays, and returns them with their offsets.
 func SplitJSON(s string) ([]gjson.Result, error) {
 	var values []gjson.Result
 	for at := 0; ; {
-		at = len(s) - len(strings.TrimLeft(s[at:], " \t\r\n\ufeff\u00a0"))
+		at = len(s) - len(strings.TrimLeft(s[at:], jsonSpace))
 		if at == len(s) {
 			break
 		}

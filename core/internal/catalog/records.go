@@ -11,7 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-const notACatalog = "not a catalog: expected MCP, OpenAI or Anthropic tools, an OpenAPI or Swagger document, or a list of tools or documents"
+const notACatalog = "not a catalog: expected MCP, OpenAI or Anthropic tools, an OpenAPI or Swagger document, a list of tools or documents, or a table with a header and rows"
 
 // readRecords reads every format but OpenAPI. They are all lists of records in some wrapping.
 func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {

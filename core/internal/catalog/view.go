@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -50,8 +51,8 @@ func (r *Record) View() View {
 	}
 	var returned View
 	returned.addParams(h.output, 0)
-	for _, field := range returned.Params {
-		v.Outputs = append(v.Outputs, field.Name)
+	for _, output := range returned.Params {
+		v.Outputs = append(v.Outputs, output.Name)
 	}
 	for _, name := range elements(h.output) {
 		v.Outputs = append(v.Outputs, name.Str)
@@ -137,7 +138,7 @@ func documentView(record gjson.Result, name string) View {
 			for _, inner := range value.ForEach {
 				visit(key, inner, depth+1)
 			}
-		case value.Str == "" || strings.HasPrefix(value.Str, "http") && !strings.Contains(value.Str, " "):
+		case value.Str == "" || field.IsLink(value.Str):
 		case bodyKeys[key] || key == "description" || len(value.Str) >= minProseBytes:
 			prose = append(prose, value.Str)
 		default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/keyword"
 	"github.com/toolsift/toolsift/core/internal/link"
 	"github.com/toolsift/toolsift/core/internal/section"
@@ -29,6 +30,9 @@ func (d *Draft) Build(step Step) (*Index, error) {
 	var w section.Writer
 	w.PutJSON("META", meta)
 	serverOf := putRecords(&w, meta, entries)
+	if err := d.putFields(&w, entries, step); err != nil {
+		return nil, err
+	}
 	if err := d.putAnalysis(&w, meta, entries, serverOf, step); err != nil {
 		return nil, err
 	}
@@ -44,7 +48,7 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 	var entries []*entry
 	for _, label := range slices.Sorted(maps.Keys(d.sources)) {
 		source := d.sources[label]
-		meta.Sources = append(meta.Sources, Source{label, source.format(), len(source.entries)})
+		meta.Sources = append(meta.Sources, Source{label, source.format(), len(source.entries), source.fields.Given})
 		entries = slices.AppendSeq(entries, maps.Values(source.entries))
 	}
 	if len(entries) > catalog.MaxRecords {
@@ -110,19 +114,54 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 	return serverOf
 }
 
+// putFields reads the documents twice: for their fields' types, then for the values.
+func (d *Draft) putFields(w *section.Writer, entries []*entry, step Step) error {
+	var fields field.Builder
+	each := func(visit func(*field.Source, int, string)) error {
+		for i, e := range entries {
+			if e.Kind != catalog.Document {
+				continue
+			}
+			if visit(&e.source.fields, i, e.JSON); i%2048 == 2047 {
+				if err := step(0, len(entries)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	if err := each(fields.Survey); err != nil {
+		return err
+	}
+	if err := fields.Settle(len(entries), func(i int) string { return entries[i].ID }); err != nil {
+		return err
+	}
+	if err := each(fields.Fill); err != nil {
+		return err
+	}
+	fields.Put(w)
+	d.Warnings = append(d.Warnings, fields.Warnings...)
+	return nil
+}
+
 // putAnalysis reads each record's JSON once, for its terms, its links and its vector.
 func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, step Step) error {
-	terms, links, vectors := keyword.NewBuilder(), link.NewFinder(), newVectorBuilder(d.model, len(entries), meta.Dims)
+	done := 0
+	pause := func() error { return step(done, len(entries)) }
+	terms, links, vectors := keyword.NewBuilder(), link.NewFinder(), newVectorBuilder(d.model, len(entries), meta.Dims, pause)
 	for i, e := range entries {
 		view := e.View()
 		addTerms(terms, e, &view, len(meta.Sources) > 1)
 		if e.Kind == catalog.Tool {
 			links.Add(i, int(serverOf[i]), e.Name, &view)
 		}
-		if flushed := vectors.add(i, e, view); flushed || i%256 == 0 {
-			if err := step(i, len(entries)); err != nil {
-				return err
-			}
+		done = i
+		err := vectors.add(i, e, view)
+		if err == nil && i%256 == 0 {
+			err = pause()
+		}
+		if err != nil {
+			return err
 		}
 	}
 	terms.Put(w, Scoring)
@@ -141,7 +180,11 @@ func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources
 	terms.Add(keyword.Group, e.Group)
 	terms.Add(keyword.Group, view.Category)
 	terms.Add(keyword.Description, view.Title)
-	terms.Add(keyword.Description, view.Description)
+	if e.Kind == catalog.Document {
+		terms.AddChunks(keyword.Description, text.Chunks(view.Description))
+	} else {
+		terms.Add(keyword.Description, view.Description)
+	}
 	if view.Path != e.Name {
 		terms.Add(keyword.Params, view.Path)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/embed"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
@@ -23,14 +24,19 @@ type Draft struct {
 
 type draftSource struct {
 	label   string
+	fields  field.Source
 	entries map[string]*entry // by id
+}
+
+func newSource(label string, types map[string]string, records int) *draftSource {
+	return &draftSource{label, field.Source{Label: label, Given: types}, make(map[string]*entry, records)}
 }
 
 type entry struct {
 	catalog.Record
 	source *draftSource
-	given  []float32      // the caller's vector
-	stored *vector.Matrix // or the matrix that has its vector already
+	given  []float32 // the caller's vector
+	stored *Index    // or the index that has its vectors already
 	row    int
 }
 
@@ -44,7 +50,7 @@ func NewDraft(model *embed.Model) *Draft {
 func (d *Draft) AddIndex(ix *Index) error {
 	reusable := ix.Dims > 0 && (d.model == nil && ix.Model == "" || d.model != nil && d.model.Fingerprint == ix.Fingerprint)
 	for _, source := range ix.Sources {
-		d.sources[source.Label] = &draftSource{source.Label, map[string]*entry{}}
+		d.sources[source.Label] = newSource(source.Label, source.Fields, 0)
 	}
 	entries := make([]entry, ix.Len())
 	for i := range entries {
@@ -55,7 +61,7 @@ func (d *Draft) AddIndex(ix *Index) error {
 		e := &entries[i]
 		*e = entry{Record: record, source: d.sources[ix.SourceOf(i)], row: i}
 		if reusable {
-			e.stored = &ix.Vectors
+			e.stored = ix
 		}
 		e.source.entries[e.ID] = e
 	}
@@ -68,6 +74,7 @@ type Input struct {
 	Data    []byte
 	Kind    catalog.Kind
 	Vectors map[string][]float32 // by id
+	Fields  map[string]string    // types, by name
 	Merge   bool                 // keep the records of this label that Data lacks
 }
 
@@ -79,11 +86,18 @@ func (d *Draft) Add(in Input) error {
 	if len(in.Vectors) > 0 && d.model != nil {
 		return fault.Invalid.Errorf("vectors were given, but the index makes its own with the model %s", d.model.Name)
 	}
-	c, err := catalog.Read(in.Data, in.Kind)
+	if err := field.Check(in.Fields); err != nil {
+		return err
+	}
+	old, types := d.sources[in.Label], map[string]string{}
+	if old != nil && in.Merge {
+		maps.Copy(types, old.fields.Given)
+	}
+	maps.Copy(types, in.Fields)
+	c, err := catalog.Read(in.Data, in.Kind, types)
 	if err != nil {
 		return err
 	}
-	old := d.sources[in.Label]
 	switch {
 	case in.Merge && c.Numbered:
 		return fault.Invalid.Errorf(`documents need an "id" to be added to a source; replace the whole source instead`)
@@ -92,8 +106,9 @@ func (d *Draft) Add(in Input) error {
 	}
 	source := old
 	if old == nil || !in.Merge {
-		source = &draftSource{in.Label, make(map[string]*entry, len(c.Records))}
+		source = newSource(in.Label, types, len(c.Records))
 	}
+	source.fields.Given = types
 	entries, ignored := make([]entry, len(c.Records)), false
 	for i := range entries {
 		e := &entries[i]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/keyword"
 	"github.com/toolsift/toolsift/core/internal/link"
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -32,9 +33,10 @@ type Meta struct {
 
 // Source describes one source of an index.
 type Source struct {
-	Label   string `json:"label"`
-	Format  string `json:"format"`
-	Records int    `json:"records"`
+	Label   string            `json:"label"`
+	Format  string            `json:"format"`
+	Records int               `json:"records"`
+	Fields  map[string]string `json:"fields,omitempty"` // the types that the user gave
 }
 
 // Index is an open file. Its records are numbered in order of id and then source, so the lower
@@ -51,6 +53,10 @@ type Index struct {
 	Centroid  []float32
 	Links     section.Lists[link.Link]
 	ToolCount int
+	Columns   []field.Column
+	// A long document's own vector is that of its first chunk. These are the others', and their records.
+	Chunks  vector.Matrix
+	ChunkOf []uint32
 
 	json          section.Strings
 	serverGroups  section.Strings
@@ -97,6 +103,12 @@ func OpenRecords(data []byte) (*Index, error) {
 		ix.Centroid = section.Get[float32](f, "VMID", ix.Dims)
 		f.Check(num.Finite(ix.Centroid), "VMID")
 	}
+	if _, found := f.Find("CREC"); found {
+		ix.ChunkOf = section.Get[uint32](f, "CREC", section.AnyLength)
+		ix.Chunks = vector.Get(f, "CROW", "CSCL", len(ix.ChunkOf), ix.Dims)
+		f.Check(section.Below(ix.ChunkOf, n) && slices.IsSorted(ix.ChunkOf), "CREC")
+	}
+	ix.Columns = field.Get(f, n)
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
@@ -105,6 +117,13 @@ func OpenRecords(data []byte) (*Index, error) {
 
 // Len returns the number of records.
 func (ix *Index) Len() int { return ix.IDs.Len() }
+
+// ChunksOf returns the range of a record's rows in Chunks.
+func (ix *Index) ChunksOf(record int) (first, end int) {
+	first, _ = slices.BinarySearch(ix.ChunkOf, uint32(record))
+	end, _ = slices.BinarySearch(ix.ChunkOf, uint32(record+1))
+	return first, end
+}
 
 // Servers returns the number of servers.
 func (ix *Index) Servers() int { return len(ix.serverSources) }

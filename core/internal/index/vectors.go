@@ -13,37 +13,68 @@ import (
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
-// vectorBuilder fills the matrix, and embeds the records that need it in batches, on every core.
+// vectorBuilder fills the matrices, and embeds the passages that need it in batches, on every core.
 type vectorBuilder struct {
-	model   *embed.Model
-	matrix  vector.Matrix
-	waiting []waitingRecord
-	workers []embed.Scratch
+	model          *embed.Model
+	matrix, chunks vector.Matrix
+	chunkOf        []uint32
+	waiting        []waitingPassage
+	workers        []embed.Scratch
+	pause          func() error
 }
 
-type waitingRecord struct {
+type waitingPassage struct {
+	into    *vector.Matrix
 	row     int
 	passage embed.Passage
 }
 
-func newVectorBuilder(model *embed.Model, n, dims int) *vectorBuilder {
-	return &vectorBuilder{model: model, matrix: vector.NewMatrix(n, dims), workers: make([]embed.Scratch, runtime.GOMAXPROCS(0))}
+func newVectorBuilder(model *embed.Model, n, dims int, pause func() error) *vectorBuilder {
+	return &vectorBuilder{
+		model: model, matrix: vector.NewMatrix(n, dims), chunks: vector.NewMatrix(0, dims),
+		workers: make([]embed.Scratch, runtime.GOMAXPROCS(0)), pause: pause,
+	}
 }
 
-// add reports whether it did a batch of work.
-func (b *vectorBuilder) add(row int, e *entry, view catalog.View) bool {
+// add pauses after each batch of work.
+func (b *vectorBuilder) add(row int, e *entry, view catalog.View) error {
 	switch {
 	case e.stored != nil:
-		b.matrix.Copy(row, e.stored, e.row)
+		b.matrix.Copy(row, &e.stored.Vectors, e.row)
+		for chunk, end := e.stored.ChunksOf(e.row); chunk < end; chunk++ {
+			b.chunks.Copy(b.newChunk(row), &e.stored.Chunks, chunk)
+		}
 	case e.given != nil:
 		b.matrix.Set(row, e.given)
 	case b.model != nil:
-		if b.waiting = append(b.waiting, waitingRecord{row, passageOf(e, view)}); len(b.waiting) >= b.model.Batch()*len(b.workers) {
+		return b.queue(row, passageOf(e, view))
+	}
+	return nil
+}
+
+func (b *vectorBuilder) queue(row int, passage embed.Passage) error {
+	chunks := []string{passage.Text}
+	if passage.IsDocument {
+		chunks = text.Chunks(passage.Text)
+	}
+	for i, chunk := range chunks {
+		next := waitingPassage{&b.matrix, row, passage}
+		if next.passage.Text = chunk; i > 0 {
+			next.into, next.row = &b.chunks, b.newChunk(row)
+		}
+		if b.waiting = append(b.waiting, next); len(b.waiting) >= b.model.Batch()*len(b.workers) {
 			b.flush()
-			return true
+			if err := b.pause(); err != nil {
+				return err
+			}
 		}
 	}
-	return false
+	return nil
+}
+
+func (b *vectorBuilder) newChunk(record int) int {
+	b.chunkOf = append(b.chunkOf, uint32(record))
+	return b.chunks.AddRow()
 }
 
 func (b *vectorBuilder) flush() {
@@ -54,7 +85,7 @@ func (b *vectorBuilder) flush() {
 			out := make([]float32, b.matrix.Dims)
 			for i := int(next.Add(1)) - 1; i < len(b.waiting); i = int(next.Add(1)) - 1 {
 				b.model.EmbedPassage(&b.workers[worker], out, b.waiting[i].passage)
-				b.matrix.Set(b.waiting[i].row, out)
+				b.waiting[i].into.Set(b.waiting[i].row, out)
 			}
 		})
 	}
@@ -73,6 +104,10 @@ func (b *vectorBuilder) put(w *section.Writer) {
 	}
 	b.matrix.Put(w, "VROW", "VSCL")
 	section.Put(w, "VMID", centroid)
+	if len(b.chunkOf) > 0 {
+		section.Put(w, "CREC", b.chunkOf)
+		b.chunks.Put(w, "CROW", "CSCL")
+	}
 }
 
 func passageOf(e *entry, view catalog.View) embed.Passage {

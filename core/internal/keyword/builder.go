@@ -91,6 +91,30 @@ func (b *Builder) Add(field Field, s string) {
 	}
 }
 
+// AddChunks fills an empty field with a long text. Each term counts as it does in the chunk that
+// has it most, so that a passage isn't lost in the length of its document.
+func (b *Builder) AddChunks(field Field, chunks []string) {
+	if len(chunks) == 1 {
+		b.Add(field, chunks[0])
+		return
+	}
+	var most []uint8
+	for _, chunk := range chunks {
+		b.Add(field, chunk)
+		most = append(most, make([]uint8, len(b.counts)-len(most))...)
+		for _, token := range b.tokens {
+			if term := b.term(token.Text); term != stopWord {
+				place := b.terms[term].place
+				most[place], b.counts[place].times[field] = max(most[place], b.counts[place].times[field]), 0
+			}
+		}
+	}
+	for place, times := range most {
+		b.counts[place].times[field] = times
+	}
+	b.doc.lengths[field] /= int32(len(chunks))
+}
+
 // EndRecord ends the current record and starts the next.
 func (b *Builder) EndRecord() {
 	b.doc.counts = slices.Clone(b.counts)

@@ -131,6 +131,11 @@ func (s *Searcher) scan(p *Plan) bool {
 	}
 	s.cosines = slices.Grow(s.cosines, s.Index.Len())[:s.Index.Len()]
 	s.Index.Vectors.Scan(p.Vector, s.cosines)
+	s.chunkCosines = num.Zeroed(s.chunkCosines, len(s.Index.ChunkOf))
+	s.Index.Chunks.Scan(p.Vector, s.chunkCosines)
+	for chunk, record := range s.Index.ChunkOf {
+		s.cosines[record] = max(s.cosines[record], s.chunkCosines[chunk])
+	}
 	s.scanned = append(s.scanned, p.Vector...)
 	return true
 }

@@ -43,7 +43,8 @@ type Searcher struct {
 	postings         []keyword.Posting
 	matches          []match
 	keywords, clause []float32 // a score for every record
-	cosines          []float32
+	cosines          []float32 // a long document has that of its best chunk
+	chunkCosines     []float32
 	scanned          vector.Query // what they are the cosines with
 	slots            []int32      // for every record, its place in pool + 1
 	top              []scored

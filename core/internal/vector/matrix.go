@@ -36,6 +36,12 @@ func NewMatrix(n, dims int) Matrix {
 // Len returns the number of rows.
 func (m *Matrix) Len() int { return len(m.scales) }
 
+// AddRow adds a zero vector, and returns its row.
+func (m *Matrix) AddRow() int {
+	m.rows, m.scales = append(m.rows, make([]int8, Stride(m.Dims))...), append(m.scales, 0)
+	return m.Len() - 1
+}
+
 func (m *Matrix) row(i int) []int8 {
 	stride := Stride(m.Dims)
 	return m.rows[i*stride : (i+1)*stride]

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/field"
+)
+
+// asJSON gives the cells their types, and writes each row as an object on the row's own line.
+func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
+	if err := t.split(MaxRecords); err != nil {
+		return "", err
+	}
+	if err := t.takeHeader(c); err != nil {
+		return "", err
+	}
+	readings, err := t.readings(c, types)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	line := 1
+	for _, r := range t.rows {
+		var record object
+		for i, cell := range r.cells[:min(len(r.cells), len(t.header))] {
+			record.cell(t.header[i], readings[i], cell)
+		}
+		out.WriteString(strings.Repeat("\n", r.line-line))
+		out.WriteString(record.String())
+		line = r.line
+	}
+	return out.String(), nil
+}
+
+func cellValue(cell string) gjson.Result { return gjson.Result{Type: gjson.String, Str: cell} }
+
+func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, error) {
+	findings, decimal := make([]field.Finding, len(t.header)), ""
+	for i, name := range t.header {
+		profile := field.Profile{Name: name}
+		if profile.Given, _ = field.Given(types, name); knownHeaders[name] && profile.Given.Type == "" {
+			continue
+		}
+		for _, r := range t.rows {
+			if i < len(r.cells) {
+				profile.Add(cellValue(r.cells[i]), false, r.line)
+			}
+		}
+		if findings[i] = profile.Find(true); findings[i].Type == field.Number && findings[i].Proven {
+			decimal = findings[i].Form
+		}
+	}
+	readings := make([]field.Reading, len(findings))
+	for i, found := range findings {
+		switch {
+		case found.Doubt.Value == "":
+		case found.Type == field.Number && decimal != "":
+			found.Form = decimal // a file has one way of writing numbers
+		case found.Type == field.Number && t.separator == ',':
+			c.warn("line %d: %q in the field %q is read with a point for its decimal mark; if it has a comma, give the field the type number:comma", found.Doubt.Place, found.Doubt.Value, t.header[i])
+		default:
+			return nil, fault.OnLine(found.Doubt.Place, fault.Invalid.Errorf("%s", found.Ambiguity(t.header[i])))
+		}
+		if readings[i] = found.Reading; found.Note != "" {
+			c.warn("%s", found.Note)
+		}
+	}
+	return readings, nil
+}
+
+// cell writes a cell as JSON has its type. One that isn't of that type stays a string.
+func (o *object) cell(name string, reading field.Reading, cell string) {
+	value := math.NaN()
+	if reading.Type.Numeric() {
+		value = reading.Scalar(cellValue(cell))
+	}
+	switch {
+	case reading.Type == field.List && len(reading.Items(cell)) == 0:
+		o.raw(name, "[]")
+	case reading.Type == field.List && (name == "vector" || name == "embedding"):
+		o.raw(name, numberList(reading.Items(cell)))
+	case reading.Type == field.List:
+		o.texts(name, reading.Items(cell))
+	case name == "id" && cell == "":
+		o.raw(name, `""`) // which is refused with its line
+	case math.IsNaN(value):
+		o.text(name, cell)
+	case reading.Type == field.Date:
+		o.text(name, field.FormatDate(value))
+	case reading.Type == field.Boolean:
+		o.raw(name, strconv.FormatBool(value == 1))
+	default:
+		o.raw(name, field.FormatNumber(value))
+	}
+}
+
+func numberList(items []string) string {
+	for i, item := range items {
+		if value, ok := field.ParseNumber(item, '.'); ok {
+			items[i] = field.FormatNumber(value)
+		} else {
+			items[i] = string(gjson.AppendJSONString(nil, item))
+		}
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}

@@ -1,0 +1,165 @@
+package catalog
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+const (
+	separators     = "\t;,|"
+	sampledRows    = 60
+	sampledBytes   = 4 << 20
+	maxHeaderBytes = 200
+	maxTableWidth  = 4096
+)
+
+var (
+	// These headers have a meaning, so they are known in any case. Their cells stay strings.
+	knownHeaders = text.SetOf("id _id title name group text body content abstract description")
+	totalLabels  = text.SetOf("total totals sum total: grand")
+)
+
+// table is a CSV or TSV file.
+type table struct {
+	text      string
+	separator rune
+	lenient   bool // about quotes within cells
+	header    []string
+	rows      []row
+}
+
+type row struct {
+	line  int
+	cells []string
+}
+
+func (r row) filled() (n int) {
+	for _, cell := range r.cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// tableOf returns nil for text that no separator divides into columns.
+func tableOf(s string) *table {
+	if !strings.Contains(s, "\n") {
+		s = strings.ReplaceAll(s, "\r", "\n")
+	}
+	// Excel reads a first line of this form, and some programs write one for it.
+	first, _, _ := strings.Cut(s, "\n")
+	if named, found := strings.CutPrefix(strings.Trim(first, "\"\r"), "sep="); found && len(named) == 1 && named != `"` {
+		return &table{text: s[len(first):], separator: rune(named[0])}
+	}
+	var best *table
+	var most int
+	for _, separator := range separators {
+		sample := table{text: text.Clip(s, sampledBytes), separator: separator, lenient: true}
+		_ = sample.split(sampledRows) // it counts the rows before a fault
+		widths := map[int]int{}
+		for _, r := range sample.rows {
+			width := len(r.cells)
+			widths[width]++
+			// Rows that agree count for more than their width, since prose has many commas.
+			if score := widths[width]*maxTableWidth + min(width, maxTableWidth-1); width > 1 && 2*widths[width] >= len(sample.rows) && score > most {
+				best, most = &table{text: s, separator: separator}, score
+			}
+		}
+	}
+	return best
+}
+
+// split reads up to limit rows that aren't empty.
+func (t *table) split(limit int) error {
+	reader := csv.NewReader(strings.NewReader(t.text))
+	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord, reader.TrimLeadingSpace = t.separator, t.lenient, -1, t.separator != '\t'
+	for t.rows = nil; len(t.rows) < limit; {
+		cells, err := reader.Read()
+		switch malformed, _ := errors.AsType[*csv.ParseError](err); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, csv.ErrBareQuote):
+			t.lenient = true
+			return t.split(limit)
+		case malformed != nil:
+			return fault.OnLine(malformed.StartLine, fault.Invalid.Errorf("a quoted cell of this row doesn't end where it should; is the file truncated, or a quote not doubled?"))
+		case err != nil:
+			return fault.Invalid.Errorf("the table can't be read: %v", err)
+		}
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
+		}
+		line, _ := reader.FieldPos(0)
+		if r := (row{line, cells}); len(cells) > maxTableWidth {
+			return fault.OnLine(line, fault.Limit.Errorf("the row has more cells than the limit of %d", maxTableWidth))
+		} else if r.filled() > 0 {
+			t.rows = append(t.rows, r)
+		}
+	}
+	return fault.Limit.Errorf("there are more rows than the limit of %d", limit)
+}
+
+// takeHeader takes the first row that is nearly as full as any. Those above it are a title.
+func (t *table) takeHeader(c *Catalog) error {
+	fullest, at := 0, 0
+	for _, r := range t.rows[:min(len(t.rows), sampledRows)] {
+		fullest = max(fullest, r.filled())
+	}
+	for at < len(t.rows) && 4*t.rows[at].filled() < 3*fullest {
+		at++
+	}
+	if at+1 >= len(t.rows) {
+		return fault.Invalid.Errorf(notACatalog)
+	}
+	top, seen := t.rows[at], text.Set{}
+	if at > 0 {
+		c.warn("line %d is taken for the header, and what is above it for a title", top.line)
+	}
+	for i, name := range top.cells {
+		_, isNumber := field.ParseNumber(name, '.')
+		if _, isDate := field.ParseDate(name, false); len(name) > maxHeaderBytes || isDate || isNumber && len(name) != len("2024") {
+			return fault.OnLine(top.line, fault.Invalid.Errorf("a table needs a header that names its columns, and %.40q is no name", name))
+		}
+		key := strings.ToLower(name)
+		if name == "" {
+			name = "column " + strconv.Itoa(i+1)
+		} else if seen[key] {
+			return fault.OnLine(top.line, fault.Invalid.Errorf("two columns have the name %q", name))
+		} else if knownHeaders[key] {
+			name = key
+		}
+		seen[key], t.header = true, append(t.header, name)
+	}
+	t.rows = t.rows[at+1:]
+	return t.checkRows(c, top)
+}
+
+func (t *table) checkRows(c *Catalog, top row) error {
+	kept, short := t.rows[:0], 0
+	for i, r := range t.rows {
+		if extra := (row{cells: r.cells[min(len(r.cells), len(t.header)):]}); extra.filled() > 0 {
+			return fault.OnLine(r.line, fault.Invalid.Errorf("the row has %d cells, and the header %d; does a cell with %q in it lack its quotes?", len(r.cells), len(t.header), t.separator))
+		}
+		label, _, _ := strings.Cut(strings.ToLower(r.cells[0]), " ")
+		switch isLast := i == len(t.rows)-1 && i > 0; {
+		case r.cells[0] == top.cells[0] && strings.Join(r.cells, "\n") == strings.Join(top.cells, "\n"):
+		case isLast && (totalLabels[label] && r.filled() < top.filled() || r.filled() == 1 && top.filled() > 2):
+			c.warn("line %d is taken for a total or a footnote, and left out", r.line)
+		default:
+			if kept = append(kept, r); len(r.cells) < top.filled() && short == 0 {
+				short = r.line
+				c.warn("line %d has %d cells, and the header %d; the rest count as missing", r.line, len(r.cells), len(t.header))
+			}
+		}
+	}
+	t.rows = kept
+	return nil
+}

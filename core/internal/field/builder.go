@@ -1,0 +1,243 @@
+package field
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/section"
+)
+
+// Objects that are maps, with a key for each item, would otherwise give fields without end.
+const maxProfiles = 16 * maxColumns
+
+// Source is the documents of one source. Each source has its own ways of writing numbers and dates.
+type Source struct {
+	Label    string
+	Given    map[string]string // the user's types
+	profiles map[string]*Profile
+	readings map[string]Reading
+}
+
+// Builder makes columns in two passes over the documents: Survey, then Settle, then Fill.
+type Builder struct {
+	Warnings []string
+	sources  []*Source
+	columns  map[string]*draft
+	records  int
+}
+
+type draft struct {
+	Column
+	last    int // the last record that had it, from 1
+	numbers map[string]uint32
+	ends    []uint32 // of each record's codes
+	codes   []uint32
+}
+
+// Survey notes what the fields of a document are like.
+func (b *Builder) Survey(source *Source, record int, json string) {
+	if source.profiles == nil {
+		source.profiles, source.readings, b.sources = map[string]*Profile{}, map[string]Reading{}, append(b.sources, source)
+	}
+	walk("", gjson.Parse(json), false, 0, "", func(name string, value gjson.Result, inList bool) {
+		p := source.profiles[name]
+		if p == nil && len(source.profiles) < maxProfiles {
+			p = &Profile{Name: name}
+			p.Given, _ = Given(source.Given, name) // Check has seen to it
+			source.profiles[name] = p
+		}
+		if p != nil {
+			p.Add(value, inList, record)
+		}
+	})
+}
+
+// Given returns the user's word on a field, whatever the case of its name.
+func Given(types map[string]string, name string) (Reading, error) {
+	for _, given := range slices.Sorted(maps.Keys(types)) {
+		if strings.EqualFold(given, name) {
+			return ParseReading(name, types[given])
+		}
+	}
+	return Reading{}, nil
+}
+
+// Check refuses a type that doesn't exist.
+func Check(types map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		if _, err := ParseReading(name, types[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Settle decides the types, for an index of n records.
+func (b *Builder) Settle(n int, idOf func(record int) string) error {
+	b.columns, b.records = map[string]*draft{}, n
+	sizes, typed := map[string]int{}, map[string]bool{}
+	for _, source := range b.sources {
+		for _, name := range slices.Sorted(maps.Keys(source.profiles)) {
+			if p := source.profiles[name]; p.values > 0 {
+				b.merge(source, p, b.decide(source, p, idOf))
+				sizes[name], typed[strings.ToLower(name)] = sizes[name]+p.values, true
+			}
+		}
+	}
+	for _, source := range b.sources {
+		for _, name := range slices.Sorted(maps.Keys(source.Given)) {
+			if !typed[strings.ToLower(name)] {
+				return fault.NotFound.Errorf("a type was given for the field %q, which no document has; there are %.300s", name, strings.Join(slices.Sorted(maps.Keys(sizes)), ", "))
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(sizes))
+	sort.SliceStable(names, func(i, j int) bool { return sizes[names[i]] > sizes[names[j]] })
+	for _, name := range names[min(len(names), maxColumns):] {
+		delete(b.columns, name)
+	}
+	if len(names) > maxColumns {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("only the %d commonest fields can be filtered by; %q is the first that can't", maxColumns, names[maxColumns]))
+	}
+	for _, d := range b.columns {
+		if d.Type.Numeric() {
+			d.Numbers = slices.Repeat([]float64{math.NaN()}, n)
+		}
+	}
+	return nil
+}
+
+func (b *Builder) decide(source *Source, p *Profile, idOf func(int) string) Reading {
+	found := p.Find(false)
+	warn := func(format string, args ...any) {
+		b.Warnings = append(b.Warnings, source.Label+": "+fmt.Sprintf(format, args...))
+	}
+	switch {
+	case found.Doubt.Value != "" && (found.Type == Date || strings.Contains(found.Doubt.Value, ",")):
+		warn("record %.60q: %s; until then it is a keyword", idOf(found.Doubt.Place), found.Ambiguity(p.Name))
+		return Reading{Type: Keyword}
+	case found.Misfits > 0:
+		warn("record %.60q: %.60q is not a %s, as the field %q is; %d such values count as missing", idOf(found.Misfit.Place), found.Misfit.Value, found.Type, p.Name, found.Misfits)
+	case found.Note != "":
+		warn("%s", found.Note)
+	}
+	return found.Reading
+}
+
+// merge gives a field that sources share the one type that holds them all.
+func (b *Builder) merge(source *Source, p *Profile, reading Reading) {
+	source.readings[p.Name] = reading
+	d := cmp.Or(b.columns[p.Name], &draft{Column: Column{Name: p.Name, Type: reading.Type}, numbers: map[string]uint32{}})
+	b.columns[p.Name], d.Unindexed = d, d.Unindexed || p.links > 0 || p.typed > 0 || p.Name == "group"
+	if p.isList && d.Type == Keyword {
+		d.Type = List
+	}
+	if d.Type == reading.Type {
+		return
+	}
+	if d.Type.Numeric() || reading.Type.Numeric() {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: the field %q is a %s here and a %s in another source, so its values are compared as text", source.Label, p.Name, reading.Type, d.Type))
+	}
+	widest := [...]Type{Keyword, List, Text}
+	d.Type = widest[max(0, slices.Index(widest[:], d.Type), slices.Index(widest[:], reading.Type))]
+}
+
+// Fill stores the fields of a document. Documents come in the order of their records.
+func (b *Builder) Fill(source *Source, record int, json string) {
+	walk("", gjson.Parse(json), false, 0, "", func(name string, value gjson.Result, _ bool) {
+		d, has := b.columns[name], false
+		switch {
+		case d == nil:
+			return
+		case d.Type.Numeric():
+			d.Numbers[record] = cmp.Or(source.readings[name], Reading{Type: d.Type}).Scalar(value)
+			has = !math.IsNaN(d.Numbers[record])
+		case d.Type == Text:
+			has = strings.TrimSpace(value.String()) != "" && !value.IsArray()
+		default:
+			has = d.add(record, source.readings[name], value)
+		}
+		if has && d.last != record+1 {
+			d.last, d.Present = record+1, d.Present+1
+		}
+	})
+}
+
+func (d *draft) add(record int, reading Reading, value gjson.Result) bool {
+	var items []string
+	if !value.IsArray() {
+		items = reading.Items(value.String())
+	}
+	if len(items) == 0 && d.Type != List {
+		return false
+	}
+	d.reach(record)
+	if len(d.ends) == record {
+		d.ends = append(d.ends, 0)
+	}
+	for _, item := range items {
+		code, known := d.numbers[item]
+		if !known {
+			code = uint32(len(d.numbers))
+			d.numbers[item] = code
+		}
+		d.codes = append(d.codes, code)
+	}
+	d.ends[record] = uint32(len(d.codes))
+	return true
+}
+
+// reach marks the records before this one that lack the field.
+func (d *draft) reach(record int) {
+	for len(d.ends) < record {
+		d.codes = append(d.codes, absent)
+		d.ends = append(d.ends, uint32(len(d.codes)))
+	}
+}
+
+// Put adds the columns to a file.
+func (b *Builder) Put(w *section.Writer) {
+	var columns []Column
+	for i, name := range slices.Sorted(maps.Keys(b.columns)) {
+		d := b.columns[name]
+		d.Unindexed = d.Unindexed && d.Type == Text
+		if columns = append(columns, d.Column); d.Type.Numeric() {
+			section.Put(w, tagOf('N', i), d.Numbers)
+		} else if d.Type != Text {
+			d.reach(b.records)
+			d.put(w, i)
+		}
+	}
+	if columns != nil {
+		w.PutJSON("FLDS", columns)
+	}
+}
+
+func (d *draft) put(w *section.Writer, column int) {
+	values := slices.Sorted(maps.Keys(d.numbers))
+	places := make([]uint32, len(values))
+	for place, value := range values {
+		places[d.numbers[value]] = uint32(place)
+	}
+	lists, start := make([][]uint32, len(d.ends)), uint32(0)
+	for record, end := range d.ends {
+		codes := d.codes[start:end]
+		for i, code := range codes {
+			if code != absent {
+				codes[i] = places[code]
+			}
+		}
+		slices.Sort(codes)
+		lists[record], start = slices.Compact(codes), end
+	}
+	w.PutStrings(tagOf('V', column), len(values), func(i int) string { return values[i] })
+	section.PutLists(w, tagOf('C', column), len(lists), func(i int) []uint32 { return lists[i] })
+}

@@ -1,0 +1,81 @@
+package field
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// A longer run of digits is an id, and a float64 would round it.
+const maxDigits = 15
+
+const ornaments = "$€£¥₹% \u00a0\u202f"
+
+// ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
+// that start with a zero, which are codes.
+func ParseNumber(s string, decimal byte) (float64, bool) {
+	s = strings.Trim(s, ornaments)
+	sign := 1.0
+	if inner, found := strings.CutPrefix(s, "("); found && strings.HasSuffix(s, ")") {
+		s, sign = inner[:len(inner)-1], -1
+	} else if rest := strings.TrimLeft(s, "-−"); rest != s && len(s)-len(rest) <= len("−") && !strings.HasPrefix(s, "--") {
+		s, sign = rest, -1
+	}
+	s, exponent := strings.Trim(strings.TrimPrefix(s, "+"), ornaments), ""
+	if at := strings.IndexAny(s, "eE"); at > 0 {
+		s, exponent = s[:at], s[at:]
+	}
+	whole, fraction, _ := strings.Cut(s, string(decimal))
+	whole, grouped := ungroup(whole)
+	if !grouped || !isDigits(whole+fraction) || len(whole) > maxDigits || len(whole) > 1 && whole[0] == '0' {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
+	return sign*value + 0, err == nil
+}
+
+// ungroup removes the marks between thousands, and reports whether they were in their places.
+func ungroup(s string) (string, bool) {
+	at := strings.IndexAny(s, ".,'’ \u00a0\u202f")
+	if at < 0 {
+		return s, true
+	}
+	groups := strings.Split(s, string([]rune(s[at:])[0]))
+	for i, group := range groups[1:] {
+		// India groups the higher digits in twos.
+		if len(group) != 3 && (len(group) != 2 || i == len(groups)-2) {
+			return "", false
+		}
+	}
+	return strings.Join(groups, ""), at >= 1 && at <= 3
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// FormatNumber writes a number as JSON does.
+func FormatNumber(value float64) string {
+	if size := math.Abs(value); size >= 1e21 || size > 0 && size < 1e-6 {
+		return strconv.FormatFloat(value, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}
+
+var (
+	trueWords  = text.SetOf("true yes y wahr vrai verdadero ja oui")
+	falseWords = text.SetOf("false no n falsch faux falso nein non")
+	// These stand for no value, but only among numbers, dates and booleans: NA is also Namibia.
+	blankWords = text.SetOf("na n/a n.a. #n/a null nan none nil unknown tbd tba - -- – — ? .")
+)
+
+// ParseBoolean returns 1 for true and 0 for false.
+func ParseBoolean(s string) (float64, bool) {
+	word := strings.ToLower(text.Clip(s, 10))
+	if trueWords[word] {
+		return 1, true
+	}
+	return 0, falseWords[word]
+}
+
+func isBlank(s string) bool { return s == "" || len(s) < 8 && blankWords[strings.ToLower(s)] }

@@ -1,0 +1,105 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+var (
+	markdownExtensions = []string{".md", ".markdown", ".mdx"}
+	pageExtensions     = append([]string{".txt"}, markdownExtensions...)
+	frontMatter        = regexp.MustCompile(`(?s)\A\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	firstHeading       = regexp.MustCompile(`\A\s*(?:#{1,2} +(.+?)[ #]*|(.+)\n=+ *)(?:\n|\z)`)
+)
+
+func hasExtension(name string, extensions []string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
+// pagesIn lists the Markdown and text files in a folder and below it.
+func pagesIn(folder string) (paths []string, err error) {
+	err = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && filepath.Clean(path) != filepath.Clean(folder) && (entry.Name()[0] == '.' || entry.Name() == "node_modules")
+		switch {
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case err == nil && !hidden && !entry.IsDir() && hasExtension(path, pageExtensions):
+			paths = append(paths, path)
+		}
+		return plain(path, err)
+	})
+	return paths, err
+}
+
+// pages makes one source of files, as JSON Lines. A page's id is its path within the folder.
+func pages(label, folder string, paths []string) (core.Source, error) {
+	source := core.Source{Label: label, Kind: core.KindDocument}
+	for _, path := range paths {
+		data, err := File(path)
+		if err != nil {
+			return source, err
+		}
+		id, err := filepath.Rel(folder, path)
+		if err != nil {
+			return source, err
+		}
+		if source.Data, err = appendPage(source.Data, filepath.ToSlash(id), data); err != nil {
+			if failure, ok := errors.AsType[*core.Error](err); ok {
+				failure.Source = path
+			}
+			return source, err
+		}
+	}
+	return source, nil
+}
+
+func appendPage(out []byte, id string, data []byte) ([]byte, error) {
+	text := bytes.ReplaceAll(bytes.ReplaceAll(asUTF8(data), []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	if !utf8.Valid(text) {
+		return nil, core.ErrInvalid.Errorf("the file is not UTF-8; save it as UTF-8")
+	}
+	var fields gjson.Result
+	if found := frontMatter.FindSubmatchIndex(text); found != nil {
+		converted, err := AsJSON(id, text[:max(found[3], 0)])
+		if err != nil {
+			return nil, err
+		}
+		// Prose between two rules parses as a string, and is no front matter.
+		if fields = gjson.ParseBytes(converted); fields.IsObject() || !fields.Exists() {
+			text = text[found[1]:]
+		}
+	}
+	title := strings.TrimSuffix(filepath.Base(id), filepath.Ext(id))
+	if heading := firstHeading.FindSubmatch(text); heading != nil {
+		title = cmp.Or(string(heading[1]), string(heading[2]))
+	}
+	out = append(out, '{')
+	own := []string{"id", id, "title", title, "text", strings.TrimSpace(string(text))}
+	for key, value := range fields.ForEach {
+		name := key.String()
+		switch at := slices.Index([]string{"id", "title", "text"}, strings.ToLower(name)); {
+		case !fields.IsObject():
+		case at == 2:
+			own[5] = value.String() + "\n\n" + own[5]
+		case at >= 0:
+			own[2*at+1] = cmp.Or(value.String(), own[2*at+1])
+		default:
+			out = append(append(append(gjson.AppendJSONString(out, name), ':'), strings.ReplaceAll(value.Raw, "\n", "")...), ',')
+		}
+	}
+	for i, s := range own {
+		out = append(gjson.AppendJSONString(out, s), ":,"[i%2])
+	}
+	return append(out[:len(out)-1], "}\n"...), nil
+}
