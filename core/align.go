@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -65,7 +66,8 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if !result.Installed {
 		return ix, result, nil
 	}
-	aligned, err := newIndex(trained, ix.model)
+	// The agent's sections come last, whichever was learned first.
+	aligned, err := ix.derived(agent.Put(trained, ix.agent))
 	return aligned, result, err
 }
 

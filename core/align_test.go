@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -242,7 +243,7 @@ func TestPairsPreferTheRewriteThatFindsTheTools(t *testing.T) {
 		t.Fatalf("got %+v from %d requests", pairs, len(*requests))
 	}
 	testkit.Must(sample().SearchWithLLM(t.Context(), llm, examples[0].Query, core.SearchOptions{}))
-	if last := (*requests)[6]; !slices.Equal(last.Messages, pairs[0].Prompt) || last.Temperature != 0 || (*requests)[0].Temperature == 0 {
+	if last := (*requests)[6]; !reflect.DeepEqual(last.Messages, pairs[0].Prompt) || last.Temperature != 0 || (*requests)[0].Temperature == 0 {
 		t.Error("searching should use the prompt that was trained on, and only sampling a temperature")
 	}
 	llm, _ = saying("fail")

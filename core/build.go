@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
@@ -51,6 +52,7 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 	draft := index.NewDraft(options.Model.inner())
 	var catalogs []Source
 	var policies []*align.Policy
+	var agents []*agent.Model
 	labels := map[string]bool{}
 	for _, source := range options.Sources {
 		if !IsIndex(source.Data) {
@@ -68,22 +70,26 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 			labels[own.Label] = true
 		}
 		policy, err := align.Get(stored)
-		if err = cmp.Or(err, draft.AddIndex(stored)); err != nil {
+		weights, damaged := agent.Get(stored)
+		if err = cmp.Or(err, damaged, draft.AddIndex(stored)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
 		if policy != nil {
 			policies = append(policies, policy)
 		}
+		if weights != nil {
+			agents = append(agents, weights)
+		}
 	}
-	if len(policies) > 1 {
-		return nil, fault.Invalid.Errorf("%d of the indexes have a policy, and an index holds one; remove the others, then align on all their examples", len(policies))
+	if n := max(len(policies), len(agents)); n > 1 {
+		return nil, fault.Invalid.Errorf("%d of the indexes have a policy, and an index holds one; remove the others, then teach it all their examples", n)
 	}
 	for _, source := range catalogs {
 		if labels[source.Label] {
 			draft.Warnings = append(draft.Warnings, source.Label+": it replaces the index's source of this label")
 		}
 	}
-	return apply(ctx, draft, options.Model, cmp.Or(policies...), Change{Replace: catalogs, OnProgress: options.OnProgress})
+	return apply(ctx, draft, options.Model, learned{cmp.Or(policies...), cmp.Or(agents...)}, Change{Replace: catalogs, OnProgress: options.OnProgress})
 }
 
 // Change is one atomic update of an index. Removals come first.
@@ -108,7 +114,7 @@ func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
 	if err := draft.AddIndex(ix.index); err != nil {
 		return nil, err
 	}
-	return apply(ctx, draft, ix.model, ix.policy, change)
+	return apply(ctx, draft, ix.model, learned{ix.policy, ix.agent}, change)
 }
 
 func (ix *Index) needModel(to string) error {
@@ -118,7 +124,13 @@ func (ix *Index) needModel(to string) error {
 	return nil
 }
 
-func apply(ctx context.Context, draft *index.Draft, model *Model, policy *align.Policy, change Change) (*Index, error) {
+// learned is what an index keeps through a change.
+type learned struct {
+	policy *align.Policy
+	agent  *agent.Model
+}
+
+func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, change Change) (*Index, error) {
 	for _, key := range change.Remove {
 		if err := draft.Remove(key.Source, key.ID); err != nil {
 			return nil, err
@@ -144,8 +156,11 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, policy *align.
 		}
 	}
 	built, err := draft.Build(stepper(ctx, "indexing", change.OnProgress))
-	if err == nil && policy != nil {
-		built, err = target(ctx, built, model, change.OnProgress).Carry(policy)
+	if err == nil && kept.policy != nil {
+		built, err = target(ctx, built, model, change.OnProgress).Carry(kept.policy)
+	}
+	if err == nil && kept.agent != nil {
+		built, err = agent.Put(built, kept.agent)
 	}
 	if err != nil {
 		return nil, err

@@ -15,7 +15,9 @@ type EvalOptions struct {
 	K        []int `json:"k,omitempty"`
 	Mode     Mode  `json:"mode,omitempty"`
 	NoPolicy bool  `json:"noPolicy,omitempty"`
-	// LLM, if set, rewrites each query as in SearchWithLLM.
+	// Tools names the tools that the agent may call. With nil it may call all.
+	Tools []string `json:"tools,omitzero"`
+	// LLM, if set, is the agent's policy where there are answers, and else rewrites each query.
 	LLM LLM `json:"-"`
 	// OnProgress, if set, is called between bounded steps of the work.
 	OnProgress func(Progress) `json:"-"`
@@ -25,8 +27,10 @@ type EvalOptions struct {
 type Evaluation struct {
 	Queries   int       `json:"queries"`
 	NoMatch   float64   `json:"noMatch"`
-	Fallbacks int       `json:"fallbacks,omitempty"` // how many queries the LLM failed to rewrite
-	Metrics   []Metrics `json:"metrics"`
+	Fallbacks int       `json:"fallbacks,omitempty"` // how many queries the LLM failed on
+	Metrics   []Metrics `json:"metrics"`             // of one search, over the queries that have gold records
+	// Answers is the agent's, if the index has documents and some example has an answer.
+	Answers []AnswerMetrics `json:"answers,omitempty"`
 }
 
 // Metrics are the means over queries at one depth, as percentages.
@@ -38,7 +42,8 @@ type Metrics struct {
 	NDCG        float64 `json:"ndcg"` // with binary gains
 }
 
-// Evaluate searches for each example and scores the hits against its gold records.
+// Evaluate searches for each example and scores the hits against its gold records. Where examples
+// have answers, it also asks them.
 func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalOptions) (Evaluation, error) {
 	depths := slices.Compact(slices.Sorted(slices.Values(options.K)))
 	if len(depths) == 0 {
@@ -47,29 +52,42 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalO
 	if len(examples) == 0 || depths[0] < 1 {
 		return Evaluation{}, fault.Invalid.Errorf("an evaluation needs examples, and depths of 1 or more")
 	}
-	sums, noMatch, fallbacks := make([]metrics.Scores, len(depths)), 0.0, 0
+	result, err := Evaluation{Queries: len(examples)}, error(nil)
+	asks := ix.needDocuments() == nil && slices.ContainsFunc(examples, func(e Example) bool { return e.Answer != "" })
+	if asks {
+		if result.Answers, result.Fallbacks, err = ix.gradeAnswers(ctx, examples, depths, options); err != nil {
+			return Evaluation{}, err
+		}
+		options.LLM = nil
+	}
+	sums, searched := make([]metrics.Scores, len(depths)), 0
 	step := stepper(ctx, "evaluating", options.OnProgress)
 	for i := range examples {
 		example := &examples[i]
+		if asks && len(example.Gold) == 0 {
+			continue
+		}
 		gold, err := ix.goldOf(example)
 		if err = cmp.Or(err, step(i, len(examples))); err != nil {
 			return Evaluation{}, example.place(i, err)
 		}
-		result, err := ix.SearchWithLLM(ctx, options.LLM, example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector, NoPolicy: options.NoPolicy})
+		found, err := ix.SearchWithLLM(ctx, options.LLM, example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector, NoPolicy: options.NoPolicy})
 		if err != nil {
 			return Evaluation{}, example.place(i, err)
 		}
 		for at, k := range depths {
-			sums[at].Add(metrics.At(k, neededOf(result.Hits, gold), len(gold)))
+			sums[at].Add(metrics.At(k, neededOf(found.Hits, gold), len(gold)))
 		}
-		if result.NoMatch {
-			noMatch++
+		if searched++; found.NoMatch {
+			result.NoMatch++
 		}
-		if result.Rewrite != nil && result.Rewrite.Fallback != "" {
-			fallbacks++
+		if found.Rewrite != nil && found.Rewrite.Fallback != "" {
+			result.Fallbacks++
 		}
 	}
-	return Evaluation{len(examples), 100 * noMatch / float64(len(examples)), fallbacks, meansOf(depths, sums, len(examples))}, nil
+	searched = max(searched, 1)
+	result.NoMatch, result.Metrics = 100*result.NoMatch/float64(searched), meansOf(depths, sums, searched)
+	return result, nil
 }
 
 // neededOf tells which hits are gold. An id that two sources share counts once.

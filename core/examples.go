@@ -16,15 +16,19 @@ type Example struct {
 	ID    string `json:"id,omitempty"`
 	Query string `json:"query"`
 	// Gold holds record ids. A name will do where it is no record's id and only one record's name.
-	Gold   []string  `json:"gold,omitempty"`
+	Gold []string `json:"gold,omitempty"`
+	// Answer is a question's right answer, if that is known. null means that it should have none.
+	Answer RawJSON `json:"answer,omitempty"`
+	// Type groups questions in an evaluation.
+	Type   string    `json:"type,omitempty"`
 	Vector []float32 `json:"vector,omitempty"`
 	// Source and Line tell where the example was read, for errors about it.
 	Source string `json:"source,omitempty"`
 	Line   int    `json:"line,omitempty"`
 }
 
-// ReadExamples reads JSON Lines, or a JSON array, of objects with "query" and maybe "id", "gold"
-// and "vector". The label names the file in errors.
+// ReadExamples reads JSON Lines, or a JSON array, of objects with "query" and maybe "id", "gold",
+// "answer", "type" and "vector". The label names the file in errors.
 func ReadExamples(label string, data []byte) ([]Example, error) {
 	examples, err := readExamples(label, data)
 	return examples, fault.In(label, fault.OnLine(1, err))
@@ -63,6 +67,7 @@ func (e *Example) read(value gjson.Result) error {
 	if e.ID, e.Query = value.Get("id").String(), value.Get("query").Str; e.Query == "" {
 		return fault.Invalid.Errorf(`expected an object with a "query" that is a string and not empty`)
 	}
+	e.Answer, e.Type = RawJSON(value.Get("answer").Raw), value.Get("type").Str
 	for _, id := range value.Get("gold").Array() {
 		if id.Type != gjson.String && id.Type != gjson.Number {
 			return fault.Invalid.Errorf(`"gold" must be a list of ids, and holds %.40s`, id.Raw)

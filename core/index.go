@@ -3,10 +3,13 @@ package core
 import (
 	"sync"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/question"
+	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
 // Index is a searchable set of tools and documents. It never changes, and is safe for concurrent use.
@@ -14,7 +17,10 @@ type Index struct {
 	index     *index.Index
 	model     *Model
 	policy    *align.Policy
+	agent     *agent.Model // nil for the default
 	warnings  []string
+	corpus    func() *toolbox.Corpus
+	lexicon   func() *question.Lexicon
 	searchers sync.Pool
 }
 
@@ -47,7 +53,21 @@ func newIndex(ix *index.Index, model *Model) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Index{index: ix, model: model, policy: policy}, nil
+	opened := &Index{index: ix, model: model, policy: policy}
+	if opened.agent, err = agent.Get(ix); err != nil {
+		return nil, err
+	}
+	opened.corpus = sync.OnceValue(func() *toolbox.Corpus { return toolbox.NewCorpus(ix, model.inner()) })
+	opened.lexicon = sync.OnceValue(func() *question.Lexicon { return question.NewLexicon(opened.corpus()) })
+	return opened, nil
+}
+
+// derived opens what a change made of ix.
+func (ix *Index) derived(changed *index.Index, err error) (*Index, error) {
+	if err != nil {
+		return nil, err
+	}
+	return newIndex(changed, ix.model)
 }
 
 // Bytes returns the index as a .sift file. The caller must not change it.
@@ -61,10 +81,11 @@ type Info struct {
 	Tools     int           `json:"tools"`
 	Documents int           `json:"documents"`
 	Terms     int           `json:"terms"`
-	Links     int           `json:"links"`  // from a tool to one that supplies an id for it
-	Dims      int           `json:"dims"`   // 0 if the index has no vectors
-	Model     *ModelInfo    `json:"model"`  // nil if it has none, or the caller's own
-	Policy    *PolicyInfo   `json:"policy"` // nil if it has learned nothing
+	Links     int           `json:"links"`   // from a tool to one that supplies an id for it
+	Dims      int           `json:"dims"`    // 0 if the index has no vectors
+	Model     *ModelInfo    `json:"model"`   // nil if it has none, or the caller's own
+	Policy    *PolicyInfo   `json:"policy"`  // nil if it hasn't been aligned
+	Trained   bool          `json:"trained"` // it has its own weights for the agent
 	Analyzer  int           `json:"analyzer"`
 	Bytes     int           `json:"bytes"`
 	Sources   []SourceInfo  `json:"sources"`
@@ -91,7 +112,7 @@ func (ix *Index) Info() Info {
 	in := ix.index
 	info := Info{
 		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Terms: in.Keywords.Terms.Len(), Links: len(in.Links.All()),
-		Dims: in.Dims, Analyzer: in.Analyzer, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings,
+		Dims: in.Dims, Analyzer: in.Analyzer, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
 	if in.Model != "" {
 		info.Model = &ModelInfo{in.Model, in.Fingerprint, in.Dims}

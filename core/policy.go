@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
@@ -18,31 +19,46 @@ const policyFormat = 1
 
 type policyFile struct {
 	Format   int                `json:"toolsiftPolicy"`
-	Weights  map[string]float32 `json:"weights"`
-	Examples []align.Example    `json:"examples"`
+	Weights  map[string]float32 `json:"weights,omitzero"`
+	Examples []align.Example    `json:"examples,omitzero"`
+	Agent    map[string]float32 `json:"agent,omitzero"`
 }
 
-// ExportPolicy returns the index's policy as JSON: its weights and its examples.
+// ExportPolicy returns what the index has learned, as JSON: the weights and examples of Align, and
+// the weights of Train.
 func (ix *Index) ExportPolicy() ([]byte, error) {
-	if ix.policy == nil {
+	if ix.policy == nil && ix.agent == nil {
 		return nil, fault.NotFound.Errorf("the index has no policy")
 	}
-	learned := ix.policy.Portable()
-	return json.Marshal(policyFile{policyFormat, learned.Weights, learned.Examples})
+	file := policyFile{Format: policyFormat}
+	if ix.policy != nil {
+		portable := ix.policy.Portable()
+		file.Weights, file.Examples = portable.Weights, portable.Examples
+	}
+	if ix.agent != nil {
+		file.Agent = ix.agent.Weights()
+	}
+	return json.Marshal(file)
 }
 
-// ApplyPolicy returns the index with an exported policy in place of its own. The policy may come
-// from another catalog or model; what it knows of records that this index lacks lies unused.
+// ApplyPolicy returns the index with the parts of an exported policy in place of its own. The policy
+// may come from another catalog or model; what it knows of records that this index lacks lies unused.
 func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, onProgress func(Progress)) (*Index, error) {
 	file, err := readPolicy(policy)
 	if err = cmp.Or(err, ix.needModel("given a policy")); err != nil {
 		return nil, err
 	}
-	applied, err := target(ctx, ix.index, ix.model, onProgress).Apply(align.Portable{Weights: file.Weights, Examples: file.Examples})
+	applied, weights := ix.index, ix.agent
+	if file.Agent != nil {
+		weights, err = agent.New(file.Agent)
+	}
+	if err == nil && (file.Agent == nil || file.Weights != nil || file.Examples != nil) {
+		applied, err = target(ctx, applied, ix.model, onProgress).Apply(align.Portable{Weights: file.Weights, Examples: file.Examples})
+	}
 	if err != nil {
 		return nil, err
 	}
-	return newIndex(applied, ix.model)
+	return ix.derived(agent.Put(applied, weights))
 }
 
 func readPolicy(data []byte) (file policyFile, err error) {
@@ -73,7 +89,7 @@ func (ix *Index) RemovePolicy() (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newIndex(bare, ix.model)
+	return ix.derived(agent.Put(bare, nil))
 }
 
 // Rewrite tells how a query was rewritten.

@@ -92,6 +92,7 @@ type request struct {
 	params     any
 	blobs      [][]byte
 	onProgress func(core.Progress)
+	onStep     func(core.Step)
 	llm        core.LLM
 }
 
@@ -114,6 +115,7 @@ func (in *instance) do(ctx context.Context, req request, result any) ([]byte, er
 			Error    *core.Error
 			Job      int
 			Progress *core.Progress
+			Step     *core.Step
 			LLM      *core.LLMRequest
 		}{Result: result}
 		switch err := json.Unmarshal(raw, &response); {
@@ -125,6 +127,8 @@ func (in *instance) do(ctx context.Context, req request, result any) ([]byte, er
 			return bytes.Clone(blob), nil
 		case response.Progress != nil && req.onProgress != nil:
 			req.onProgress(*response.Progress)
+		case response.Step != nil && req.onStep != nil:
+			req.onStep(*response.Step)
 		}
 		step := map[string]any{"job": response.Job}
 		if response.LLM != nil {

@@ -22,12 +22,16 @@ func (ix *Index) Align(ctx context.Context, examples []core.Example, options cor
 // Pairs is [core.Index.Pairs] in the module.
 func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.PairOptions) ([]core.Pair, error) {
 	var pairs []core.Pair
-	err := ix.ask(ctx, func(p indexParams) request {
-		return request{op: "pairs", onProgress: options.OnProgress, llm: options.LLM, params: params{
+	err := ix.ask(ctx, sampling("pairs", examples, options), &pairs)
+	return pairs, err
+}
+
+func sampling(op string, examples []core.Example, options core.PairOptions) func(indexParams) request {
+	return func(p indexParams) request {
+		return request{op: op, onProgress: options.OnProgress, llm: options.LLM, params: params{
 			"index": p.Index, "examples": examples, "llm": options.LLM != nil, "tries": options.Tries, "seed": options.Seed,
 		}}
-	}, &pairs)
-	return pairs, err
+	}
 }
 
 // ExportPolicy is [core.Index.ExportPolicy] in the module.

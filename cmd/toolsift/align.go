@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -28,10 +27,7 @@ so feedback can be added as it comes.`,
   toolsift align taught.sift --examples feedback.jsonl -o taught.sift`,
 		Args: needs("examples", "output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(output, ".sift"); err != nil {
-				return err
-			}
-			ix, lessons, err := e.loadWith(command.Context(), args, examples)
+			ix, lessons, err := e.loadToTeach(command.Context(), args, examples, output)
 			if err != nil {
 				return err
 			}
@@ -59,16 +55,6 @@ so feedback can be added as it comes.`,
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)
 	return command
-}
-
-// loadWith reads the examples first, since a fault in them is quicker to find than an index is to build.
-func (e *engine) loadWith(ctx context.Context, args []string, path string) (index, []core.Example, error) {
-	examples, err := readExamples(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	ix, err := e.load(ctx, args)
-	return ix, examples, err
 }
 
 func printAlignment(out *console, a core.Alignment) {

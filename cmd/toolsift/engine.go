@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +21,8 @@ import (
 type engine struct {
 	out                  *console
 	model, runtime, kind string
+	fields               []string
+	documents            bool // records that could be either are documents
 	rebuild              bool // a lone .sift file is built again, not opened
 	skipModel            bool // a lone .sift file is opened without its model
 }
@@ -27,6 +32,7 @@ func (e *engine) addFlags(command *cobra.Command) {
 	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
 	flags.StringVar(&e.kind, "kind", "", "tool or document, where a list of records could be either")
+	flags.StringArrayVar(&e.fields, "field", nil, "give a field its type, as `NAME=TYPE`: number[:point|:comma], date[:dmy|:mdy], boolean, keyword, list[:SEPARATOR] or text (repeatable)")
 }
 
 // mode returns the search mode that the flags imply: --model none on an index with a model means keywords.
@@ -45,8 +51,8 @@ func (e *engine) load(ctx context.Context, args []string) (index, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range sources {
-		sources[i].Kind = core.Kind(e.kind)
+	if err := e.describe(sources); err != nil {
+		return nil, err
 	}
 	opening := len(sources) == 1 && core.IsIndex(sources[0].Data) && !e.rebuild
 	var model *core.Model
@@ -60,10 +66,47 @@ func (e *engine) load(ctx context.Context, args []string) (index, error) {
 		err = inFile(sources[0].Label, err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, inFlags(err)
+	}
+	// Records with a name and a description pass for tools, but there is nothing to ask of those.
+	if e.documents && e.kind == "" && !opening && ix.Info().Documents == 0 && !slices.Contains(args, "-") {
+		e.kind = string(core.KindDocument)
+		return e.load(ctx, args)
 	}
 	e.out.warn(ix)
 	return ix, nil
+}
+
+func (e *engine) describe(sources []core.Source) error {
+	types := map[string]string{}
+	for _, flag := range e.fields {
+		name, kind, found := strings.Cut(flag, "=")
+		if !found {
+			return fmt.Errorf("--field takes NAME=TYPE, not %q", flag)
+		} else if !slices.ContainsFunc(sources, func(s core.Source) bool { return !core.IsIndex(s.Data) }) {
+			return errors.New("--field is for a corpus; an index keeps the types that it was built with")
+		}
+		types[name] = kind
+	}
+	for i := range sources {
+		sources[i].Kind, sources[i].Fields = cmp.Or(sources[i].Kind, core.Kind(e.kind)), types
+	}
+	return nil
+}
+
+// withFlag says how the command takes a field's type.
+func withFlag(message string) string {
+	if strings.Contains(message, "the type ") && strings.Contains(message, "give ") {
+		return message + " (--field NAME=TYPE)"
+	}
+	return message
+}
+
+func inFlags(err error) error {
+	if failure, ok := errors.AsType[*core.Error](err); ok {
+		failure.Message = withFlag(failure.Message)
+	}
+	return err
 }
 
 // inFile names the file that an error of the engine is about, unless it names one.
@@ -80,7 +123,7 @@ func (c *console) models() models.Store {
 
 func (c *console) warn(ix index) {
 	for _, warning := range ix.Info().Warnings {
-		c.note("warning: %s", warning)
+		c.note("warning: %s", withFlag(warning))
 	}
 }
 
@@ -122,14 +165,6 @@ func (e *engine) start(ctx context.Context, opening bool, options core.BuildOpti
 		return inModule(runtime.Open(ctx, options.Sources[0].Data, options.Model))
 	}
 	return inModule(runtime.Build(ctx, options))
-}
-
-func readExamples(path string) ([]core.Example, error) {
-	data, err := load.File(path)
-	if err != nil {
-		return nil, err
-	}
-	return core.ReadExamples(load.Label(path), data)
 }
 
 // needs checks that a command has a source and each of the named flags.

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,11 +17,12 @@ import (
 func inspectCommand(out *console) *cobra.Command {
 	e := &engine{out: out, skipModel: true}
 	var id string
-	var list, sections, asJSON bool
+	var list, fields, sections, asJSON bool
 	command := &cobra.Command{
 		Use:   "inspect SOURCE...",
 		Short: "Show what an index or a catalog holds",
 		Example: `  toolsift inspect tools.sift
+  toolsift inspect catalogs/trails.csv --fields
   toolsift inspect openapi.yaml --list
   toolsift inspect openapi.yaml --id "GET /pets/{id}"`,
 		Args: needs(),
@@ -32,6 +35,8 @@ func inspectCommand(out *console) *cobra.Command {
 				return printRecord(command.Context(), out, ix, keyOf(ix, id), asJSON)
 			case list:
 				return printRecords(command.Context(), out, ix, asJSON)
+			case fields:
+				return printFields(command.Context(), out, ix, asJSON)
 			case asJSON:
 				return out.json(ix.Info())
 			}
@@ -41,6 +46,7 @@ func inspectCommand(out *console) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.BoolVar(&list, "list", false, "list every record")
+	flags.BoolVar(&fields, "fields", false, "list the documents' fields, with their types and values")
 	flags.StringVar(&id, "id", "", "print the record `ID`, or LABEL=ID")
 	flags.BoolVar(&sections, "sections", false, "also list the sections of the file")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
@@ -81,6 +87,34 @@ func printRecords(ctx context.Context, out *console, ix index, asJSON bool) erro
 		out.table(rows, true)
 	}
 	return nil
+}
+
+func printFields(ctx context.Context, out *console, ix index, asJSON bool) error {
+	fields, err := ix.Fields(ctx)
+	if err != nil {
+		return err
+	} else if asJSON {
+		return out.json(fields)
+	}
+	rows := [][]string{{"FIELD", "TYPE", "DOCUMENTS", "VALUES"}}
+	for _, f := range fields {
+		values := ""
+		if f.Distinct > 0 {
+			values = fmt.Sprintf("%d: %s", f.Distinct, strings.Join(f.Commonest, "; "))
+		} else if f.Min != nil {
+			values = plainValue(f.Min) + " to " + plainValue(f.Max)
+		}
+		rows = append(rows, []string{f.Name, f.Type, strconv.Itoa(f.Documents), values})
+	}
+	out.table(rows, true)
+	return nil
+}
+
+func plainValue(value any) string {
+	if x, isNumber := value.(float64); isNumber {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
 }
 
 func printInfo(out *console, info core.Info, sections bool) {

@@ -24,13 +24,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "toolsift",
 		Short: "Find the few tools that a request needs, among thousands",
-		Long: `Toolsift finds the few tools that a request needs, among thousands.
+		Long: `Toolsift finds the few tools that a request needs, among thousands, and answers questions
+that need many documents.
 
 A SOURCE is recognised by its content: an MCP tools/list result, OpenAI or Anthropic
-tools, OpenAPI or Swagger (JSON or YAML), JSON Lines of tools or documents, or a .sift
-index. It can also be a folder of catalogs, - for standard input, or LABEL=FILE.`,
+tools, OpenAPI or Swagger (JSON or YAML), JSON Lines, CSV or TSV, or a .sift index. It
+can also be a folder of those or of Markdown and text, - for standard input, or LABEL=FILE.`,
 		Example: `  toolsift search catalogs/workplace "refund an invoice and tell the customer"
   toolsift build github.json slack.yaml -o tools.sift
+  toolsift ask catalogs/trails.csv "which three trails are the longest?"
   toolsift eval tools.sift --queries queries.jsonl`,
 		Version:       version(),
 		SilenceUsage:  true,
@@ -38,8 +40,8 @@ index. It can also be a folder of catalogs, - for standard input, or LABEL=FILE.
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, "%v", err) })
-	root.AddCommand(buildCommand(out), searchCommand(out), evalCommand(out), inspectCommand(out), modelCommand(out),
-		alignCommand(out), policyCommand(out), pairsCommand(out))
+	root.AddCommand(buildCommand(out), searchCommand(out), askCommand(out), evalCommand(out), inspectCommand(out), modelCommand(out),
+		alignCommand(out), policyCommand(out), pairsCommand(out), trainCommand(out), trajectoriesCommand(out), environmentCommand(out))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -28,26 +28,13 @@ worst. The rewrites are the LLM's, or without --llm the built-in policy's, put i
 			if err != nil {
 				return err
 			}
-			// With an LLM each example's pairs are printed as they come, so that a late failure loses none.
-			made, batch := 0, len(lessons)
+			batch := len(lessons)
 			if options.LLM != nil {
 				batch, options.OnProgress = 1, nil
 			}
-			for at := 0; at < len(lessons); at += batch {
-				out.progress(core.Progress{Stage: "sampling", Done: at, Total: len(lessons)})
-				pairs, err := ix.Pairs(command.Context(), lessons[at:at+batch], options)
-				if err != nil {
-					return err
-				}
-				for _, pair := range pairs {
-					if err := out.json(pair); err != nil {
-						return err
-					}
-				}
-				made += len(pairs)
-			}
-			out.note("Made %s from %s", count(made, "pair"), count(len(lessons), "example"))
-			return nil
+			return printRows(out, "pair", lessons, batch, func(batch []core.Example) ([]core.Pair, error) {
+				return ix.Pairs(command.Context(), batch, options)
+			})
 		},
 	}
 	flags := command.Flags()

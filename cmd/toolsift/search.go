@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -43,7 +41,7 @@ func searchCommand(out *console) *cobra.Command {
 	}
 	flags, filter := command.Flags(), &s.options.Filter
 	flags.IntVarP(&s.options.K, "top", "k", 5, "how many hits, at most 1000")
-	flags.StringVar(&s.queries, "queries", "", "a JSON Lines `FILE` of {\"query\": ...}")
+	flags.StringVar(&s.queries, "queries", "", queriesHelp)
 	flags.BoolVar(&s.asJSON, "json", false, "print one line of JSON for each query")
 	flags.BoolVar(&s.options.Explain, "explain", false, "say why each hit has its place")
 	flags.StringVar(&s.mode, "mode", "", modeHelp)
@@ -71,42 +69,21 @@ func (s *search) run(command *cobra.Command, args []string) error {
 	if err := s.readWhere(); err != nil {
 		return usageError(command, "%v", err)
 	}
-	var queries []core.Example
 	var err error
-	switch s.llm, err = s.llmFlags.llm(); {
-	case err != nil:
+	if s.llm, err = s.llmFlags.llm(); err != nil {
 		return err
-	case s.queries != "":
-		if queries, err = readExamples(s.queries); err != nil {
-			return err
-		}
-	case len(args) < 2:
-		return usageError(command, "give a QUERY after the SOURCE, or --queries FILE")
-	default:
-		queries, args = []core.Example{{Query: args[len(args)-1], Vector: s.options.Vector}}, args[:len(args)-1]
 	}
-	ix, err := s.load(command.Context(), args)
-	if errors.Is(err, fs.ErrNotExist) && len(args) > 1 && s.queries == "" {
-		return fmt.Errorf("%w (a query of several words needs quotes)", err)
-	}
+	ix, queries, err := s.loadQueries(command, args, s.queries)
 	if err != nil {
 		return err
+	} else if s.queries == "" {
+		queries[0].Vector = s.options.Vector
 	}
 	if err := s.checkFilter(command.Context(), ix); err != nil {
 		return err
 	}
 	s.options.Mode = s.engine.mode(s.mode, ix)
-	for i, query := range queries {
-		if s.asJSON {
-			s.out.progress(core.Progress{Stage: "searching", Done: i, Total: len(queries)})
-		} else if len(queries) > 1 {
-			s.out.line("%s> %s", strings.Repeat("\n", min(i, 1)), oneLine(query.Query))
-		}
-		if err := s.answer(command.Context(), ix, query); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.out.eachQuery(queries, s.asJSON, func(query core.Example) error { return s.answer(command.Context(), ix, query) })
 }
 
 // checkFilter warns of a misspelt group or source, which would otherwise only find nothing.
@@ -149,9 +126,6 @@ func (s *search) readWhere() error {
 func (s *search) answer(ctx context.Context, ix index, query core.Example) error {
 	s.options.Vector = query.Vector
 	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
-	if failure, ok := errors.AsType[*core.Error](err); ok {
-		failure.Source, failure.Line = query.Source, query.Line
-	}
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
 		s.out.note("warning: searched without a rewrite from the LLM: %s", result.Rewrite.Fallback)
 	}

@@ -13,6 +13,7 @@ import (
 type pending struct {
 	Job      int              `json:"job"`
 	Progress *core.Progress   `json:"progress,omitempty"`
+	Step     *core.Step       `json:"step,omitempty"`
 	LLM      *core.LLMRequest `json:"llm,omitempty"` // the step must bring its reply
 }
 
@@ -38,8 +39,10 @@ func (c call) start(work func(context.Context, *job) (any, error)) (any, error) 
 	return c.advance(c.keep(j), j)
 }
 
-func (j *job) report(progress core.Progress) {
-	if !j.pause(pending{Progress: &progress}) {
+func (j *job) report(progress core.Progress) { j.tell(pending{Progress: &progress}) }
+
+func (j *job) tell(news pending) {
+	if !j.pause(news) {
 		j.cancel()
 	}
 }

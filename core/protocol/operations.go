@@ -50,6 +50,24 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(applyPolicy)
 	case "removePolicy":
 		return onIndex(func(c call, ix *core.Index, _ indexParams) (any, error) { return c.openedIndex(ix.RemovePolicy()) })
+	case "ask":
+		return onIndex(ask)
+	case "train":
+		return onIndex(train)
+	case "trajectories":
+		return onIndex(trajectories)
+	case "fields":
+		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Fields(), nil })
+	case "toolbox":
+		return onIndex(openToolbox)
+	case "callTool":
+		return onToolbox(callTool)
+	case "documents":
+		return onToolbox(func(_ call, t *toolbox, p toolboxParams) (any, error) { return t.Documents(p.Set) })
+	case "prompt":
+		return onToolbox(func(_ call, t *toolbox, p toolboxParams) (any, error) { return t.Prompt(p.Question), nil })
+	case "reward":
+		return onToolbox(func(_ call, t *toolbox, p toolboxParams) (any, error) { return t.Reward(p.Example, p.Reply) })
 	case "evaluate":
 		return onIndex(evaluate)
 	}
@@ -151,7 +169,7 @@ func hello(_ call, p helloParams) (any, error) {
 }
 
 func closeHandle(c call, p closeParams) (any, error) {
-	value, err := lookUp[any](c.Server, "model, index or job", p.Handle)
+	value, err := lookUp[any](c.Server, "model, index, toolbox or job", p.Handle)
 	if j, ok := value.(*job); ok {
 		j.stop()
 	}

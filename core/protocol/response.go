@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -21,18 +22,29 @@ func appendResponse(out []byte, result any, err error) []byte {
 	switch result := result.(type) {
 	case pending:
 		return appendJSON(out, result)
+	case core.RawJSON:
+		return append(append(append(out, `{"result":`...), result...), '}')
 	case core.Result:
 		return append(appendResult(append(out, `{"result":`...), result), '}')
 	}
-	encoded, err := json.Marshal(result)
+	encoded, err := encode(result)
 	if err != nil {
 		return appendResponse(out, nil, err)
 	}
 	return append(append(append(out, `{"result":`...), encoded...), '}')
 }
 
+// encode leaves <, > and & as they are, so that JSON within a result reaches the host unchanged.
+func encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
 func appendJSON(out []byte, value any) []byte {
-	encoded, err := json.Marshal(value)
+	encoded, err := encode(value)
 	if err != nil {
 		return append(out, "null"...) // only a score that a damaged file made infinite
 	}

@@ -65,15 +65,22 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 		return core.LLMReply{}, err
 	}
 	if response.StatusCode == http.StatusOK {
-		content := gjson.GetBytes(body, "choices.0.message.content")
-		if !content.Exists() {
+		content, calls := gjson.GetBytes(body, "choices.0.message.content"), gjson.GetBytes(body, "choices.0.message.tool_calls").Array()
+		if !content.Exists() && len(calls) == 0 {
 			return core.LLMReply{}, errors.New("the LLM's answer is not a chat completion")
 		}
 		thinking := content.Str == "" || strings.Contains(content.Str, "<think>")
 		if thinking && !plain && gjson.GetBytes(body, "choices.0.finish_reason").Str == "length" {
 			return c.attemptPlainly(ctx, chat)
 		}
-		return core.LLMReply{Content: content.Str}, nil
+		reply := core.LLMReply{Content: content.Str, Tokens: int(gjson.GetBytes(body, "usage.total_tokens").Int())}
+		for _, made := range calls {
+			call := core.ToolCall{ID: made.Get("id").Str, Type: "function"}
+			// Some servers send the arguments as an object, not as its text.
+			call.Function.Name, call.Function.Arguments = made.Get("function.name").Str, made.Get("function.arguments").String()
+			reply.ToolCalls = append(reply.ToolCalls, call)
+		}
+		return reply, nil
 	}
 	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "error").Str, strings.TrimSpace(string(body)))
 	if response.StatusCode == http.StatusBadRequest && !plain && (strings.Contains(said, "max_tokens") || strings.Contains(said, "temperature")) {
@@ -94,6 +101,11 @@ func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*h
 	fields := map[string]any{"messages": chat.Messages}
 	if c.Model != "" {
 		fields["model"] = c.Model
+	}
+	var tools []any
+	for _, tool := range chat.Tools {
+		tools = append(tools, map[string]any{"type": "function", "function": map[string]any{"name": tool.Name, "description": tool.Description, "parameters": tool.InputSchema}})
+		fields["tools"] = tools
 	}
 	if !plain {
 		fields["temperature"], fields["max_tokens"] = chat.Temperature, chat.MaxTokens

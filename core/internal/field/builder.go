@@ -137,6 +137,7 @@ func (b *Builder) merge(source *Source, p *Profile, reading Reading) {
 	source.readings[p.Name] = reading
 	d := cmp.Or(b.columns[p.Name], &draft{Column: Column{Name: p.Name, Type: reading.Type}, numbers: map[string]uint32{}})
 	b.columns[p.Name], d.Unindexed = d, d.Unindexed || p.links > 0 || p.typed > 0 || p.Name == "group"
+	d.Links = d.Links || 2*p.links > p.values
 	if p.isList && d.Type == Keyword {
 		d.Type = List
 	}

@@ -25,10 +25,20 @@ type Column struct {
 	Present int    `json:"present"` // how many records have it
 	// Unindexed tells that the keyword index lacks some of a text field's words.
 	Unindexed bool `json:"unindexed,omitempty"`
+	Links     bool `json:"links,omitempty"` // it is mostly URLs
 
 	Numbers []float64       `json:"-"` // for a numeric type; NaN where it is missing
 	Values  section.Strings `json:"-"` // for a keyword or a list, in byte order
 	codes   section.Lists[uint32]
+}
+
+// KeywordColumn makes a column that isn't stored. Each record has the value at its code.
+func KeywordColumn(name string, values []string, codes []uint32) *Column {
+	lists := make([][]uint32, len(codes))
+	for record := range codes {
+		lists[record] = codes[record : record+1]
+	}
+	return &Column{Name: name, Type: Keyword, Values: section.StringsOf(values), codes: section.ListsOf(lists)}
 }
 
 // Codes returns the places in Values of a record's values, and whether the record has the field.

@@ -120,3 +120,12 @@ func ListsOf[T Number](lists [][]T) Lists[T] {
 	}
 	return l
 }
+
+// StringsOf packs strings as they are stored.
+func StringsOf(values []string) Strings {
+	lists := make([][]byte, len(values))
+	for i, value := range values {
+		lists[i] = []byte(value)
+	}
+	return Strings{ListsOf(lists)}
+}

@@ -53,6 +53,9 @@ var unspacedScripts = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
 }
 
+// IsUnspaced reports whether a character is of a script that is written without spaces.
+func IsUnspaced(r rune) bool { return r == 'ー' || r >= 0xe00 && unicode.IsOneOf(unspacedScripts, r) }
+
 func classAt(s string, i int) (class, int) {
 	if i >= len(s) {
 		return other, 0
@@ -62,7 +65,7 @@ func classAt(s string, i int) (class, int) {
 	}
 	r, size := utf8.DecodeRuneInString(s[i:])
 	switch {
-	case r == 'ー' || r >= 0xe00 && unicode.IsOneOf(unspacedScripts, r):
+	case IsUnspaced(r):
 		return unspaced, size
 	case unicode.IsUpper(r):
 		return upper, size

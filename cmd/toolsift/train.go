@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+)
+
+const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids], \"answer\": ...}"
+
+func trainCommand(out *console) *cobra.Command {
+	e := &engine{out: out, documents: true}
+	options := core.TrainOptions{OnProgress: out.progress}
+	var examples, output string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "train SOURCE... --examples FILE -o OUT.sift",
+		Short: "Train the agent on your own questions",
+		Long: `Train the built-in policy of ask, starting from its default weights or the index's own.
+
+It imitates sampled trajectories that end right, and then reinforces by RLOO on answer F1 plus
+document F1, less excess calls. It keeps the stage that earns most on the examples. Use eval
+with other questions to see what it gained.`,
+		Example: "  toolsift train catalogs/trails.csv catalogs/places.jsonl --examples catalogs/trails.examples.jsonl -o trails.sift",
+		Args:    needs("examples", "output"),
+		RunE: func(command *cobra.Command, args []string) error {
+			ix, lessons, err := e.loadToTeach(command.Context(), args, examples, output)
+			if err != nil {
+				return err
+			}
+			ix, training, err := ix.train(command.Context(), lessons, options)
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				printTraining(out, training)
+			} else if err := out.json(training); err != nil {
+				return err
+			}
+			return save(out, ix, output)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&examples, "examples", "", questionsHelp)
+	flags.StringVarP(&output, "output", "o", "", outputHelp)
+	flags.Uint64Var(&options.Seed, "seed", 0, "decides which trajectories are sampled")
+	flags.BoolVar(&options.Fresh, "fresh", false, "start from the default weights, not the index's")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	e.addFlags(command)
+	return command
+}
+
+func printTraining(out *console, t core.Training) {
+	out.line("Trained on %s; %d had a trajectory that ends right.\n", count(t.Examples, "example"), t.Trajectories)
+	rows := [][]string{{"STAGE", "MEAN REWARD", ""}}
+	for i, stage := range []string{"before", "supervised", "reinforced"} {
+		rows = append(rows, []string{stage, fmt.Sprintf("%.3f", []float64{t.Before, t.Supervised, t.Reinforced}[i]), map[bool]string{true: "kept"}[stage == t.Kept]})
+	}
+	out.table(rows, false)
+}
+
+func trajectoriesCommand(out *console) *cobra.Command {
+	e := &engine{out: out, documents: true}
+	var options core.TrajectoryOptions
+	var examples string
+	var expert llmFlags
+	command := &cobra.Command{
+		Use:   "trajectories SOURCE... --examples FILE",
+		Short: "Print episodes that teach an LLM to use the agent's tools",
+		Long: `Print an episode that ends right for each example that has one, as JSON Lines in TRL's SFT format.
+
+The episodes are sampled from the LLM, or without --llm from the built-in policy.`,
+		Example: "  toolsift trajectories catalogs/trails.csv catalogs/places.jsonl --examples catalogs/trails.examples.jsonl > sft.jsonl",
+		Args:    needs("examples"),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if options.LLM, err = expert.llm(); err != nil {
+				return err
+			}
+			ix, lessons, err := e.loadWith(command.Context(), args, examples)
+			if err != nil {
+				return err
+			}
+			return printRows(out, "trajectory", lessons, 1, func(batch []core.Example) ([]core.RawJSON, error) {
+				return ix.Trajectories(command.Context(), batch, options)
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&examples, "examples", "", questionsHelp)
+	flags.IntVar(&options.Tries, "tries", 4, "how many episodes of the LLM an example may take")
+	flags.Uint64Var(&options.Seed, "seed", 0, "decides which episodes the built-in policy samples")
+	expert.add(command, "sample the episodes")
+	e.addFlags(command)
+	return command
+}
