@@ -5,6 +5,9 @@ export DATA
 # Go 1.27 is the first whose assembler has WebAssembly SIMD. Only wasm builds need it.
 WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
 WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
+# Inlining everywhere would add 0.2 MB to the gzipped module, so only the packages of inner loops get it.
+INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,align embed keyword num rank section tensor text vector) \
+	runtime internal/runtime/... internal/abi internal/bytealg math math/bits encoding/binary unicode/utf8 github.com/cespare/xxhash/v2
 WAZERO = $(abspath .cache/bin/wazero)
 LINTER := .cache/bin/golangci-lint
 MODULE := wasm/toolsift.wasm
@@ -28,8 +31,9 @@ module: fresh-module ## Build the committed WebAssembly module
 
 fresh-module:
 	@rm -f .cache/module.wasm
-	$(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o .cache/module.wasm ./wasm/guest
-	go run ./build/flatten .cache/module.wasm
+	$(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -ldflags='-s -w -buildid=' \
+		-gcflags=all=-l $(INLINED:%=-gcflags=%=) -o .cache/module.wasm ./wasm/guest
+	go run ./build/shrink .cache/module.wasm
 
 test: check-module test-kernels test-go ## Run every test
 

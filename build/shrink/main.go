@@ -1,0 +1,98 @@
+// Command shrink makes a module that Go linked smaller and faster, in place. It makes jumps direct, blanks
+// the names and lines that only a stack trace reads, and joins the 60,000 data segments that the linker starts at every run of zeros.
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+)
+
+const (
+	headerSize  = 8
+	dataSection = 11
+	codeSection = 10
+	maxGap      = 4096
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "shrink:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 1 {
+		return errors.New("usage: shrink MODULE")
+	}
+	module, err := os.ReadFile(args[0])
+	if err != nil {
+		return err
+	}
+	out, rest := append([]byte(nil), module[:headerSize]...), reader(module[headerSize:])
+	for len(rest) > 0 {
+		id := rest.take(1)[0]
+		body := rest.take(rest.number())
+		if id == codeSection {
+			body = threadAll(body)
+		} else if id == dataSection {
+			if body, err = rewrite(body); err != nil {
+				return err
+			}
+		}
+		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
+	}
+	return os.WriteFile(args[0], out, 0o644)
+}
+
+type reader []byte
+
+func (r *reader) take(n uint64) []byte {
+	taken := (*r)[:n:n]
+	*r = (*r)[n:]
+	return taken
+}
+
+// number also reads a signed number that isn't negative, since that is encoded alike.
+func (r *reader) number() uint64 {
+	var value uint64
+	for shift := 0; ; shift += 7 {
+		part := r.take(1)[0]
+		if value |= uint64(part&0x7f) << shift; part < 0x80 {
+			return value
+		}
+	}
+}
+
+// rewrite lays the data section out as memory, blanks that, and cuts it into segments again.
+func rewrite(section reader) ([]byte, error) {
+	var memory []byte
+	for range section.number() {
+		head, address, tail := section.take(2), section.number(), section.take(1)
+		if head[0] != 0 || head[1] != opI32Const || tail[0] != opEnd {
+			return nil, errors.New("a segment is not an active one at a constant address")
+		}
+		data := section.take(section.number())
+		memory = append(memory, make([]byte, max(0, int(address)+len(data)-len(memory)))...)
+		copy(memory[address:], data)
+	}
+	if err := blankTraces(memory); err != nil {
+		return nil, err
+	}
+	var segments []byte
+	count := uint64(0)
+	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
+		data, after, _ := bytes.Cut(rest, make([]byte, maxGap))
+		segments = binary.AppendUvarint(append(segments, 0, opI32Const), uint64(len(memory)-len(rest)))
+		if last := &segments[len(segments)-1]; *last&0x40 != 0 { // which would read as a sign
+			*last |= 0x80
+			segments = append(segments, 0)
+		}
+		segments = append(binary.AppendUvarint(append(segments, opEnd), uint64(len(data))), data...)
+		rest = bytes.TrimLeft(after, "\x00")
+	}
+	return append(binary.AppendUvarint(nil, count), segments...), nil
+}
