@@ -15,10 +15,11 @@ MODEL ?= core/fastmodel/fast.siftmodel
 PYTHON := .cache/venv/bin/python
 PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
+FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module test test-go test-kernels check-module lint model tune
-.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-speed bench-llm
+.PHONY: help build module fresh-module test test-go test-kernels check-module lint model tune agent
+.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-llm bench-agent-llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -58,7 +59,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type 
 	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-speed ## Measure everything but the LLM into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
@@ -75,19 +76,29 @@ bench-encoder: $(NODE_READY) build
 bench-learning: $(NODE_READY) build
 	$(BENCH) learning.ts
 
+bench-agent: $(NODE_READY) build
+	@mkdir -p .cache/agent
+	for seed in 1 2 3; do SEED=$$seed OUT=$(abspath .cache/agent)/$$seed- $(FIT_AGENT) || exit; done
+	for set in movies selfhosted; do SEED=1 WITHOUT=$$set OUT=$(abspath .cache/agent)/without-$$set- $(FIT_AGENT) || exit; done
+	$(BENCH) agent.ts
+
 bench-speed: $(NODE_READY) build
 	$(BENCH) speed.ts
 	$(BENCH) encoder-speed.ts
+	$(BENCH) scale.ts
 
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
 	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
-	$(BENCH) llm.ts
+	$(BENCH) llm.ts llm
 
 model: $(PYTHON_READY) ## Distil the fast model again
 	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
 
 tune: ## Fit the ranker's weights on the train splits, and print them
 	MODEL=$(abspath $(MODEL)) go test -tags tune -count=1 -timeout 2h -v -run Tune ./core/internal/rank
+
+agent: ## Train the agent's default weights again
+	SEED=1 $(FIT_AGENT)
 
 $(WAZERO):
 	go build -o $@ github.com/tetratelabs/wazero/cmd/wazero

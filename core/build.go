@@ -22,7 +22,7 @@ type Source struct {
 	Kind Kind `json:"kind,omitempty"`
 	// Fields gives documents' fields their types, by name, in place of inferring them: number, date,
 	// boolean, keyword, list or text. A form can follow: number:comma or number:point for the decimal
-	// mark, date:dmy or date:mdy, and list:SEPARATOR.
+	// mark, date:dmy, date:mdy or date:serial, and list:SEPARATOR.
 	Fields map[string]string `json:"fields,omitempty"`
 	// Vectors gives each record's vector by its id, for an index with no model. A record's own
 	// "vector" field does the same.

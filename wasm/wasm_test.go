@@ -182,3 +182,26 @@ func TestAnEncoderGivesTheNativeBytes(t *testing.T) {
 		t.Errorf("the module built or found something else: %v", got)
 	}
 }
+
+func TestTheAgentAnswersAsItDoesNatively(t *testing.T) {
+	options := core.BuildOptions{Sources: testkit.Must(load.Sources([]string{testkit.Root("catalogs", "trails.csv")})), Model: fastmodel.Model()}
+	hosted, native := testkit.Must(start(t, Options{}).Build(t.Context(), options)), testkit.Must(core.Build(t.Context(), options))
+	steps := 0
+	got := testkit.Must(hosted.Ask(t.Context(), "the two longest trails", core.AskOptions{OnStep: func(core.Step) { steps++ }}))
+	if want := testkit.Must(native.Ask(t.Context(), "the two longest trails", core.AskOptions{})); !reflect.DeepEqual(got, want) || steps != len(want.Steps) {
+		t.Errorf("got %+v after %d steps, want %+v", got, steps, want)
+	}
+	var leaked *Toolbox
+	err := hosted.WithToolbox(t.Context(), nil, func(box *Toolbox) error {
+		testkit.Must(box.Call(t.Context(), "aggregate", `{"op":"max","field":"length_km"}`))
+		if keys := testkit.Must(box.Documents(t.Context(), "s1")); len(keys) != 1 || keys[0].ID != "seven-lakes-trek" {
+			t.Errorf("got %v", keys)
+		}
+		leaked = box
+		_, err := box.Call(t.Context(), "filter", `{"where":`)
+		return err
+	})
+	testkit.WantError(t, err, core.ErrInvalid, "well-formed")
+	_, err = leaked.Documents(t.Context(), "s1")
+	testkit.WantError(t, err, ErrClosed)
+}

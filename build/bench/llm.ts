@@ -1,6 +1,7 @@
-// Records the table that build/llm/loop.py printed.
+// Records the table that a recipe in build/llm printed.
 import { readFileSync } from "node:fs";
 import { inRepository } from "./command.ts";
 import { publish } from "./report.ts";
 
-publish("llm", readFileSync(inRepository(".cache/llm.md"), "utf8").trim());
+const name = process.argv[2] ?? "";
+publish(name, readFileSync(inRepository(`.cache/${name}.md`), "utf8").trim());

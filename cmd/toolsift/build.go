@@ -93,7 +93,7 @@ func save(out *console, ix index, path string) error {
 	}
 	info := ix.Info()
 	out.note("Wrote %s: %s from %s, model %s, %s", path, contents(info), count(len(info.Sources), "source"), modelOf(info), size(info.Bytes))
-	if info.Policy != nil {
+	if info.Policy != nil || info.Trained {
 		out.note("Its policy has %s", policyOf(info))
 	}
 	return nil

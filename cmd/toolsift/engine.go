@@ -32,7 +32,7 @@ func (e *engine) addFlags(command *cobra.Command) {
 	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
 	flags.StringVar(&e.kind, "kind", "", "tool or document, where a list of records could be either")
-	flags.StringArrayVar(&e.fields, "field", nil, "give a field its type, as `NAME=TYPE`: number[:point|:comma], date[:dmy|:mdy], boolean, keyword, list[:SEPARATOR] or text (repeatable)")
+	flags.StringArrayVar(&e.fields, "field", nil, "give a field its type, as `NAME=TYPE`: number[:point|:comma], date[:dmy|:mdy|:serial], boolean, keyword, list[:SEPARATOR] or text (repeatable)")
 }
 
 // mode returns the search mode that the flags imply: --model none on an index with a model means keywords.

@@ -145,3 +145,36 @@ func TestRewritingWithAnEndpoint(t *testing.T) {
 	wantText(t, stdout+stderr, "forward_email", "searched without a rewrite", "401")
 	fail(t, "http or https URL", "search", workplace, "x", "--llm", "localhost")
 }
+
+func TestAskTrainAndEvaluate(t *testing.T) {
+	corpus, index := testkit.Root("catalogs", "trails.csv"), filepath.Join(t.TempDir(), "t.sift")
+	question := "how many easy trails under 10 km allow dogs?"
+	wantText(t, succeed(t, "ask", corpus, question), `difficulty is "easy"`, "s1, 13 documents", "Answer: 13")
+	wantText(t, succeed(t, "ask", corpus, "how many haunted trails are there"), `no field accounts for "haunted"`)
+	questions := write(t, "q.jsonl", `{"query":"the longest trail","type":"minmax","answer":["seven-lakes-trek"],"gold":["seven-lakes-trek"]}`)
+	if got := gjson.Parse(succeed(t, "ask", corpus, "--queries", questions, "--json", "-k", "2")); got.Get("answer").Raw != `["seven-lakes-trek"]` || got.Get("evidence.#").Int() != 2 {
+		t.Errorf("got %s", got.Raw)
+	}
+	wantText(t, succeed(t, "train", corpus, "--examples", questions, "-o", index), "1 had a trajectory", "kept")
+	wantText(t, succeed(t, "eval", index, "--queries", questions), "DOCUMENT F1@20", "minmax  1          100.0")
+	wantText(t, succeed(t, "inspect", index, "--fields"), "length_km     number   60         1.6 to 56.8")
+	wantText(t, succeed(t, "trajectories", index, "--examples", questions), `"tool_calls"`)
+
+	dated := write(t, "d.csv", "name,description,sold\na,One,01/02/2024\n")
+	fail(t, "--field", "ask", dated, "how many")
+	wantText(t, succeed(t, "ask", dated, "how many were sold in February 2024?", "--field", "sold=date:dmy"), "Answer: 1")
+	wantText(t, succeed(t, "ask", write(t, "p.json", `[{"name":"a","description":"One","stars":5}]`), "total stars"), "Answer: 5")
+}
+
+func TestAskThroughAnEndpoint(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := gjson.ParseBytes(testkit.Must(io.ReadAll(r.Body)))
+		if result := request.Get(`messages.#(tool_call_id=="c1").content`); result.Exists() && request.Get("messages.2.tool_calls.0.function.name").Str == "aggregate" {
+			_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"{\"answer\":`+gjson.Get(result.Str, "value").Raw+`}"}}],"usage":{"total_tokens":7}}`)
+		} else if request.Get("tools.3.function.parameters.required.0").Str == "op" {
+			_, _ = io.WriteString(w, `{"choices":[{"message":{"content":null,"tool_calls":[{"id":"c1","function":{"name":"aggregate","arguments":"{\"op\":\"count\"}"}}]}}],"usage":{"total_tokens":5}}`)
+		}
+	}))
+	defer server.Close()
+	wantText(t, succeed(t, "ask", testkit.Root("catalogs", "trails.csv"), "size?", "--llm", server.URL, "--json"), `"answer":60`, `"tokens":12`)
+}

@@ -27,12 +27,17 @@ func policyCommand(out *console) *cobra.Command {
 
 func policyOf(info core.Info) string {
 	p := info.Policy
-	if p == nil {
+	if p == nil && info.Trained {
+		return "weights for the agent"
+	} else if p == nil {
 		return "none"
 	}
 	about := count(p.Weights, "weight") + " from " + count(p.Examples, "example")
 	if p.Usable < p.Examples {
 		about += fmt.Sprintf(", of which %d name records of this index", p.Usable)
+	}
+	if info.Trained {
+		about += ", and weights for the agent"
 	}
 	return about
 }

@@ -76,7 +76,7 @@ func (e *expert) solve(start *state) *trajectory {
 		}
 	}
 	switch {
-	case best != nil && (most > 1.5 || e.Answer == ""):
+	case best != nil && (most > 1.5 || e.Answer == "" || e.Answer[0] == '[' && Found(best.end.Cited, e.Gold) == len(e.Gold)):
 		return best
 	case handed != nil && e.Answer == "null" && len(e.Gold) == 0:
 		return handed
@@ -134,7 +134,7 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 		for i, a := range s.actions {
 			switch isGold := Found([]int32{a.move.record}, e.Gold) > 0; {
 			case a.move.verb == stops:
-				weights[i] = 1e-9 + 1e9*float64(flag(missing == 0))
+				weights[i] = 1e-9 + num.Mul(1e9, float64(flag(missing == 0)))
 			case a.move.verb <= searchesMeaning:
 				weights[i] = 1e6
 			case a.move.verb == follows:

@@ -114,7 +114,7 @@ func (s *state) describeState() *situation {
 	in[compares] = flag(slices.ContainsFunc(s.question.Tokens, func(t question.Token) bool { return t.Text == "or" || t.Text == "both" || t.Text == "same" }))
 	for _, d := range c.cited {
 		for _, other := range c.cited {
-			in[citedLinked] += d.linkTo(other.record).strength() / 2
+			in[citedLinked] += num.Mul(d.linkTo(other.record).strength(), 0.5)
 		}
 	}
 	in[unsearched] = flag(!slices.Contains(s.tried, move{verb: searchesWords}))
@@ -164,7 +164,7 @@ func (s *state) describeDocument(c *situation, d *document) *inputs {
 	in[cosine], in[cosineGap] = d.cosine, 2*(c.bestCosine-d.cosine)
 	in[covers], in[coversRest] = shelf.share(d.terms), 2*shelf.share(d.terms&^c.found)
 	in[titleCovers], in[titleCoversRest] = 2*shelf.share(d.inTitle), 2*shelf.share(d.inTitle&^c.found)
-	in[length], in[qualified] = float32(num.Log(float64(10+d.words))/2-2), d.qualified
+	in[length], in[qualified] = float32((num.Log(float64(10+d.words))-4)/2), d.qualified
 	if n := d.named; n != nil {
 		in[namedExactly], in[namedShare], in[namedWeight], in[namedCapital] = flag(n.Exact), n.Share, min(n.Weight/12, 2), n.Capital
 		in[namedOneWord], in[namedOutdone] = flag(n.Words == 1), flag(isOutdone(*n, shelf.Named))

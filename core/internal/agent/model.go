@@ -96,7 +96,7 @@ func (m *Model) wake(random *rand.Rand) {
 		weights := m.unit(unit)[:inputCount]
 		if slices.Max(weights) == 0 && slices.Min(weights) == 0 {
 			for i := range weights {
-				weights[i] = num.Mul(random.Float64()-0.5, 0.8)
+				weights[i] = float64(random.IntN(801)-400) / 1000
 			}
 		}
 	}

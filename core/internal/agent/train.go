@@ -19,9 +19,9 @@ const (
 	signalPull       = 0.15 // toward the starting weights, against the sum of all log-probabilities
 	unitPull         = 2.0
 
-	rlooEpochs  = 2
-	rlooSamples = 6
-	rlooRate    = 0.004
+	rlooEpochs  = 3
+	rlooSamples = 12
+	rlooRate    = 0.0012
 	rlooBatch   = 16
 	rlooPull    = 0.05
 )

@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +28,9 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 	var out strings.Builder
 	line := 1
 	for _, r := range t.rows {
+		if at := slices.Index(t.header, "id"); at >= 0 && (at >= len(r.cells) || r.cells[at] == "") {
+			return "", fault.OnLine(r.line, fault.Invalid.Errorf("the row has no id; if it isn't a document, such as a row of units, remove it"))
+		}
 		var record object
 		for i, cell := range r.cells[:min(len(r.cells), len(t.header))] {
 			record.cell(t.header[i], readings[i], cell)
@@ -45,6 +50,9 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 		profile := field.Profile{Name: name}
 		if profile.Given, _ = field.Given(types, name); knownHeaders[name] && profile.Given.Type == "" {
 			continue
+		}
+		if profile.Given.Type == "" || profile.Given.Type == field.Number {
+			t.dropUnit(c, i)
 		}
 		for _, r := range t.rows {
 			if i < len(r.cells) {
@@ -73,6 +81,31 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 	return readings, nil
 }
 
+// dropUnit leaves the numbers of a column whose cells all end in one unit, as in "12 km".
+func (t *table) dropUnit(c *Catalog, column int) {
+	unit := ""
+	for _, r := range t.rows {
+		if column >= len(r.cells) || r.cells[column] == "" {
+			continue
+		}
+		at := strings.LastIndexByte(r.cells[column], ' ')
+		_, withPoint := field.ParseNumber(r.cells[column][:max(at, 0)], '.')
+		_, withComma := field.ParseNumber(r.cells[column][:max(at, 0)], ',')
+		own := r.cells[column][max(at, 0):]
+		if unit = cmp.Or(unit, own); !withPoint && !withComma || own != unit || strings.ContainsAny(own, "0123456789") {
+			return
+		}
+	}
+	for _, r := range t.rows {
+		if column < len(r.cells) && unit != "" {
+			r.cells[column] = strings.TrimSuffix(r.cells[column], unit)
+		}
+	}
+	if unit != "" {
+		c.warn("the field %q is read as numbers of %q", t.header[column], unit[1:])
+	}
+}
+
 // cell writes a cell as JSON has its type. One that isn't of that type stays a string.
 func (o *object) cell(name string, reading field.Reading, cell string) {
 	value := math.NaN()
@@ -86,8 +119,6 @@ func (o *object) cell(name string, reading field.Reading, cell string) {
 		o.raw(name, numberList(reading.Items(cell)))
 	case reading.Type == field.List:
 		o.texts(name, reading.Items(cell))
-	case name == "id" && cell == "":
-		o.raw(name, `""`) // which is refused with its line
 	case math.IsNaN(value):
 		o.text(name, cell)
 	case reading.Type == field.Date:

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -31,6 +32,7 @@ type table struct {
 	text      string
 	separator rune
 	lenient   bool // about quotes within cells
+	width     int  // of most rows, if that is known
 	header    []string
 	rows      []row
 }
@@ -70,7 +72,7 @@ func tableOf(s string) *table {
 			widths[width]++
 			// Rows that agree count for more than their width, since prose has many commas.
 			if score := widths[width]*maxTableWidth + min(width, maxTableWidth-1); width > 1 && 2*widths[width] >= len(sample.rows) && score > most {
-				best, most = &table{text: s, separator: separator}, score
+				best, most = &table{text: s, separator: separator, width: width}, score
 			}
 		}
 	}
@@ -111,7 +113,7 @@ func (t *table) split(limit int) error {
 func (t *table) takeHeader(c *Catalog) error {
 	fullest, at := 0, 0
 	for _, r := range t.rows[:min(len(t.rows), sampledRows)] {
-		fullest = max(fullest, r.filled())
+		fullest = max(fullest, min(r.filled(), cmp.Or(t.width, maxTableWidth)))
 	}
 	for at < len(t.rows) && 4*t.rows[at].filled() < 3*fullest {
 		at++

@@ -11,12 +11,12 @@ import (
 // A longer run of digits is an id, and a float64 would round it.
 const maxDigits = 15
 
-const ornaments = "$€£¥₹% \u00a0\u202f"
+const ornaments = "$€£¥₹% "
 
 // ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
 // that start with a zero, which are codes.
 func ParseNumber(s string, decimal byte) (float64, bool) {
-	s = strings.Trim(s, ornaments)
+	s = strings.Trim(text.Fold(s), ornaments)
 	sign := 1.0
 	if inner, found := strings.CutPrefix(s, "("); found && strings.HasSuffix(s, ")") {
 		s, sign = inner[:len(inner)-1], -1
@@ -33,16 +33,19 @@ func ParseNumber(s string, decimal byte) (float64, bool) {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
-	return sign*value + 0, err == nil
+	if value != 0 {
+		value *= sign
+	}
+	return value, err == nil
 }
 
 // ungroup removes the marks between thousands, and reports whether they were in their places.
 func ungroup(s string) (string, bool) {
-	at := strings.IndexAny(s, ".,'’ \u00a0\u202f")
+	at := strings.IndexAny(s, ".,' ")
 	if at < 0 {
 		return s, true
 	}
-	groups := strings.Split(s, string([]rune(s[at:])[0]))
+	groups := strings.Split(s, s[at:at+1])
 	for i, group := range groups[1:] {
 		// India groups the higher digits in twos.
 		if len(group) != 3 && (len(group) != 2 || i == len(groups)-2) {

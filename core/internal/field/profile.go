@@ -3,6 +3,7 @@ package field
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -104,7 +105,7 @@ func (p *Profile) Find(inTable bool) Finding {
 	switch {
 	case p.Given.Type == List && p.Given.Form == "" && !p.isList:
 		return Finding{Reading: Reading{List, p.separator(true)}}
-	case p.Given.Type.Numeric():
+	case p.Given.Type.Numeric() && p.Given != serialDate:
 		return p.scalar(p.Given)
 	case p.Given.Type != "":
 		return Finding{Reading: p.Given}
@@ -154,7 +155,17 @@ func (p *Profile) scalar(wanted Reading) Finding {
 	if first := p.firstFit[best].Value; found.Type == Date && first != "" && hasShortYear(first) {
 		found.Note = fmt.Sprintf("the field %q has years of two digits, as in %q, which are read as 1930 to 2029", p.Name, first)
 	}
+	if found.Type == Number && p.Given.Type == "" && p.maySerial() {
+		found.Note = fmt.Sprintf("the field %q is read as numbers; if they are a spreadsheet's dates, give it the type date:serial", p.Name)
+	}
 	return found
+}
+
+// maySerial reports whether every value has five digits, under a name that sounds like a date's.
+func (p *Profile) maySerial() bool {
+	words := text.Words(p.Name)
+	return slices.ContainsFunc(words, func(w string) bool { return w == "date" || w == "at" || w == "on" || strings.HasSuffix(w, "ed") }) &&
+		!slices.ContainsFunc(p.strings, func(s string) bool { return len(s) != len("45000") || !isDigits(s) || s > "60000" })
 }
 
 // separator finds what joins the items of a list: its pieces are short, and recur in other places.

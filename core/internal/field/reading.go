@@ -30,7 +30,7 @@ func (t Type) Numeric() bool { return t == Number || t == Date || t == Boolean }
 // Reading is how the strings of one field are read.
 type Reading struct {
 	Type Type
-	// Form is a number's "point" or "comma", a date's "dmy" or "mdy", or a list's separator.
+	// Form is a number's "point" or "comma", a date's "dmy", "mdy" or "serial", or a list's separator.
 	Form string
 }
 
@@ -38,11 +38,16 @@ type Reading struct {
 func ParseReading(name, said string) (Reading, error) {
 	kind, form, _ := strings.Cut(said, ":")
 	r := Reading{Type(kind), form}
-	if r.Type == List || slices.Contains(scalarReadings[:], r) || form == "" && (r.Type.Numeric() || r.Type == Keyword || r.Type == Text) {
+	if r.Type == List || r == serialDate || slices.Contains(scalarReadings[:], r) || form == "" && (r.Type.Numeric() || r.Type == Keyword || r.Type == Text) {
 		return r, nil
 	}
-	return r, fault.Invalid.Errorf("the type %.40q of the field %.60q is none of number, number:point, number:comma, date, date:dmy, date:mdy, boolean, keyword, list, list:SEPARATOR and text", said, name)
+	return r, fault.Invalid.Errorf("the type %.40q of the field %.60q is none of number, number:point, number:comma, date, date:dmy, date:mdy, date:serial, boolean, keyword, list, list:SEPARATOR and text", said, name)
 }
+
+// A spreadsheet counts days from the end of 1899.
+var serialDate = Reading{Date, "serial"}
+
+const serialEpoch = 25569
 
 // The two forms of a type stand side by side, the usual one first.
 var scalarReadings = [...]Reading{{Number, "point"}, {Number, "comma"}, {Date, "mdy"}, {Date, "dmy"}, {Boolean, ""}}
@@ -57,6 +62,9 @@ func (r Reading) Scalar(value gjson.Result) float64 {
 		ok = result == 0 || result == 1
 	case r.Type == Boolean:
 		result, ok = ParseBoolean(s)
+	case r == serialDate && (ok || isDigits(strings.Replace(s, ".", "", 1))):
+		result = math.Round((value.Float() - serialEpoch) * daySeconds)
+		ok = value.Float() >= 1 && value.Float() < 1e6
 	case r.Type == Date:
 		var period Period
 		period, ok = ParseDate(s, r.Form == "dmy")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
@@ -160,7 +161,7 @@ func (q *Question) readRange(c *comparison, between bool) {
 			continue
 		}
 		if upper.least < 100 && c.mayBeYear() && !upper.isPeriod { // 2014-17
-			upper.least += math.Floor(c.least/100) * 100
+			upper.least += num.Mul(math.Floor(c.least/100), 100)
 			upper.most = upper.least
 		}
 		if factor := multipliers[q.at(upper.to-1)]; upper.scaled && !c.scaled && c.least*factor <= upper.least { // 5 to 10k
@@ -204,7 +205,7 @@ func (q *Question) evidenceNear(c *column, i, step int, cues *marks) (evidence f
 		}
 		switch {
 		case strength > 0.1:
-			evidence, cues[i] = evidence+strength*weight, true
+			evidence, cues[i] = evidence+num.Mul(strength, weight), true
 		case cues[i] || w == "-" || q.namesAny(i) > 0 && step > 0 && evidence > 0 || units[w].size > 0:
 		case !q.isWord(i) || q.Tokens[i].kind == number || connectives[w] || q.asksForWork(i) && w != "count" && w != "total" && w != "last" && w != "first" || step > 0 && (auxiliaries[w] || w == "by" || w == "with" || w == "that"):
 			return evidence
@@ -267,7 +268,7 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 		_, most, ok = q.bounds(c, *c.upper, column)
 	}
 	cues, op := c.cues, c.op
-	evidence := q.evidenceNear(column, c.to, 1, &cues) + 0.9*q.evidenceNear(column, c.from-1, -1, &cues)
+	evidence := q.evidenceNear(column, c.to, 1, &cues) + num.Mul(0.9, q.evidenceNear(column, c.from-1, -1, &cues))
 	if c.scale != nil {
 		fit, rising := c.scale.fit(column)
 		if evidence += fit; !rising {

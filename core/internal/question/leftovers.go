@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
@@ -107,7 +108,9 @@ func (r Reading) leftoverChoices() []Choice {
 	isCondition := part == asModifier || part == asObject || part == asNoun && r.passed.any()
 	ofValue := slices.ContainsFunc(r.options, func(o *option) bool { return o.kind == isValue && o.from == i && o.to == i+1 && o.firm })
 	isState := part == asOther && isParticiple(t.Text) && !attributes["origin"][t.stem] && !r.used[min(r.after(i), maxTokens-1)] && graded(r.at(r.before(i)), "est") == nil && r.at(r.after(i)+1) != "most"
-	if ofValue && part != asRemark && part != asLink && !r.inAside(i) || isState || isCondition && (central < kindLike || part == asObject && central < 0.6) && !r.repeatsNoun(i) && !r.namesUsedField(r.after(i)) || !r.inAside(i) && r.namesAny(i) >= byShortForm && central < kindLike && part != asNoun && part != asLink {
+	// "Four lanes" isn't four of whatever field has room for it.
+	isCounted := slices.ContainsFunc(r.taken, func(o *option) bool { return o.kind == isAmount && o.to == i && o.evidence == 0 && !o.column.temporal })
+	if isCounted || ofValue && part != asRemark && part != asLink && !r.inAside(i) || isState || isCondition && (central < kindLike || part == asObject && central < 0.6) && !r.repeatsNoun(i) && !r.namesUsedField(r.after(i)) || !r.inAside(i) && r.namesAny(i) >= byShortForm && central < kindLike && part != asNoun && part != asLink {
 		return []Choice{{Reading: unread}}
 	}
 	s := Signals{{"pass", 1}, {"pass." + part, 1}}
@@ -126,7 +129,7 @@ func (r Reading) leftoverChoices() []Choice {
 	s.Add("pass.far from the centre", 3*max(0, 0.3-central))
 	s.Flag("pass.an attribute", isAttribute(t.stem))
 	s.Flag("pass.after an unread word", r.unread.any())
-	s.Add("pass.common in the corpus", max(0, 1-r.Weight(t.Text)/2))
+	s.Add("pass.common in the corpus", max(0, 1-num.Mul(r.Weight(t.Text), 0.5)))
 	if linked != nil && linked.column != nil {
 		s.Add("pass.suits the field", max(r.Alike(r.meaning(i), linked.column.vector), r.Alike(r.meaning(i), r.Embed(r.span(linked.from, linked.to)))))
 		s.Flag("pass.links a date", linked.column.temporal)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/embed"
 	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/toolbox"
 	"github.com/toolsift/toolsift/core/internal/vector"
@@ -242,7 +243,7 @@ func (s scale) fit(c *column) (strength float32, rising bool) {
 				return 0.1, name == measure
 			}
 		case name == "time" && c.temporal, c.attributes[name] && c.Type.Numeric() && c.temporal == (name == "change" || name == "birth"):
-			return max(0.4, 1-0.2*float32(i)), name == measure
+			return max(0.4, 1-num.Mul(0.2, float32(i))), name == measure
 		}
 	}
 	return 0, !strings.HasPrefix(s[0], "-")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/num"
 )
 
 // spelled has each number word's value, plus one.
@@ -50,7 +51,7 @@ func (q *Question) amountAt(i int) (amount, bool) {
 		return a, false
 	}
 	for multiplier := multipliers[q.at(end)]; multiplier > 0; multiplier = multipliers[q.at(end)] {
-		value, end, a.scaled = value*multiplier, end+1, true
+		value, end, a.scaled = num.Mul(value, multiplier), end+1, true
 		if more, next := q.cardinalAt(end); multiplier == 100 && spelled[q.at(end)] > 0 {
 			value, end = value+more, next
 		}

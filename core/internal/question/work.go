@@ -60,7 +60,7 @@ func (r Reading) workChoices() []Choice {
 	if len(r.taken) > 0 && !r.takes(isTitle) && !slices.ContainsFunc(r.Tokens, func(t Token) bool { return t.Text == "when" || t.Text == "why" || t.Text == "who" }) {
 		p.offer("list", Work{Args: toolbox.Args{Op: "list"}, Answer: AnswerIDs})
 	}
-	if len(p.choices) > 1 && r.hasFields() && !r.takes(isTitle) {
+	if len(p.choices) > 1 && (r.hasFields() || r.takes(isMention)) {
 		return p.choices[1:]
 	} else if len(p.choices) == 1 && (p.all.any() || len(r.taken) > 0) && r.hasFields() {
 		// Nothing can be computed, and the words that are left say why.
