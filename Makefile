@@ -16,10 +16,12 @@ PYTHON := .cache/venv/bin/python
 PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
 FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent
+WEB_READY := web/node_modules/.package-lock.json
+SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module test test-go test-kernels check-module lint model tune agent
-.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-llm bench-agent-llm
+.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent
+.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -36,7 +38,28 @@ fresh-module:
 		-gcflags=all=-l $(INLINED:%=-gcflags=%=) -o .cache/module.wasm ./wasm/guest
 	go run ./build/shrink .cache/module.wasm
 
-test: check-module test-kernels test-go ## Run every test
+package: $(WEB_READY) ## Pack the npm package into this folder
+	cd web && npm pack --silent --pack-destination ..
+
+web: $(WEB_READY)
+	cd web && npm run --silent build
+
+site: $(WEB_READY) ## Build the playground's committed scripts
+	cd web && node --import tsx scripts/playground.ts
+
+playground: $(WEB_READY) ## Serve the playground on port 8080, or PORT
+	cd web && node --import tsx scripts/serve.ts
+
+test: check-module check-site test-kernels test-go test-web ## Run every test
+
+# The tests import the built package by its name, so tsx must not map that to the source.
+test-web: web
+	cd web && TSX_TSCONFIG_PATH=test/tsconfig.json node --import tsx --test --test-timeout=400000 --test-concurrency=2 test/*.test.js
+
+check-site: $(WEB_READY)
+	@mkdir -p .cache && rm -rf .cache/site && cp -r $(SITE) .cache/site
+	@$(MAKE) --no-print-directory site
+	@diff -rq .cache/site $(SITE) || { echo "$(SITE) was not what the source builds; it is now, so commit it"; exit 1; }
 
 test-go:
 	go test -race -timeout 12m ./...
@@ -49,7 +72,7 @@ test-kernels: $(WAZERO)
 check-module: fresh-module
 	@cmp .cache/module.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
 
-lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type checkers
+lint: $(LINTER) .cache/lint/installed $(NODE_READY) web ## Run the linters and type checkers
 	go mod tidy -diff
 	go vet -tags tune ./...
 	$(WASM_GO) vet ./core/... ./wasm/guest
@@ -58,8 +81,9 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) ## Run the linters and type 
 	cd build && ../.cache/lint/bin/ruff check --no-cache . && ../.cache/lint/bin/ruff format --no-cache --check .
 	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
+	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
@@ -87,9 +111,17 @@ bench-speed: $(NODE_READY) build
 	$(BENCH) encoder-speed.ts
 	$(BENCH) scale.ts
 
+bench-browser: $(NODE_READY) web
+	$(BENCH) browser.ts
+
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
 	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
 	$(BENCH) llm.ts llm
+
+bench-agent-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM as the agent, and measure it
+	$(PYTHON) build/llm/agent_loop.py catalogs/trails.csv catalogs/places.jsonl --toolsift bin/toolsift --first 8 \
+		--examples catalogs/trails.examples.jsonl --queries catalogs/trails.queries.jsonl --out .cache/agent-llm > .cache/agent-llm.md
+	$(BENCH) llm.ts agent-llm
 
 model: $(PYTHON_READY) ## Distil the fast model again
 	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
@@ -114,3 +146,6 @@ $(PYTHON_READY): build/requirements.txt
 
 $(NODE_READY): build/bench/package-lock.json
 	cd build/bench && npm ci --no-audit --no-fund
+
+$(WEB_READY): web/package-lock.json
+	cd web && npm ci --no-audit --no-fund

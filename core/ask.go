@@ -79,36 +79,39 @@ type Step struct {
 // Ask answers a question about the index's documents. The built-in policy computes counts, extremes,
 // orders, sums and groups exactly; for any other question its Answer is nil and its Evidence is ranked.
 func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (Answer, error) {
-	answer, _, err := ix.ask(ctx, question, options)
+	answer, _, _, err := ix.ask(ctx, question, options)
 	return answer, err
 }
 
-// ask also returns all the cited records, and then the others.
-func (ix *Index) ask(ctx context.Context, question string, options AskOptions) (answer Answer, records []int32, err error) {
+// ask also returns all the cited records and then the others, and whether an LLM never gave its answer.
+func (ix *Index) ask(ctx context.Context, question string, options AskOptions) (answer Answer, records []int32, silent bool, err error) {
 	if err := ix.checkAsk(question, options); err != nil {
-		return answer, nil, err
+		return answer, nil, false, err
 	}
 	why := map[int32]string{}
 	if options.LLM != nil {
 		var c *conversation
 		if c, err = ix.converse(ctx, question, options, 0); ctx.Err() != nil {
-			return answer, nil, ctx.Err()
+			return answer, nil, false, ctx.Err()
 		}
 		if answer, records = c.Answer, c.cited; err != nil {
 			answer.Fallback = err.Error()
 		}
+		silent = err == nil && !c.answered
 	}
 	if options.LLM == nil || answer.Fallback != "" {
-		outcome, err := ix.agentFor(options).Ask(ix.task(question, options), ix.corpus().NewBox(), func(step agent.Step) error {
+		task := ix.task(question, options)
+		task.MaxCalls -= len(answer.Steps)
+		outcome, err := ix.agentFor(options).Ask(task, ix.corpus().NewBox(), func(step agent.Step) error {
 			if answer.Steps = append(answer.Steps, ix.stepOf(step)); options.OnStep != nil {
 				options.OnStep(answer.Steps[len(answer.Steps)-1])
 			}
 			return ctx.Err()
 		})
 		if err != nil {
-			return Answer{}, nil, err
+			return Answer{}, nil, false, err
 		}
-		answer.Answer, answer.Reading, answer.Unread, answer.Notes = outcome.Answer, outcome.Reading, outcome.Unread, outcome.Notes
+		answer.Answer, answer.Reading, answer.Unread, answer.Notes = outcome.Answer, outcome.Reading, outcome.Unread, append(answer.Notes, outcome.Notes...)
 		answer.Cited, records, why = len(outcome.Cited), slices.Concat(outcome.Cited, outcome.Others), outcome.Why
 	}
 	answer.Evidence, answer.Steps = []Evidence{}, append([]Step{}, answer.Steps...)
@@ -116,7 +119,7 @@ func (ix *Index) ask(ctx context.Context, question string, options AskOptions) (
 		passage := ix.corpus().Passage(record, question, toolbox.PassageBytes)
 		answer.Evidence = append(answer.Evidence, Evidence{ix.key(int(record)), ix.index.Names.At(int(record)), passage, why[record]})
 	}
-	return answer, records, nil
+	return answer, records, silent, nil
 }
 
 func (ix *Index) checkAsk(question string, options AskOptions) error {

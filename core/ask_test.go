@@ -50,6 +50,11 @@ func TestCorpusLevelQuestions(t *testing.T) {
 			"how many different countries are there?":              3.0,
 			"I'm planning a trip. How many bridges are in Japan?":  2.0,
 			`which bridges have "storm" in their text but no rail`: []string{"d"},
+			"What is the largest span?":                            1200.0,
+			"Which country has the oldest bridge?":                 "France",
+			"How many countries have steel bridges?":               3.0,
+			"average span per material":                            "Steel: 750; Concrete: 650; Stone: 40",
+			"how many bridges with span != 300":                    3.0,
 			"When was Cedar Bridge built?":                         "1998-04-05",
 		} {
 			answer := testkit.Must(ix.Ask(t.Context(), question, core.AskOptions{}))
@@ -67,10 +72,14 @@ func TestAConditionThatNoFieldHoldsIsNamed(t *testing.T) {
 		"how many haunted bridges are in Japan":      "haunted",
 		"How many bridges are in Peru?":              "Peru",
 		"how many steel bridges collapsed":           "collapsed",
+		"how many bridges are dangerous?":            "dangerous",
+		"how many bridges need repairs":              "repairs",
+		"how many bridges are longer than average":   "longer",
+		"how many bridges were built in early 2021":  "early",
 		"Which bridge is the cheapest?":              "cheapest",
 		"how many bridges were built last year":      "last",
 		"Which is the second longest bridge?":        "second",
-		"how many bridges have more than four lanes": "four",
+		"how many bridges have more than four lanes": "lanes",
 	} {
 		if answer := testkit.Must(ix.Ask(t.Context(), question, core.AskOptions{})); answer.Answer != nil || !strings.Contains(strings.Join(answer.Unread, " "), word) {
 			t.Errorf("%q: got %v, without %q", question, answer.Answer, answer.Unread)

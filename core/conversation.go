@@ -33,6 +33,7 @@ type conversation struct {
 	tools    []ToolDefinition
 	messages []Message
 	cited    []int32
+	answered bool // even if with null
 }
 
 // converse fails only if the LLM does.
@@ -52,7 +53,7 @@ func (ix *Index) converse(ctx context.Context, question string, options AskOptio
 		}
 		reply, err := c.spend(ctx, request)
 		if errors.Is(err, errTokensSpent) {
-			c.Notes = append(c.Notes, "the budget of tokens ran out before an answer")
+			c.Notes = append(c.Notes, fmt.Sprintf("the budget of tokens ran out: the next turn alone would read about %d", tokensOf(request)))
 			return c, nil
 		} else if err != nil {
 			return c, err
@@ -75,7 +76,10 @@ func (ix *Index) converse(ctx context.Context, question string, options AskOptio
 		}
 		if c.Answer.Answer, c.cited, c.Cited = final.answer, final.cited, len(final.cited); final.fault != "" {
 			c.Notes = append(c.Notes, final.fault)
+		} else if final.answer != nil && len(final.cited) == 0 && final.answer != 0.0 {
+			c.Notes = append(c.Notes, "the LLM cited nothing for its answer")
 		}
+		c.answered = !final.malformed
 		return c, nil
 	}
 }
@@ -105,7 +109,7 @@ func (c *conversation) callsIn(reply LLMReply) (thought string, calls []ToolCall
 		arguments := gjson.Get(call, "arguments")
 		calls = append(calls, callOf("", gjson.Get(call, "name").Str, cmp.Or(arguments.Str, arguments.Raw)))
 	}
-	// Calls past the budget get one refusal between them.
+	// Calls past the budget are left out of the history, as if they hadn't been made.
 	calls = calls[:min(len(calls), max(1, c.options.MaxSteps-len(c.Steps)))]
 	for i, call := range calls {
 		calls[i] = callOf(cmp.Or(call.ID, "call_"+strconv.Itoa(len(c.Steps)+i+1)), call.Function.Name, call.Function.Arguments)

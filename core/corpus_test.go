@@ -39,6 +39,7 @@ func TestDoubtfulTablesAreNamed(t *testing.T) {
 	for table, phrases := range map[string][]string{
 		"id,sold\na,01/01/2024\nb,01/02/2024\n": {"line 3", `"01/02/2024"`, "date:dmy"},
 		"id;mass\na;1.234\nb;2\n":               {"line 2", `"1.234"`, "number:comma"},
+		"a;b;c\n1,5;1,234;2.5\n":                {"line 2", `"1,234"`},
 		"id,x\na,1\nb,2,3\nc,4\n":               {"line 3", "3 cells"},
 		"id,x\na,1\nb,\"2\nc,4\n":               {"line 3", "quote"},
 		"id,x,X\na,1,2\n":                       {"line 1", `name "X"`},
@@ -73,13 +74,21 @@ func TestTheUserCanGiveTypes(t *testing.T) {
 	}
 }
 
+func TestTotalsAreNotDocuments(t *testing.T) {
+	for _, footer := range []string{"Total,5,30", ",5,30", "Grand total:,5,30\nPrices in euros"} {
+		if ix := build(nil, source("t.csv", "item,count,cost\nbolts,2,10\nTotal Grip,3,20\n"+footer)); ix.Info().Documents != 2 || ix.Info().Warnings == nil {
+			t.Errorf("%q: %+v", footer, ix.Info())
+		}
+	}
+}
+
 func TestUnitsAndSerialDates(t *testing.T) {
 	table := source("t.csv", "id,length,date\na,1.5 km,45356\nb,１２ km,45357\n")
 	if warnings := strings.Join(build(nil, table).Info().Warnings, "\n"); !strings.Contains(warnings, `"km"`) || !strings.Contains(warnings, "date:serial") {
 		t.Errorf("the warnings are %s", warnings)
 	}
 	table.Fields = map[string]string{"date": "date:serial"}
-	wantIDs(t, recordsOf(build(nil, table)), `{"id":"a","length":1.5,"date":"2024-03-05"}`, `{"id":"b","length":12,"date":"2024-03-06"}`)
+	wantIDs(t, recordsOf(build(nil, table)), `{"id":"a","length (km)":1.5,"date":"2024-03-05"}`, `{"id":"b","length (km)":12,"date":"2024-03-06"}`)
 }
 
 func TestJSONFieldsAreTypedAndDoubtsAreToldOf(t *testing.T) {

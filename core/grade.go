@@ -57,11 +57,14 @@ func (ix *Index) grade(ctx context.Context, example *Example, depths []int, opti
 	if err != nil {
 		return m, false, err
 	}
-	answer, records, err := ix.ask(ctx, example.Query, AskOptions{K: 1, Vector: example.Vector, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM})
+	answer, records, silent, err := ix.ask(ctx, example.Query, AskOptions{K: 1, Vector: example.Vector, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM})
 	if err != nil {
 		return m, false, err
 	}
 	reward := agent.Judge(toolbox.JSON(answer.Answer), lesson.Answer, records[:answer.Cited], lesson.Gold, len(answer.Steps))
+	if silent {
+		return AnswerMetrics{Calls: float64(len(answer.Steps)), Recall: make([]float64, len(depths))}, false, nil
+	}
 	m = AnswerMetrics{AnswerF1: 100 * reward.AnswerF1, Calls: float64(len(answer.Steps)), Reward: reward.Sum}
 	if m.DocumentF1 = 100 * agent.DocumentF1(records[:min(answer.Cited, documentDepth)], lesson.Gold); reward.Exact {
 		m.Exact = 100

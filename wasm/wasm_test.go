@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"strings"
 	"sync"
 	"testing"
 
@@ -56,6 +57,12 @@ func TestConformanceGivesTheNativeBytes(t *testing.T) {
 		}
 		return response, blob
 	})
+	// The JavaScript hosts' tests compare their answers with these.
+	if path := os.Getenv("TRANSCRIPT"); path != "" {
+		if err := os.WriteFile(path, []byte(strings.Join(got, "\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for i, want := range conformance.Run(t, new(protocol.Server).Call) {
 		if got[i] != want {
 			t.Fatalf("wazero: %.2000s\nnative: %.2000s", got[i], want)

@@ -23,7 +23,8 @@ const SEEDS = [1, 2, 3];
 
 const testFile = (set: string): string => dataFile("docs", set, "test.jsonl");
 const indexOf = (set: string): string => scratch(`${set}.sift`);
-for (const set of SETS) toolsift("build", dataFile("docs", set, "corpus.jsonl"), "-o", indexOf(set));
+for (const set of SETS)
+  toolsift("build", dataFile("docs", set, "corpus.jsonl"), "-o", indexOf(set));
 
 /** The figures for all questions, then for each type. `weights` names a file that the Makefile fitted. */
 function measure(set: string, weights?: string, ...flags: string[]): [Answers, ...Answers[]] {

@@ -24,7 +24,7 @@ const session = await InferenceSession.create(await download("onnx/model_quantiz
 });
 const json = async (file: string): Promise<object> => JSON.parse(String(await download(file)));
 const tokenizer = new Tokenizer(await json("tokenizer.json"), await json("tokenizer_config.json"));
-const guest = new Guest();
+const guest = await Guest.start();
 const model = guest.open("openModel", {}, modelFile(MINILM));
 
 const rows = [];

@@ -12,7 +12,7 @@ import {
 import { fastModel, Guest } from "./guest.ts";
 import { mean, publish, table, withMean } from "./report.ts";
 
-const guest = new Guest();
+const guest = await Guest.start();
 const fast = guest.open("openModel", {}, fastModel);
 
 function build(path: string, model: number): number {

@@ -1,8 +1,10 @@
-import { median } from "./report.ts";
-
 const ROUNDS = 3;
 // A short job is run again until this much time has passed, so that one hiccup can't decide it.
 const MIN_MILLISECONDS = 500;
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
 
 async function timed(work: () => unknown): Promise<number> {
   const times: number[] = [];

@@ -22,10 +22,6 @@ export function publish(name: string, text: string): void {
 
 export const mean = (values: number[]): number => values.reduce((a, b) => a + b) / values.length;
 
-export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
-}
-
 /** Adds a row with the mean of each column. */
 export function withMean(rows: [string, ...number[]][]): Cell[][] {
   const columns = (rows[0] ?? []).slice(1).map((_, i) => rows.map((row) => Number(row[i + 1])));

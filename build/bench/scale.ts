@@ -6,12 +6,12 @@ import { publish, table } from "./report.ts";
 
 const documents = readLines<object>(dataFile("docs", "selfhosted", "corpus.jsonl"));
 
-function toolsOver(size: number): (where: object, aggregate: object) => void {
+async function toolsOver(size: number): Promise<(where: object, aggregate: object) => void> {
   const copies = Array.from({ length: size }, (_, id) => ({
     ...documents[id % documents.length],
     id,
   }));
-  const guest = new Guest();
+  const guest = await Guest.start();
   const index = guest.open("build", { sources: [{ label: "copies" }] }, jsonLines(copies));
   return (where, aggregate) => {
     const toolbox = guest.open("toolbox", { index });
@@ -37,7 +37,7 @@ const jobs: [string, object, object][] = [
 ];
 
 const REPEATS = 20;
-const [small, large] = [toolsOver(10_000), toolsOver(100_000)];
+const [small, large] = [await toolsOver(10_000), await toolsOver(100_000)];
 const rows = [];
 for (const [job, where, aggregate] of jobs) {
   const repeated = (run: typeof small) => (): void => {

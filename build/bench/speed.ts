@@ -14,7 +14,7 @@ const K = 5;
 const tools = speedTools();
 const queries = examplesOf("toolbench", "test").map((example) => example.query);
 
-const builder = new Guest();
+const builder = await Guest.start();
 const built = builder.open(
   "build",
   { model: builder.open("openModel", {}, fastModel), sources: [{ label: "tools.jsonl" }] },
@@ -23,14 +23,14 @@ const built = builder.open(
 builder.do("save", { index: built });
 const file = builder.blob.slice();
 
-function open(): { guest: Guest; index: number } {
-  const guest = new Guest();
+async function open(): Promise<{ guest: Guest; index: number }> {
+  const guest = await Guest.start();
   const model = guest.open("openModel", {}, fastModel);
   return { guest, index: guest.open("open", { model }, file) };
 }
 
 // Orama gets our model's vectors ready-made, for records and queries alike.
-const embedder = new Guest();
+const embedder = await Guest.start();
 const model = embedder.open("openModel", {}, fastModel);
 const embed = (text: string): number[] => embedder.do("embed", { model, text });
 const rows = tools.map(rowOf);
@@ -43,14 +43,14 @@ const dims = embed("").length;
 const orama = await buildOrama(embedded, dims);
 const miniSearch = buildMiniSearch(rows);
 const saved = (await persist(orama, "json")) as string;
-const { guest, index } = open();
+const { guest, index } = await open();
 
 const eachQuery = (run: (query: string) => unknown) => async (): Promise<void> => {
   for (const query of queries) await run(query);
 };
 
 // Aligning has its own instance, so that it doesn't count in the memory of searching.
-const learner = open();
+const learner = await open();
 const examples = examplesOf("toolbench", "train")
   .slice(0, 10)
   .map(({ query, gold }) => ({ query, gold }));

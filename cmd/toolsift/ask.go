@@ -145,11 +145,13 @@ func printAnswer(out *console, answer core.Answer) {
 		out.line("Answer: %s", titlesOf(value, answer.Evidence))
 	default:
 		if answer.Unread != nil {
-			out.line("No exact answer: no field accounts for %s. The documents above are the nearest.", oneLine(strings.Trim(fmt.Sprintf("%q", answer.Unread), "[]")))
+			out.line("No exact answer: it couldn't account for %s. The documents above are the nearest.", oneLine(strings.Trim(fmt.Sprintf("%q", answer.Unread), "[]")))
 		} else if answer.Cited > 0 && answer.Tokens == 0 && answer.Notes == nil {
 			out.line("The answer should be in the first %s above.", count(answer.Cited, "document"))
-		} else {
+		} else if answer.Notes != nil || answer.Tokens > 0 {
 			out.line("No answer.")
+		} else {
+			out.line("No answer: it found neither something to compute nor a document to cite.")
 		}
 	}
 }

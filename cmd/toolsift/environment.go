@@ -1,10 +1,11 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -45,19 +46,12 @@ Each episode has its own sets. A failure is {"error": "..."}, and the episode go
 				return usageError(command, "the environment runs natively only")
 			}
 			episodes := map[string]*core.Toolbox{}
-			for lines := json.NewDecoder(command.InOrStdin()); ; {
-				var t turn
-				if err := lines.Decode(&t); errors.Is(err, io.EOF) {
-					return nil
-				} else if err != nil {
-					return fmt.Errorf("standard input: %w", err)
+			lines := bufio.NewScanner(command.InOrStdin())
+			for lines.Buffer(nil, maxLineBytes); lines.Scan(); {
+				if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+					continue
 				}
-				if episodes[t.Episode] == nil || t.Question != "" {
-					if episodes[t.Episode], err = own.Toolbox(nil); err != nil {
-						return err
-					}
-				}
-				result, err := t.play(command, episodes)
+				result, err := play(command.Context(), own.Index, episodes, lines.Bytes())
 				if err != nil {
 					result = map[string]string{"error": err.Error()}
 				}
@@ -65,14 +59,27 @@ Each episode has its own sets. A failure is {"error": "..."}, and the episode go
 					return err
 				}
 			}
+			return lines.Err()
 		},
 	}
 	e.addFlags(command)
 	return command
 }
 
-func (t turn) play(command *cobra.Command, episodes map[string]*core.Toolbox) (any, error) {
+const maxLineBytes = 64 << 20
+
+func play(ctx context.Context, ix *core.Index, episodes map[string]*core.Toolbox, line []byte) (_ any, err error) {
+	var t turn
+	if err := json.Unmarshal(line, &t); err != nil {
+		return nil, fmt.Errorf("the line is malformed: %w", err)
+	}
 	tools := episodes[t.Episode]
+	if tools == nil || t.Question != "" {
+		if tools, err = ix.Toolbox(nil); err != nil {
+			return nil, err
+		}
+		episodes[t.Episode] = tools
+	}
 	switch {
 	case t.Question != "":
 		return map[string]any{"messages": tools.Prompt(t.Question), "tools": core.AgentTools()}, nil
@@ -80,5 +87,5 @@ func (t turn) play(command *cobra.Command, episodes map[string]*core.Toolbox) (a
 		delete(episodes, t.Episode)
 		return tools.Reward(*t.Example, t.Reply)
 	}
-	return tools.Call(command.Context(), t.Tool, t.Arguments)
+	return tools.Call(ctx, t.Tool, t.Arguments)
 }

@@ -27,6 +27,7 @@ func inspectCommand(out *console) *cobra.Command {
   toolsift inspect openapi.yaml --id "GET /pets/{id}"`,
 		Args: needs(),
 		RunE: func(command *cobra.Command, args []string) error {
+			e.documents = fields
 			ix, err := e.load(command.Context(), args)
 			switch {
 			case err != nil:

@@ -62,7 +62,7 @@ func showPolicyCommand(out *console) *cobra.Command {
 			case err != nil:
 				return err
 			case result.Rewrite == nil:
-				return errors.New("the index has no policy; toolsift align makes one")
+				return errors.New("the index has no policy that rewrites queries; toolsift align makes one")
 			case asJSON:
 				return out.json(result.Rewrite)
 			}

@@ -3,7 +3,12 @@ package protocol
 import (
 	"context"
 	"io/fs"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/toolsift/toolsift/core"
 )
@@ -40,6 +45,8 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(func(_ call, ix *core.Index, p getParams) (any, error) { return ix.Get(p.Key) })
 	case "list":
 		return onIndex(func(_ call, ix *core.Index, p listParams) (any, error) { return ix.List(p.Offset, p.Limit) })
+	case "passages":
+		return onIndex(passages)
 	case "align":
 		return onIndex(align)
 	case "pairs":
@@ -268,6 +275,26 @@ func search(c call, ix *core.Index, p searchParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		return ix.SearchWithLLM(ctx, j.llm(true), p.Query, p.SearchOptions)
 	})
+}
+
+// passage is a record as an embedder reads it.
+type passage struct {
+	core.Key
+	Text   string `json:"text"`
+	Digest string `json:"digest"`
+}
+
+// maxPassageBytes is within what hosted embedders take.
+const maxPassageBytes = 6000
+
+func passages(_ call, ix *core.Index, _ indexParams) (any, error) {
+	records, err := ix.List(0, math.MaxInt32)
+	all := make([]passage, len(records))
+	for i, record := range records {
+		text := record.Name + ": " + record.Description()
+		all[i] = passage{record.Key, strings.ToValidUTF8(text[:min(len(text), maxPassageBytes)], ""), strconv.FormatUint(xxhash.Sum64String(string(record.Kind)+string(record.JSON)), 36)}
+	}
+	return all, err
 }
 
 func readExamples(c call, p labelParams) (any, error) {

@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
@@ -20,7 +22,10 @@ var (
 	markdownExtensions = []string{".md", ".markdown", ".mdx"}
 	pageExtensions     = append([]string{".txt"}, markdownExtensions...)
 	frontMatter        = regexp.MustCompile(`(?s)\A\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	firstHeading       = regexp.MustCompile(`\A\s*(?:#{1,2} +(.+?)[ #]*|(.+)\n=+ *)(?:\n|\z)`)
+	tomlMatter         = regexp.MustCompile(`(?s)\A\s*?\+\+\+[ \t]*\n(.*?)\+\+\+[ \t]*(?:\n|\z)`)
+	// Site generators take "a, b" for a list under these keys.
+	listKeys     = []string{"tags", "categories", "keywords", "aliases"}
+	firstHeading = regexp.MustCompile(`\A\s*(?:<!--(?s:.*?)-->\s*)*(?:#{1,2} +(.+?)[ #]*|(.+)\n=+ *)(?:\n|\z)`)
 )
 
 func hasExtension(name string, extensions []string) bool {
@@ -79,6 +84,14 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 		if fields = gjson.ParseBytes(converted); fields.IsObject() || !fields.Exists() {
 			text = text[found[1]:]
 		}
+	} else if found := tomlMatter.FindSubmatch(text); found != nil {
+		var values map[string]any
+		err := toml.Unmarshal(found[1], &values)
+		converted, unwritable := json.Marshal(values)
+		if err = cmp.Or(err, unwritable); err != nil {
+			return nil, core.ErrInvalid.Errorf("malformed TOML front matter: %v", err)
+		}
+		fields, text = gjson.ParseBytes(converted), text[len(found[0]):]
 	}
 	title := strings.TrimSuffix(filepath.Base(id), filepath.Ext(id))
 	if heading := firstHeading.FindSubmatch(text); heading != nil {
@@ -94,6 +107,9 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 			own[5] = value.String() + "\n\n" + own[5]
 		case at >= 0:
 			own[2*at+1] = cmp.Or(value.String(), own[2*at+1])
+		case value.Type == gjson.String && slices.Contains(listKeys, strings.ToLower(name)):
+			items, _ := json.Marshal(strings.Split(value.Str, ","))
+			out = append(append(append(gjson.AppendJSONString(out, name), ':'), items...), ',')
 		default:
 			out = append(append(append(gjson.AppendJSONString(out, name), ':'), strings.ReplaceAll(value.Raw, "\n", "")...), ',')
 		}

@@ -24,11 +24,13 @@ func TestAFolderOfPagesIsOneSource(t *testing.T) {
 	sources := testkit.Must(Sources([]string{folderOf(t, map[string]string{
 		"a.md":         "\ufeff---\r\nTitle: First\r\ndate: 2024-03-05\r\ntags:\r\n  - x\r\n  - y\r\n---\r\nBody.\r\n",
 		"deep/b.MD":    "# Second\n\nMore.\n\n---\nnot: front matter\n---\n",
+		"c.md":         "+++\ntags = \"x,y\"\n+++\n<!-- draft -->\n# Third",
 		"plain.txt":    "Just text.",
 		"settings.yml": "theme: dark",
 		".git/c.md":    "hidden",
 	})}))
 	want := `{"date":"2024-03-05","tags":["x","y"],"id":"a.md","title":"First","text":"Body."}
+{"tags":["x","y"],"id":"c.md","title":"Third","text":"\u003c!-- draft --\u003e\n# Third"}
 {"id":"deep/b.MD","title":"Second","text":"# Second\n\nMore.\n\n---\nnot: front matter\n---"}
 {"id":"plain.txt","title":"plain","text":"Just text."}
 `

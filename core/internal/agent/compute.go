@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,12 @@ func (s state) compute() (*state, bool) {
 		}
 	}
 	s.Reading, s.Cited, s.Notes = s.reading.String(), matched.Set.Records, result.Notes
+	for _, noun := range s.reading.Doubts() {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%q matches no field or value, and was taken to mean any document", noun))
+	}
+	if matched.Missing > 0 && s.reading.Where().Denies() {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents lack a field of the condition, and don't count", matched.Missing))
+	}
 	if result.Missing > 0 {
 		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d of the %d documents have no %s, and don't count", result.Missing, matched.Count, work.Args.By+work.Args.Field))
 	}
@@ -119,7 +126,7 @@ func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
 	var said []string
 	for _, g := range groups {
 		if said = append(said, spell(g.Value)); work.Answer == question.AnswerGroups {
-			said[len(said)-1] += fmt.Sprintf(": %d", g.Count)
+			said[len(said)-1] += ": " + spell(cmp.Or(g.Result, any(g.Count)))
 		}
 	}
 	if work.Answer == question.AnswerGroups && result.GroupCount > len(groups) {

@@ -44,6 +44,9 @@ func (s state) lookUp() *state {
 		s.episode.shelf = newShelf(s.episode)
 	}
 	s.Reading = "look for the documents that hold the answer"
+	if s.question.TooLong() {
+		s.Notes = []string{"the question is too long to be read for conditions"}
+	}
 	return s.withMoves()
 }
 

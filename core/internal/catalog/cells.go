@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // asJSON gives the cells their types, and writes each row as an object on the row's own line.
@@ -45,14 +46,14 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 func cellValue(cell string) gjson.Result { return gjson.Result{Type: gjson.String, Str: cell} }
 
 func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, error) {
-	findings, decimal := make([]field.Finding, len(t.header)), ""
+	findings, marks := make([]field.Finding, len(t.header)), map[string]bool{}
 	for i, name := range t.header {
 		profile := field.Profile{Name: name}
 		if profile.Given, _ = field.Given(types, name); knownHeaders[name] && profile.Given.Type == "" {
 			continue
 		}
 		if profile.Given.Type == "" || profile.Given.Type == field.Number {
-			t.dropUnit(c, i)
+			t.dropUnit(c, i, profile.Given.Type != "")
 		}
 		for _, r := range t.rows {
 			if i < len(r.cells) {
@@ -60,16 +61,16 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 			}
 		}
 		if findings[i] = profile.Find(true); findings[i].Type == field.Number && findings[i].Proven {
-			decimal = findings[i].Form
+			marks[findings[i].Form] = true
 		}
 	}
 	readings := make([]field.Reading, len(findings))
 	for i, found := range findings {
 		switch {
 		case found.Doubt.Value == "":
-		case found.Type == field.Number && decimal != "":
-			found.Form = decimal // a file has one way of writing numbers
-		case found.Type == field.Number && t.separator == ',':
+		case found.Type == field.Number && len(marks) == 1:
+			found.Form = map[bool]string{true: "comma", false: "point"}[marks["comma"]] // the file's way
+		case found.Type == field.Number && t.separator == ',' && len(marks) == 0:
 			c.warn("line %d: %q in the field %q is read with a point for its decimal mark; if it has a comma, give the field the type number:comma", found.Doubt.Place, found.Doubt.Value, t.header[i])
 		default:
 			return nil, fault.OnLine(found.Doubt.Place, fault.Invalid.Errorf("%s", found.Ambiguity(t.header[i])))
@@ -81,18 +82,19 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 	return readings, nil
 }
 
-// dropUnit leaves the numbers of a column whose cells all end in one unit, as in "12 km".
-func (t *table) dropUnit(c *Catalog, column int) {
+// dropUnit leaves the numbers of a column whose cells all end in one unit, as in "12 km". The
+// unit joins the column's name, unless the user has named that.
+func (t *table) dropUnit(c *Catalog, column int, named bool) {
 	unit := ""
 	for _, r := range t.rows {
-		if column >= len(r.cells) || r.cells[column] == "" {
+		if column >= len(r.cells) || field.IsBlank(r.cells[column]) {
 			continue
 		}
 		at := strings.LastIndexByte(r.cells[column], ' ')
 		_, withPoint := field.ParseNumber(r.cells[column][:max(at, 0)], '.')
 		_, withComma := field.ParseNumber(r.cells[column][:max(at, 0)], ',')
 		own := r.cells[column][max(at, 0):]
-		if unit = cmp.Or(unit, own); !withPoint && !withComma || own != unit || strings.ContainsAny(own, "0123456789") {
+		if unit = cmp.Or(unit, own); !withPoint && !withComma || own != unit || strings.ContainsAny(own, "0123456789$€£¥₹%") {
 			return
 		}
 	}
@@ -101,7 +103,10 @@ func (t *table) dropUnit(c *Catalog, column int) {
 			r.cells[column] = strings.TrimSuffix(r.cells[column], unit)
 		}
 	}
-	if unit != "" {
+	if name := t.header[column]; unit != "" {
+		if !slices.Contains(text.Words(name), strings.ToLower(unit[1:])) && !named {
+			t.header[column] += " (" + unit[1:] + ")"
+		}
 		c.warn("the field %q is read as numbers of %q", t.header[column], unit[1:])
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,7 @@ const (
 var (
 	// These headers have a meaning, so they are known in any case. Their cells stay strings.
 	knownHeaders = text.SetOf("id _id title name group text body content abstract description")
-	totalLabels  = text.SetOf("total totals sum total: grand")
+	totalLabels  = text.SetOf("total totals sum summe grandtotal")
 )
 
 // table is a CSV or TSV file.
@@ -127,7 +128,7 @@ func (t *table) takeHeader(c *Catalog) error {
 	}
 	for i, name := range top.cells {
 		_, isNumber := field.ParseNumber(name, '.')
-		if _, isDate := field.ParseDate(name, false); len(name) > maxHeaderBytes || isDate || isNumber && len(name) != len("2024") {
+		if _, isDate := field.ParseDate(name, false); len(name) > maxHeaderBytes || isDate && (i == 0 || name[0] <= '9') || isNumber && len(name) != len("2024") {
 			return fault.OnLine(top.line, fault.Invalid.Errorf("a table needs a header that names its columns, and %.40q is no name", name))
 		}
 		key := strings.ToLower(name)
@@ -145,23 +146,30 @@ func (t *table) takeHeader(c *Catalog) error {
 }
 
 func (t *table) checkRows(c *Catalog, top row) error {
-	kept, short := t.rows[:0], 0
-	for i, r := range t.rows {
+	for len(t.rows) > 1 && t.isFooter(t.rows[len(t.rows)-1], top) {
+		c.warn("line %d is taken for a total or a footnote, and left out", t.rows[len(t.rows)-1].line)
+		t.rows = t.rows[:len(t.rows)-1]
+	}
+	kept, warned := t.rows[:0], false
+	for _, r := range t.rows {
 		if extra := (row{cells: r.cells[min(len(r.cells), len(t.header)):]}); extra.filled() > 0 {
 			return fault.OnLine(r.line, fault.Invalid.Errorf("the row has %d cells, and the header %d; does a cell with %q in it lack its quotes?", len(r.cells), len(t.header), t.separator))
+		} else if slices.Equal(r.cells, top.cells) {
+			continue // of files that were joined
 		}
-		label, _, _ := strings.Cut(strings.ToLower(r.cells[0]), " ")
-		switch isLast := i == len(t.rows)-1 && i > 0; {
-		case r.cells[0] == top.cells[0] && strings.Join(r.cells, "\n") == strings.Join(top.cells, "\n"):
-		case isLast && (totalLabels[label] && r.filled() < top.filled() || r.filled() == 1 && top.filled() > 2):
-			c.warn("line %d is taken for a total or a footnote, and left out", r.line)
-		default:
-			if kept = append(kept, r); len(r.cells) < top.filled() && short == 0 {
-				short = r.line
-				c.warn("line %d has %d cells, and the header %d; the rest count as missing", r.line, len(r.cells), len(t.header))
-			}
+		if kept = append(kept, r); len(r.cells) < top.filled() && !warned {
+			warned = true
+			c.warn("line %d has %d cells, and the header %d; the rest count as missing", r.line, len(r.cells), len(t.header))
 		}
 	}
 	t.rows = kept
 	return nil
+}
+
+// isFooter finds a lone cell, a row of totals, and a row with nothing but numbers below rows that have names.
+func (t *table) isFooter(r, top row) bool {
+	label := r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })]
+	_, isNumber := field.ParseNumber(strings.ReplaceAll(label, ",", ""), '.')
+	unnamed := isNumber && r.cells[0] == "" && !slices.ContainsFunc(t.rows[:len(t.rows)-1], func(above row) bool { return above.cells[0] == "" })
+	return unnamed || totalLabels[strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(label, ":")), " ", "")] || r.filled() == 1 && top.filled() > 2 && (len(r.cells) == 1 || strings.Contains(label, " "))
 }

@@ -69,6 +69,10 @@ type wrapping struct {
 
 func wrappingOf(value gjson.Result) (w wrapping) {
 	for key, member := range members(value) {
+		// A list that stands alone may have a name of the user's own, as in {"orders": [...]}.
+		if member.IsArray() && member.Get("0").IsObject() && len(value.Map()) == 1 {
+			w.others = member
+		}
 		switch key.Str {
 		case "tools", "functions":
 			if first := member.Get("0"); member.IsArray() && (first.IsObject() || !first.Exists()) {

@@ -86,6 +86,8 @@ func calendarDate(s string, dayFirst bool) (year, month, day int, ok bool) {
 	switch {
 	case month > 0 && len(parts) == 1 && len(parts[0]) == 4:
 		return number(0), month, 0, true
+	case month > 0 && len(parts) == 1 && len(s) == len("Mar-24") && s[3] == '-':
+		return fullYear(number(0)), month, 0, true
 	case month > 0 && len(parts) == 2:
 		day = number(1 - yearAt)
 	case month == 0 && len(parts) == 2 && len(parts[0]) == 4 && len(parts[1]) == 2 && s[4] == '-':
@@ -94,16 +96,18 @@ func calendarDate(s string, dayFirst bool) (year, month, day int, ok bool) {
 		return 0, 0, 0, false // the last is a version, such as 1.2.10
 	case yearAt == 0:
 		month, day = number(1), number(2)
-	case dayFirst || strings.Contains(s, "."):
+	case dayFirst:
 		day, month = number(0), number(1)
 	default:
 		month, day = number(0), number(1)
 	}
 	if year = number(yearAt); len(parts[yearAt]) == 2 {
-		year = 1900 + centuryPivot + (year+100-centuryPivot)%100
+		year = fullYear(year)
 	}
 	return year, month, day, month > 0 && day > 0 && len(parts[yearAt])%2 == 0
 }
+
+func fullYear(short int) int { return 1900 + centuryPivot + (short+100-centuryPivot)%100 }
 
 func hasShortYear(date string) bool {
 	for _, digits := range strings.FieldsFunc(date, func(r rune) bool { return r < '0' || r > '9' }) {

@@ -81,4 +81,5 @@ func ParseBoolean(s string) (float64, bool) {
 	return 0, falseWords[word]
 }
 
-func isBlank(s string) bool { return s == "" || len(s) < 8 && blankWords[strings.ToLower(s)] }
+// IsBlank reports whether a string stands for no value.
+func IsBlank(s string) bool { return s == "" || len(s) < 8 && blankWords[strings.ToLower(s)] }

@@ -33,6 +33,8 @@ type Profile struct {
 	Given Reading
 
 	values, typed, bytes, longest, links, bracketed int
+	sign                                            string // of a currency, or for per cent
+	mixed                                           bool
 	isList                                          bool
 	fits, misfits                                   [len(scalarReadings)]int
 	firstMisfit, firstFit                           [len(scalarReadings)]Sample
@@ -58,8 +60,13 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 	if len(p.strings) < sampleSize {
 		p.strings = append(p.strings, s)
 	}
-	if p.isList || isBlank(s) {
+	if p.isList || IsBlank(s) {
 		return
+	}
+	if sign := strings.Map(onlySigns, s); sign != "" && p.sign == "" || p.values == 1 {
+		p.sign, p.mixed = sign, p.values > 1 && sign == "%"
+	} else if sign != p.sign && (sign != "" || p.sign == "%") {
+		p.mixed = true
 	}
 	previous := math.NaN()
 	for i, reading := range scalarReadings {
@@ -74,6 +81,13 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 		}
 		previous = read
 	}
+}
+
+func onlySigns(r rune) rune {
+	if r == ' ' || !strings.ContainsRune(ornaments, r) {
+		return -1
+	}
+	return r
 }
 
 func note(count *int, first *Sample, sample Sample) {
@@ -154,6 +168,13 @@ func (p *Profile) scalar(wanted Reading) Finding {
 	}
 	if first := p.firstFit[best].Value; found.Type == Date && first != "" && hasShortYear(first) {
 		found.Note = fmt.Sprintf("the field %q has years of two digits, as in %q, which are read as 1930 to 2029", p.Name, first)
+	}
+	// Points between the parts of a date nearly always put the day first.
+	if found.Type == Date && strings.Count(found.Doubt.Value, ".") >= 2 {
+		found.Form, found.Doubt, found.Note = "dmy", Sample{}, fmt.Sprintf("%q in the field %q is read with its day first; if it isn't, give the field the type date:mdy", found.Doubt.Value, p.Name)
+	}
+	if found.Type == Number && p.mixed {
+		found.Note = fmt.Sprintf("the field %q mixes currencies or percentages, and its numbers are compared as they stand", p.Name)
 	}
 	if found.Type == Number && p.Given.Type == "" && p.maySerial() {
 		found.Note = fmt.Sprintf("the field %q is read as numbers; if they are a spreadsheet's dates, give it the type date:serial", p.Name)

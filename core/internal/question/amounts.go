@@ -30,6 +30,7 @@ var (
 		gte: at least, since, since before, minimum, minimum of, min, > =, ≥, starting from, starting at, on or after, in or after, at or above, reach, reaches, reached, hit
 		lt: under, below, beneath, before, prior to, pre, predate, predates, predating, sub, south of, short of, <
 		lte: at most, up to, until, till, through, within, inside, by, maximum, maximum of, max, max of, < =, ≤, on or before, in or before, at or below, capped at
+		ne: ! =, < >
 		eq: exactly, precisely, equal to, =`)
 	followers = phrasesOf(`gte: +, plus, or more, or over, or above, or up, and up, and over, and above, and beyond, or after, and after, or since, onward, onwards, and onward, and onwards, minimum, or so
 		lte: or less, or under, or below, and under, and below, or before, and before, max, maximum, tops, at most, at the most`)
@@ -167,6 +168,9 @@ func (q *Question) readRange(c *comparison, between bool) {
 		if factor := multipliers[q.at(upper.to-1)]; upper.scaled && !c.scaled && c.least*factor <= upper.least { // 5 to 10k
 			c.least, c.scaled = c.least*factor, true
 		}
+		if upper.most < c.least && upper.date == "" && c.date == "" {
+			c.least, c.most, upper.least, upper.most = upper.least, upper.most, c.least, c.most
+		}
 		c.op, c.upper, c.to = "between", &upper, upper.to
 		for i := c.to; i < min(c.to+5, len(q.Tokens)); i++ {
 			c.cues[i] = inclusiveness[q.at(i)]
@@ -199,7 +203,7 @@ func (q *Question) readFollower(c *comparison) {
 func (q *Question) evidenceNear(c *column, i, step int, cues *marks) (evidence float32) {
 	for strays, weight := 0, float32(1); q.at(i) != "" && strays < 3; i += step {
 		w, strength := q.at(i), q.naming(c, i)
-		if s := scales[w]; s != nil {
+		if s := scales[w]; s != nil && !vagueWords[w] {
 			fit, _ := s.fit(c)
 			strength = max(strength, fit*bySynonym)
 		}
@@ -291,7 +295,7 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 		where.Value = most
 	} else if (op == "" || op == "eq") && least == most {
 		where.Op = "eq"
-	} else if op != "lt" && op != "gte" {
+	} else if op != "lt" && op != "gte" && op != "ne" {
 		where.Op, where.Value = "between", []any{least, most}
 	}
 	if next := q.after(c.to - 1); units[q.at(next)].size > 0 {
@@ -302,6 +306,9 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 		return
 	} else if isYear && column.attributes["origin"] {
 		evidence += 0.2
+	}
+	if evidence == 0 && c.op == "" && !isYear {
+		return
 	}
 	o := q.propose(isAmount, c.from, c.to, column, where)
 	o.cues, o.evidence, o.firm = cues, evidence, c.op != "" || isYear

@@ -7,7 +7,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
-var opSigns = map[string]string{"eq": "is", "in": "is one of", "lt": "<", "lte": "≤", "gt": ">", "gte": "≥", "between": "is between", "contains": "mentions"}
+var opSigns = map[string]string{"eq": "is", "ne": "is not", "in": "is one of", "lt": "<", "lte": "≤", "gt": ">", "gte": "≥", "between": "is between", "contains": "mentions"}
 
 // Describe puts a condition into words.
 func Describe(where toolbox.Condition) string {
@@ -72,7 +72,7 @@ func (w *Work) describe(documents string) string {
 	end := map[bool]string{true: "highest", false: "lowest"}[a.Order == "desc" || a.Op == "max"]
 	switch {
 	case w.Answer == AnswerGroups:
-		return fmt.Sprintf("count by %s %s", a.By, documents)
+		return fmt.Sprintf("give the %s for each %s among %s", strings.TrimSpace(a.Metric+" "+a.Field), a.By, documents)
 	case w.Answer == AnswerDistinct:
 		return fmt.Sprintf("count the values of %s among %s", a.By, documents)
 	case a.Op == "group_by":
@@ -92,3 +92,15 @@ func (w *Work) describe(documents string) string {
 	}
 	return fmt.Sprintf("take the %s of %s over %s", a.Op, a.Field, documents)
 }
+
+// Doubts returns the nouns that were taken to mean any document, though the corpus hardly suggests it.
+func (r Reading) Doubts() []string {
+	doubts := r.nouns
+	for i := range doubts {
+		doubts[i] = doubts[i] && r.Model != nil && r.centrality(i) < kindLike
+	}
+	return r.spans(&doubts)
+}
+
+// TooLong reports whether the question has too many words to be read for conditions.
+func (q *Question) TooLong() bool { return len(q.Tokens) > maxTokens }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/toolbox"
@@ -12,7 +13,7 @@ import (
 var irregularParticiples = text.SetOf("written built made shot born held sold set known given taken drawn grown driven led won run done seen put paid sent spent kept brought sung")
 
 func isParticiple(w string) bool {
-	return len(w) > 4 && (strings.HasSuffix(w, "ed") || strings.HasSuffix(w, "ing")) || irregularParticiples[w]
+	return len(w) > 3 && strings.HasSuffix(w, "ed") || len(w) > 4 && strings.HasSuffix(w, "ing") || irregularParticiples[w]
 }
 
 func isPlural(w string) bool { return len(w) > 3 && w[len(w)-1] == 's' && w[len(w)-2] != 's' }
@@ -52,6 +53,8 @@ func (r Reading) isIdle(i int) bool {
 	w := r.at(i)
 	_, anyOf := r.says(i, "least one")
 	switch {
+	case !r.used[i] && (r.qualifies(i) || w != "" && strings.Contains("≠<>≤≥~≈", w) || graded(w, "er") != nil):
+		return false
 	case r.used[i] || !r.isWord(i) || anyOf || spelled[w] > 0 && (w == "one" || r.at(i-1) == "those" || r.at(i-1) == "these" || r.at(i-2) == "of"):
 		return true
 	case (w == "display" || w == "print") && (!r.isWord(i-1) || r.at(i-1) == "please" || r.at(i-1) == "you"), w == "mean" && r.at(i-1) == "i", w == "without" && r.namesUsedField(i+2) && r.namesTime(i+2):
@@ -64,7 +67,7 @@ func (r Reading) isIdle(i int) bool {
 		return false
 	}
 	return isFunction(w) || fillers[w] || recordNouns[w] || proseNouns[w] || mentionVerbs[w] && r.takes(isMention) || sumWords[w] || averageWords[w] && r.Work != nil && r.Work.Args.Op == "average" ||
-		r.namesUsedField(i) || permitting[w] && r.takes(isFlag) || w == "other" || w == "apart" || w == "aside" || w == "leaving"
+		r.namesUsedField(i) || permitting[w] && r.takes(isFlag) || w == "between" && r.at(i+1) == "them" || w == "other" || w == "apart" || w == "aside" || w == "leaving"
 }
 
 // strangers returns the words that are neither idle nor a name for the documents, and the cues.
@@ -92,25 +95,14 @@ func (r Reading) leftoverChoices() []Choice {
 	if r.isIdle(i) || r.inAside(i) && !r.asideIsNeeded(i) {
 		return []Choice{{Reading: r}}
 	}
-	unread := r
+	unread, t := r, r.Tokens[i]
 	unread.unread[i] = true
-	t := r.Tokens[i]
-	central := r.centrality(i)
-	isName := t.Capital && central < 0.8 && r.Weight(t.Text) > 1 && !r.namesUsedField(r.after(i))
-	if w := t.Text; !r.inAside(i) && (t.kind == number || spelled[w] != 0 || isName || r.isOtherEvent(i) || t.quote > 0 || negators[w] || ordinals[w] || r.isRelativeTime(i) || graded(w, "est") != nil || graded(w, "er") != nil || strings.HasSuffix(w, "iest")) {
-		return []Choice{{Reading: unread}}
-	}
 	part, linked := r.partOf(i)
+	central := r.centrality(i)
 	if r.Model == nil && part == asNoun {
 		central = kindLike
 	}
-	// One noun names the documents. Any other that isn't near it is a condition.
-	isCondition := part == asModifier || part == asObject || part == asNoun && r.passed.any()
-	ofValue := slices.ContainsFunc(r.options, func(o *option) bool { return o.kind == isValue && o.from == i && o.to == i+1 && o.firm })
-	isState := part == asOther && isParticiple(t.Text) && !attributes["origin"][t.stem] && !r.used[min(r.after(i), maxTokens-1)] && graded(r.at(r.before(i)), "est") == nil && r.at(r.after(i)+1) != "most"
-	// "Four lanes" isn't four of whatever field has room for it.
-	isCounted := slices.ContainsFunc(r.taken, func(o *option) bool { return o.kind == isAmount && o.to == i && o.evidence == 0 && !o.column.temporal })
-	if isCounted || ofValue && part != asRemark && part != asLink && !r.inAside(i) || isState || isCondition && (central < kindLike || part == asObject && central < 0.6) && !r.repeatsNoun(i) && !r.namesUsedField(r.after(i)) || !r.inAside(i) && r.namesAny(i) >= byShortForm && central < kindLike && part != asNoun && part != asLink {
+	if !r.inAside(i) && r.isNeverIdle(i, central) || r.setsCondition(i, part, central) {
 		return []Choice{{Reading: unread}}
 	}
 	s := Signals{{"pass", 1}, {"pass." + part, 1}}
@@ -120,7 +112,7 @@ func (r Reading) leftoverChoices() []Choice {
 	s.Add("pass.names another field", r.namesAny(i))
 	s.Flag("pass.gradable", scales[t.Text] != nil)
 	s.Flag("pass.no condition", len(r.taken) == 0 && part != asNoun)
-	s.Flag("pass.after another", r.passed.any() && part == asNoun)
+	s.Flag("pass.after another", r.nouns.any() && part == asNoun)
 	s.Flag("pass.after a value", part == asNoun && r.held[max(r.before(i), 0)])
 	s.Flag("pass.could be a value", slices.ContainsFunc(r.options, func(o *option) bool { return o.kind == isValue && o.from <= i && i < o.to }))
 	s.Flag("pass.is a word of a value alone", slices.ContainsFunc(r.options, func(o *option) bool { return o.owned && o.from == i }))
@@ -135,8 +127,93 @@ func (r Reading) leftoverChoices() []Choice {
 		s.Flag("pass.links a date", linked.column.temporal)
 		s.Flag("pass.contradicted", linked.kind == isValue && linked.from > i && r.contradicts(i, linked))
 	}
-	r.passed[i] = part == asNoun || part == asModifier || part == asObject || part == asSetting
+	r.passed[i], r.nouns[i] = part != asRemark, part == asNoun || part == asModifier
 	return []Choice{{Reading: unread}, {s, r}}
+}
+
+// isNeverIdle reports whether a word is of a kind that always means something: a number, a name, a
+// sign, a denial or a comparison.
+func (r Reading) isNeverIdle(i int, central float32) bool {
+	t := r.Tokens[i]
+	isName := t.Capital && central < 0.8 && r.Weight(t.Text) > 1 && !r.namesUsedField(r.after(i))
+	w := t.Text
+	return t.kind == mark || strings.ContainsAny(w, "0123456789") || spelled[w] != 0 || isName || t.quote > 0 || negators[w] || ordinals[w] || mentionVerbs[w] || r.qualifies(i) ||
+		r.isRelativeTime(i) || r.isOtherEvent(i) || graded(w, "est") != nil || graded(w, "er") != nil || strings.HasSuffix(w, "iest")
+}
+
+// qualifies finds the first words of "only black", "about 20" and "early 2021", and a "than" with no amount.
+func (r Reading) qualifies(i int) bool {
+	w := r.at(i)
+	return w == "than" && r.at(i-1) != "other" && r.at(i-1) != "rather" || slices.ContainsFunc(r.taken, func(o *option) bool {
+		return o.from == r.after(i) && (w == "only" && o.kind == isValue && o.column.Type == field.List && auxiliaries[r.at(i-1)] || o.kind == isAmount && vagueWords[w] && isPoint(o))
+	})
+}
+
+var vagueWords = text.SetOf("about around roughly approximately nearly almost early late mid")
+
+// setsCondition reports whether a word stands where it can't be passed over. One noun names the
+// documents; any other that isn't near it, and anything said of them, is a condition.
+func (r Reading) setsCondition(i int, part string, central float32) bool {
+	if part == asRemark {
+		return false
+	}
+	t, inRequest := r.Tokens[i], !r.inAside(i)
+	// "Four lanes" isn't four of whatever field has room for it.
+	isCounted := slices.ContainsFunc(r.taken, func(o *option) bool { return o.kind == isAmount && o.to == i && o.evidence < 0.2 && !o.column.temporal })
+	ofValue := slices.ContainsFunc(r.options, func(o *option) bool { return o.kind == isValue && o.from == i && o.to == i+1 && o.firm })
+	if isCounted || inRequest && part != asLink && (ofValue || r.isFieldName(i, central)) {
+		return true
+	} else if r.repeatsNoun(i) || r.namesUsedField(r.after(i)) {
+		return false
+	}
+	switch part {
+	case asNoun:
+		_, nearValue := r.nearestValue(r.meaning(i))
+		return r.takes(isTitle) && !r.held[max(r.before(i), 0)] && central < 0.9 || r.hasNounBefore(i) && central < kindLike || nearValue > max(central, kindLike) && r.Index.Keywords.Term(t.Text) < 0 && !r.held[max(r.before(i), 0)]
+	case asModifier:
+		return central < kindLike
+	case asObject:
+		return central < 0.6
+	case asOther:
+		return !attributes["origin"][t.stem] && !r.leadsOn(i)
+	}
+	return false
+}
+
+// isFieldName leaves out the "game" of game_type, and the plural after a value: "blogging platforms".
+func (r Reading) isFieldName(i int, central float32) bool {
+	return !r.held[max(r.before(i), 0)] && slices.ContainsFunc(r.columns, func(c *column) bool {
+		isHead := c.Type != field.Boolean && c.Type != field.Text && len(c.words) > 0 && c.words[len(c.words)-1].stem == r.Tokens[i].stem
+		return isHead && (central < 0.75 || len(c.words) == 1 && c.hasValues())
+	})
+}
+
+func (r Reading) hasNounBefore(i int) bool {
+	for j := range i {
+		if r.nouns[j] && !r.inAside(j) {
+			return true
+		}
+	}
+	return false
+}
+
+// leadsOn reports whether a verb is tied to words that are accounted for, as in "ranks highest".
+func (r Reading) leadsOn(i int) bool {
+	next := r.after(i)
+	for next < i+4 && r.isWord(next) && !r.used[next] && r.isIdle(next) && !connectives[r.at(next)] {
+		next++
+	}
+	return r.isWord(next) && r.used[next] && r.at(next) != "how" && r.at(next) != "count" || graded(r.at(r.before(i)), "est") != nil || r.at(r.before(i)) == "recently"
+}
+
+// hasSubjectBefore reports whether the clause has already named the documents, and gone on to say something of them.
+func (r Reading) hasSubjectBefore(i int) bool {
+	for j := i - 2; j >= 0 && r.Tokens[j].clause == r.Tokens[i].clause; j-- {
+		if isSubject := r.nouns[j] || slices.ContainsFunc(r.taken, func(o *option) bool { return o.plural && o.to == j+1 }); isSubject && !r.held[r.before(i)] && !r.used[r.before(i)] && !connectives[r.at(i-1)] && r.at(i-1) != "which" && r.at(i-1) != "what" {
+			return true
+		}
+	}
+	return false
 }
 
 // kindLike is the centrality from which a word may name the corpus's kind of document.
@@ -144,7 +221,7 @@ const kindLike = 0.4
 
 func (r Reading) repeatsNoun(i int) bool {
 	for j := range i {
-		if r.passed[j] && r.Alike(r.meaning(i), r.meaning(j)) > closeMeaning || r.passed[j] && r.Tokens[j].stem == r.Tokens[i].stem {
+		if r.nouns[j] && r.Alike(r.meaning(i), r.meaning(j)) > closeMeaning || r.nouns[j] && r.Tokens[j].stem == r.Tokens[i].stem {
 			return true
 		}
 	}
@@ -197,7 +274,7 @@ func (r Reading) partOf(i int) (string, *option) {
 		start--
 	}
 	previous := r.at(before)
-	afterNoun := r.isWord(before) && (r.held[before] || r.passed[before] || recordNouns[previous] || pronouns[previous] || auxiliaries[previous] || previous == "that" || previous == "which" || previous == "not" || previous == "and" || previous == "but" || previous == "to")
+	afterNoun := r.isWord(before) && (r.held[before] || r.nouns[before] || recordNouns[previous] || pronouns[previous] || auxiliaries[previous] || previous == "that" || previous == "which" && r.nouns.any() || previous == "not" || previous == "and" || previous == "but" || previous == "to")
 	next := r.after(i)
 	for next < min(i+4, len(r.Tokens)) && !r.held[next] && (isFunction(r.at(next)) && !auxiliaries[r.at(next)] && r.at(next) != "that" && r.at(next) != "with" || r.used[next] && !mentionVerbs[r.at(next)] || fillers[r.at(next)] && r.at(next+1) != "a") {
 		next = r.after(next)
@@ -210,7 +287,7 @@ func (r Reading) partOf(i int) (string, *option) {
 			behind = o
 		}
 	}
-	verbal := isParticiple(w) || afterNoun && (behind == nil || isPlural(previous) || r.Tokens[before].Capital && !isPlural(w) && ahead != nil)
+	verbal := isParticiple(w) || afterNoun && (behind == nil || r.centrality(i) < 0.6 && (behind.plural || r.Tokens[before].Capital && !isPlural(w) && ahead != nil))
 	switch lead := r.at(start); {
 	case r.inAside(i) && r.centrality(i) < 0.5 && ahead == nil && behind == nil:
 		return asRemark, nil
@@ -224,9 +301,9 @@ func (r Reading) partOf(i int) (string, *option) {
 		return asSetting, nil
 	case !r.endsNounPhrase(i) && !afterNoun:
 		return asModifier, nil
-	case (r.passed.any() || r.held.overlaps(0, i) || r.at(start) == "on") && (prepositions[lead] && lead != "of" && lead != "among" || auxiliaries[lead] && start < before && lead != "is" && lead != "are" && lead != "was" && lead != "were") || lead == "about" || lead == "with" || r.Work.Args.Op != "group_by" && (previous == "most" || previous == "fewest" || previous == "least"):
+	case (r.nouns.any() || r.held.overlaps(0, i) || r.at(start) == "on") && (prepositions[lead] && lead != "of" && lead != "among" || auxiliaries[lead] && start < before && lead != "is" && lead != "are" && lead != "was" && lead != "were") || lead == "about" || lead == "with" || r.Work.Args.Op != "group_by" && (previous == "most" || previous == "fewest" || previous == "least"):
 		return asObject, nil
-	case start < before && r.free(start) && !r.isIdle(start):
+	case start < before && r.free(start) && !r.isIdle(start), !verbal && r.hasSubjectBefore(i):
 		return asObject, nil
 	case !verbal:
 		return asNoun, nil
@@ -243,12 +320,12 @@ const (
 // is a value of the field but not that document's own, the link means something else.
 func (r Reading) contradicts(i int, o *option) bool {
 	link := text.Key(r.span(i, o.from))
-	holders, _, err := r.Filter(r.All, toolbox.Condition{Op: "contains", Value: link})
+	holders, err := r.Filter(r.All, toolbox.Condition{Op: "contains", Value: link})
 	if err != nil {
 		return false
 	}
 	own, others := 0, 0
-	for _, record := range holders.Records[:min(len(holders.Records), linkSample)] {
+	for _, record := range holders.Set.Records[:min(len(holders.Set.Records), linkSample)] {
 		_, rest, _ := strings.Cut(text.Key(text.Clip(r.Body(record), 2000)), link+" ")
 		words := wordsOf(text.Clip(rest, 60))
 		codes, _ := o.column.Codes(int(record))

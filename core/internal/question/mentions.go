@@ -171,7 +171,7 @@ func (q *Question) partsList(i int) bool {
 func (q *Question) proposeMention(z *zone, from, to int) {
 	phrase := q.span(from, to)
 	where := toolbox.Condition{Field: z.field, Op: "contains", Value: phrase}
-	holders, _, err := q.Filter(q.All, where)
+	holders, err := q.Filter(q.All, where)
 	if err != nil {
 		return
 	}
@@ -186,7 +186,7 @@ func (q *Question) proposeMention(z *zone, from, to int) {
 	if z.trailing {
 		atCue = to == z.to || q.at(to) == `"` || q.at(to) == "'"
 	}
-	o.cues, o.firm = z.cues, first.quote > 0 || starts && ends && len(holders.Records) > 0
+	o.cues, o.firm = z.cues, first.quote > 0 || starts && ends && len(holders.Set.Records) > 0
 	s.Flag("mention.quoted", first.quote > 0)
 	s.Flag("mention.at its cue", atCue)
 	s.Flag("mention.whole", starts && ends)
@@ -194,7 +194,7 @@ func (q *Question) proposeMention(z *zone, from, to int) {
 	s.Flag("mention.cuts a name", cutsName && first.quote == 0)
 	s.Flag("mention.capitals", first.Capital && !mixed)
 	s.Flag("mention.runs past its capitals", mixed && first.quote == 0)
-	s.Flag("mention.in no document", len(holders.Records) == 0 && first.quote == 0)
+	s.Flag("mention.in no document", len(holders.Set.Records) == 0 && first.quote == 0)
 	s.Flag("mention.has an and", first.quote == 0 && strings.Contains(phrase, " and "))
 	s.Flag("mention.names a field", q.namesAny(from) >= bySynonym && !atCue)
 }

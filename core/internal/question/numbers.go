@@ -72,7 +72,11 @@ func (q *Question) cardinalAt(i int) (value float64, end int) {
 			return fraction, end
 		}
 	}
-	switch value, isNumber := field.ParseNumber(w, '.'); {
+	value, isNumber := field.ParseNumber(w, '.')
+	if !isNumber {
+		value, isNumber = field.ParseNumber(w, ',')
+	}
+	switch {
 	case (w == "a" || w == "an") && counts(i+1), w == "single" && q.namesAny(q.after(i)) >= byShortForm:
 		return 1, i + 1
 	case isNumber && q.Tokens[i].kind == number:

@@ -69,6 +69,7 @@ type option struct {
 	column   *column
 	where    toolbox.Condition
 	firm     bool    // the words are the value's own, or a comparison's
+	plural   bool    // its words are the plural of its value, and so a noun for the documents
 	inRange  bool    // of its field's values
 	owned    bool    // its one word is in few documents but those with the value
 	evidence float32 // that the words are about its field
@@ -92,7 +93,7 @@ type Question struct {
 
 // Parse reads a question.
 func (l *Lexicon) Parse(s string) *Question {
-	q := &Question{Lexicon: l, Text: text.Fold(s), names: map[*column][]float32{}, matches: map[string][]int32{}}
+	q := &Question{Lexicon: l, Text: text.Fold(strings.ReplaceAll(s, "≠", "!=")), names: map[*column][]float32{}, matches: map[string][]int32{}}
 	q.Tokens = Tokenize(q.Text)
 	if q.Named = l.Namings(q.Tokens); len(q.Tokens) > maxTokens {
 		return q
@@ -249,7 +250,7 @@ func (q *Question) findClauses() {
 	for i := range q.Tokens {
 		t := &q.Tokens[i]
 		t.clause = len(q.asides)
-		stops := t.kind == mark && t.quote == 0 && (strings.Contains(".?!:;—–\n", t.Text) && !endsInitial(q.Tokens[:i], *t) && letterAt(q.Text, t.End) == 0 || t.Text == "-" && q.after(i-1) == i)
+		stops := t.kind == mark && t.quote == 0 && (strings.Contains(".?!:;—–\n", t.Text) && !endsInitial(q.Tokens[:i], *t) && letterAt(q.Text, t.End) == 0 && q.at(i+1) != "=" || t.Text == "-" && q.after(i-1) == i)
 		if !stops && i < len(q.Tokens)-1 && (t.Text != "," || t.quote > 0) {
 			continue
 		}
@@ -282,6 +283,12 @@ func (q *Question) propose(kind string, from, to int, c *column, where toolbox.C
 func (q *Question) compareOptions() {
 	q.options = slices.DeleteFunc(slices.Clone(q.options), func(o *option) bool {
 		first := q.Tokens[o.from]
+		// The request has the last word on what an aside brings up.
+		if q.inAside(o.from) && o.kind == isValue && slices.ContainsFunc(q.options, func(other *option) bool {
+			return other.firm && !q.inAside(other.from) && Describe(other.where) == Describe(o.where)
+		}) {
+			return true
+		}
 		return o.kind == isMention && !q.zoneAt(o.from).trailing && q.partsList(o.from-1) && o.from > q.zoneAt(o.from).from && first.quote == 0 && !first.Capital && q.leadsToOption(o)
 	})
 	for _, o := range q.options {

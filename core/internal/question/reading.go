@@ -29,7 +29,8 @@ type Reading struct {
 	held   marks // the conditions' own words
 	used   marks // those and their cues, and the work's
 	unread marks
-	passed marks // nouns that are taken to mean any document
+	passed marks // words that are taken to set no condition
+	nouns  marks // those of them that name the documents
 }
 
 // Choice is one way to go on reading.
@@ -187,8 +188,8 @@ func (r Reading) Matches() []int32 {
 	}
 	key := Describe(*where)
 	if _, known := r.matches[key]; !known {
-		if set, _, err := r.Filter(r.All, *where); err == nil {
-			r.matches[key] = set.Records
+		if found, err := r.Filter(r.All, *where); err == nil {
+			r.matches[key] = found.Set.Records
 		}
 	}
 	return r.matches[key]

@@ -111,7 +111,7 @@ func numberEnd(s string, start int) int {
 	for i < len(s) {
 		digitsAfter := len(s[i+1:]) - len(strings.TrimLeft(text.Clip(s[i+1:], 5), "0123456789")) - max(0, len(s[i+1:])-5)
 		isDate := s[i] == '-' && digitsAfter == 2 && (i-start == 4 && s[i+1:i+3] <= "12" || i-start == 7 && s[start+4] == '-')
-		if !isDigit(s[i]) && (s[i] != '.' || digitsAfter == 0) && (s[i] != ',' || digitsAfter != 3) && !isDate {
+		if !isDigit(s[i]) && (s[i] != '.' || digitsAfter == 0) && (s[i] != ',' || digitsAfter == 0 || digitsAfter > 3) && !isDate {
 			break
 		}
 		i++

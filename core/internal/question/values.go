@@ -287,7 +287,7 @@ func (q *Question) describeValue(from, to int, best valueRef, values []any, docu
 	}
 	o := q.propose(isValue, from, to, c, where)
 	s, first := &o.signals, &q.Tokens[from]
-	o.firm = best.how <= asAlias
+	o.firm, o.plural = best.how <= asAlias, best.how != asIs && isPlural(q.at(to-1)) && !q.Tokens[to-1].Capital
 	s.Flag("value."+matchNames[best.how], true)
 	s.Flag("value.firm", o.firm)
 	s.Flag("value.of several words", words > 1 || o.firm && to-from > 1)

@@ -2,6 +2,7 @@ package question
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/field"
 	"github.com/toolsift/toolsift/core/internal/toolbox"
@@ -46,7 +47,7 @@ func (r Reading) workChoices() []Choice {
 	p.all.add(p.k.from, p.k.to)
 	r.stage = done
 	p.choices = []Choice{{Reading: r}}
-	if p.count.any() && p.at(p.howMany-1) != "much" || p.sum.any() && len(r.taken) > 0 {
+	if p.count.any() && p.at(p.howMany-1) != "much" && !p.countsValues() || p.sum.any() && len(r.taken) > 0 {
 		s := p.offer("count", Work{Args: toolbox.Args{Op: "count"}}, p.count, p.sum)
 		s.Flag("count.no cue", !p.count.any())
 		s.Flag("count.no condition", len(r.taken) == 0)
@@ -57,16 +58,27 @@ func (r Reading) workChoices() []Choice {
 		p.offerGroups(c)
 		p.offerField(c)
 	}
-	if len(r.taken) > 0 && !r.takes(isTitle) && !slices.ContainsFunc(r.Tokens, func(t Token) bool { return t.Text == "when" || t.Text == "why" || t.Text == "who" }) {
+	if len(r.taken) > 0 && !r.takes(isTitle) && !slices.ContainsFunc(r.Tokens, func(t Token) bool {
+		return t.Text == "when" || t.Text == "where" && t.Start == 0 || t.Text == "why" || t.Text == "who"
+	}) {
 		p.offer("list", Work{Args: toolbox.Args{Op: "list"}, Answer: AnswerIDs})
 	}
 	if len(p.choices) > 1 && (r.hasFields() || r.takes(isMention)) {
 		return p.choices[1:]
-	} else if len(p.choices) == 1 && (p.all.any() || len(r.taken) > 0) && r.hasFields() {
+	} else if len(p.choices) == 1 && p.all.any() && r.hasFields() {
 		// Nothing can be computed, and the words that are left say why.
 		p.choices[0].Reading.unread = r.strangers(&p.all)
 	}
 	return p.choices
+}
+
+// countsValues finds "how many regions", where that is a field.
+func (p *planner) countsValues() bool {
+	i := p.howMany
+	for i > 0 && distinctness[p.at(i)] {
+		i++
+	}
+	return i > 0 && p.free(i) && p.endsNounPhrase(i) && slices.ContainsFunc(p.columns, func(c *column) bool { return c.hasValues() && p.naming(c, i) == byName })
 }
 
 func (r Reading) takes(kind string) bool {
@@ -141,10 +153,10 @@ func (p *planner) offerMeasures(c *column) {
 		return s
 	}
 	counted := p.howMany > 0 && (p.naming(c, p.howMany) > 0 || p.naming(c, p.howMany+1) > 0 || p.at(p.howMany-1) == "much")
-	if p.average.any() {
+	if p.average.any() && (p.howMany == 0 || counted) {
 		offer("average", p.average, p.count)
 	}
-	if p.median.any() {
+	if p.median.any() && (p.howMany == 0 || counted) {
 		offer("median", p.median, p.count)
 	}
 	if !c.temporal && (p.sum.any() || counted) {
@@ -244,6 +256,9 @@ func (p *planner) offerOrders(c *column) {
 	if !ok || !isMeasure && (c.Type == field.List || len(p.superlatives) > 0 && !p.byName || !p.byField(c) && o.fit == 0) || c.lengthOf != nil && (o.near == 0 || o.fit == 0) && !p.byField(c) {
 		return
 	}
+	if len(p.superlatives) > 0 && p.common[p.superlatives[0].from] && p.at(p.superlatives[0].from) != "busiest" {
+		return
+	}
 	rivals := 0
 	for _, other := range p.columns {
 		if other != c && other.isQuantity() && other.lengthOf == nil {
@@ -289,10 +304,10 @@ func (p *planner) offerOrders(c *column) {
 		return
 	}
 	main := p.superlatives[0]
-	offer("extreme", Work{Args: args, Answer: AnswerIDs})
+	before := len(p.choices)
 	for _, asked := range p.columns {
-		if words, asks := p.asksFor(asked); asks && (words[0] || !words.overlaps(main.to, maxTokens)) {
-			offer("field of the extreme", Work{Args: args, Answer: AnswerField, Field: asked.Name}, words, p.count)
+		if words, asks := p.asksFor(asked); asks && !words.overlaps(main.to, maxTokens) {
+			offer("extreme", Work{Args: args, Answer: AnswerField, Field: asked.Name}, words, p.count)
 		}
 	}
 	// "What is the highest price?" wants a number, and "What is the highest-priced one?" a document.
@@ -300,10 +315,11 @@ func (p *planner) offerOrders(c *column) {
 	for p.naming(c, end) > 0 || p.at(end) == "count" || p.at(end) == "number" || p.at(end) == "of" && p.naming(c, end+1) > 0 {
 		end++
 	}
-	if o.near > 0 && p.endsNounPhrase(end-1) && !isParticiple(p.at(end-1)) && !p.held.overlaps(0, main.from) && !slices.ContainsFunc(p.Tokens[:main.from], func(t Token) bool {
-		return t.clause == p.Tokens[main.from].clause && (t.Text == "which" || t.Text == "who" || t.Text == "with" || t.Text == "has" || t.Text == "had" || t.Text == "have" || t.Text == "got")
-	}) {
-		offer("extreme value", Work{Args: args}).Flag("extreme value.what is", p.at(main.from-1) == "the" || p.Tokens[main.from].stem[:2] == "ma" || p.at(main.from)[:2] == "mi")
+	asksValue := p.at(main.from-1) == "the" && (p.at(main.from-2) == "what" || auxiliaries[p.at(main.from-2)] && p.at(main.from-3) == "what") || strings.HasPrefix(p.at(main.from), "m") && p.at(main.from) != "most"
+	if asksValue && o.near > 0 && !isParticiple(p.at(end-1)) && (!p.isWord(end) || prepositions[p.at(end)]) {
+		offer("extreme", Work{Args: args})
+	} else if len(p.choices) == before {
+		offer("extreme", Work{Args: args, Answer: AnswerIDs})
 	}
 }
 
@@ -316,8 +332,8 @@ func (p *planner) asksFor(c *column) (words marks, found bool) {
 		}
 		fit, _ := scales[w].fit(c)
 		switch a := p.at(asker); {
-		case !p.free(i) || c.Type == field.Text || c.lengthOf != nil && a != "many" || c.hasValues() && a == "many":
-		case p.naming(c, i) >= bySynonym && (a == "what" || a == "whats" || a == "which" || a == "many" || a == "who"),
+		case !p.free(i) || c.Type == field.Text || c.lengthOf != nil && a != "many" || c.hasValues() && a == "many" || c.Type == field.Boolean:
+		case (p.naming(c, i) >= byShortForm && !isParticiple(w) || c.temporal && w == "year") && (a == "what" || a == "whats" || a == "which" || a == "many" || a == "who"),
 			a == "how" && fit > 0.1, w == "when" && c.temporal && auxiliaries[p.at(i+1)], w == "much" && c.attributes["price"]:
 			for words[i], found = true, true; p.naming(c, i+1) > 0; i++ {
 				words[i+1] = true
@@ -365,6 +381,13 @@ func (p *planner) offerGroups(c *column) {
 		args.K = 100
 		offer("breakdown", AnswerGroups, p.count, p.each)
 	}
+	for _, of := range p.columns {
+		if named, more := p.namedBy(of); named >= bySynonym && of.isQuantity() && lead >= 0 && (p.each[lead] || p.at(lead) == "by") && (p.average.any() || p.sum.any()) {
+			args.K, args.Field, args.Metric = 100, of.Name, map[bool]string{true: "average", false: "sum"}[p.average.any()]
+			offer(args.Metric, AnswerGroups, p.each, p.average, p.sum, more).Add("measure.evidence", 1)
+		}
+	}
+	args.Field, args.Metric = "", "count"
 	main, _, _ := p.main(p.Question)
 	if main == nil {
 		return

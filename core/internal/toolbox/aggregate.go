@@ -12,6 +12,9 @@ import (
 )
 
 func (b *Box) aggregate(set *Set, a Args) (*Result, error) {
+	if a.Op != "group_by" && (a.By != "" || a.Metric != "") {
+		return nil, fault.Invalid.Errorf(`"by" and "metric" go with the op group_by, as in {"op": "group_by", "by": ..., "metric": "average", "field": ...}`)
+	}
 	switch a.Op {
 	case "count":
 		return &Result{Count: len(set.Records), Value: float64(len(set.Records))}, nil

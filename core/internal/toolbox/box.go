@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -152,7 +153,7 @@ func (b *Box) Run(tool string, a Args) (result *Result, err error) {
 	if err != nil || result.Set == nil {
 		return result, err
 	}
-	if result.Count, result.Handle = len(result.Set.Records), a.Set; a.Op != "list" {
+	if result.Count, result.Handle = len(result.Set.Records), cmp.Or(a.Set, "all"); a.Op != "list" {
 		if len(b.sets) == keptSets {
 			b.sets, b.dropped = b.sets[1:], b.dropped+1
 		}
@@ -165,7 +166,7 @@ func (b *Box) Run(tool string, a Args) (result *Result, err error) {
 func (b *Box) filter(set *Set, a Args) (result *Result, err error) {
 	result = &Result{Set: set}
 	if a.Where != nil {
-		if result.Set, result.Notes, err = b.Filter(set, *a.Where); err != nil {
+		if result, err = b.Filter(set, *a.Where); err != nil {
 			return nil, err
 		}
 		result.Set.Query += a.Where.phrases()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/field"
@@ -50,14 +51,28 @@ type compiler struct {
 	notes      []string
 }
 
-// Filter returns the documents of a set that meet a condition, and notes on values that none has.
-func (c *Corpus) Filter(set *Set, where Condition) (*Set, []string, error) {
+// Denies reports whether the condition has a not.
+func (c *Condition) Denies() bool {
+	return c != nil && (c.Not != nil || c.Op == "ne" || slices.ContainsFunc(slices.Concat(c.And, c.Or), func(inner Condition) bool { return inner.Denies() }))
+}
+
+// Filter returns the documents of a set that meet a condition, how many lacked a field that would
+// have decided it, and notes on values that none has.
+func (c *Corpus) Filter(set *Set, where Condition) (*Result, error) {
 	compiler := compiler{Corpus: c}
 	meets, err := compiler.compile(where, false)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return set.where(func(record int32) bool { return meets(record) == yes }), compiler.notes, nil
+	result := &Result{Notes: compiler.notes}
+	result.Set = set.where(func(record int32) bool {
+		v := meets(record)
+		if v == unknown {
+			result.Missing++
+		}
+		return v == yes
+	})
+	return result, nil
 }
 
 // compile is told whether the condition is under a not. Only there does a no differ from an unknown.
@@ -121,7 +136,7 @@ func (c *compiler) compileTest(column *field.Column, op string, value any, negat
 	}
 	switch op {
 	case "exists":
-		wanted := value != false
+		wanted := value != false && value != "false"
 		return func(record int32) verdict { return verdictOf(c.has(column, record) == wanted) }, nil
 	case "contains":
 		return c.contains([]*field.Column{column}, value, negated)

@@ -44,6 +44,8 @@ func (b *Box) groupBy(set *Set, a Args) (*Result, error) {
 		err = fault.Invalid.Errorf("the unit %.40q is none of year, month and day", a.Unit)
 	case metric == "sum" || metric == "average" || metric == "median" || metric == "min" || metric == "max":
 		of, err = b.measured(a.Field, metric)
+	case a.Metric == "" && a.Field != "":
+		err = fault.Invalid.Errorf(`group_by needs a "metric" to say what to measure of %.60q`, a.Field)
 	case metric != "count":
 		err = fault.Invalid.Errorf("the metric %.40q is none of count, sum, average, median, min and max", metric)
 	}

@@ -74,18 +74,29 @@ func (b *Box) keywordSearch(set *Set, a Args) (*Result, error) {
 	if len(phrases)+len(words) == 0 {
 		return nil, fault.Invalid.Errorf("the query has only very common words; put them in double quotes")
 	}
-	return b.filter(set, Args{Where: &where})
+	result, err := b.filter(set, Args{Where: &where})
+	if err == nil && a.Field == "" && len(result.Set.Records) == 0 {
+		result.Notes = append(result.Notes, `only the text was searched; "field" looks in the title or another field`)
+	}
+	return result, err
 }
 
-// withPhrases looks in titles too, as a ranked search does.
+// withPhrases looks in every field, as a ranked search does.
 func (b *Box) withPhrases(set *Set, phrases []Condition) (*Set, error) {
-	for i, inText := range phrases {
-		if phrases[i].Field = TitleField; len(b.Prose) > 0 {
-			phrases[i] = Condition{Or: []Condition{phrases[i], inText}}
+	for _, phrase := range phrases {
+		var anywhere Condition
+		for _, column := range b.Columns[1:] {
+			if phrase.Field = column.Name; !column.Type.Numeric() && !column.Links && len(anywhere.Or) < maxConditions-1 {
+				anywhere.Or = append(anywhere.Or, phrase)
+			}
 		}
+		found, err := b.Filter(set, anywhere)
+		if err != nil {
+			return nil, err
+		}
+		set = found.Set
 	}
-	set, _, err := b.Filter(set, Condition{And: phrases})
-	return set, err
+	return set, nil
 }
 
 func (b *Box) ranked(set *Set, mode rank.Mode, a Args) *Result {

@@ -1,0 +1,39 @@
+import type { Source } from "toolsift";
+import { messageOf } from "../src/errors.ts";
+
+const MAX_BYTES = 1 << 30;
+const MAX_YAML_BYTES = 64 << 20;
+// The engine knows JSON, tables and indexes by their content, and YAML is the host's to convert.
+const YAML_START =
+  /^\s*(?:#.*\s+)*(?:---|%YAML|-\s|["']?[\p{L}\p{N}$_][\p{L}\p{N}$_./-]*["']? *:\s)/u;
+
+function textOf(bytes: Uint8Array): string {
+  const littleEndian = bytes[0] === 0xff || bytes[1] === 0;
+  const bigEndian = bytes[0] === 0xfe || bytes[0] === 0;
+  return new TextDecoder(littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8").decode(
+    bytes,
+  );
+}
+
+async function fromYaml(bytes: Uint8Array): Promise<string> {
+  if (bytes.length > MAX_YAML_BYTES)
+    throw new Error("YAML is limited to 64 MiB; convert it to JSON");
+  const { parseAllDocuments } = await import("yaml");
+  const documents = parseAllDocuments(textOf(bytes), { merge: true }).map((document) => {
+    if (document.errors[0]) throw new Error(`malformed YAML: ${document.errors[0].message}`);
+    return document.toJS({ maxAliasCount: 10_000 });
+  });
+  return documents.flatMap((value) => (value === null ? [] : JSON.stringify(value))).join("\n");
+}
+
+export async function sourceOf(file: File): Promise<Source> {
+  try {
+    if (file.size > MAX_BYTES) throw new Error("the file is over the limit of 1 GiB");
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const isYaml =
+      !/\.[ct]sv$/i.test(file.name) && YAML_START.test(textOf(bytes.subarray(0, 4096)));
+    return { label: file.name, data: isYaml ? await fromYaml(bytes) : bytes };
+  } catch (error) {
+    throw new Error(`${file.name}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,98 @@
+// The frame of the page: its tabs, its theme, and the files that are dropped on it.
+import { startAsk } from "./ask.ts";
+import { byId, field, h, onClick } from "./dom.ts";
+import { startSearch } from "./search.ts";
+import { Shelf } from "./shelf.ts";
+import { showProblem } from "./status.ts";
+import { startTeach } from "./teach.ts";
+
+const VIEWS = ["search", "teach", "ask"];
+const HINTS = {
+  catalog: "Drop in MCP, OpenAI or Anthropic tools, or OpenAPI, as JSON or YAML.",
+  corpus: "Drop in your own as CSV, JSON or YAML.",
+};
+
+const catalog = new Shelf("catalog");
+const corpus = new Shelf("corpus");
+const viewOf = (): string => VIEWS.find((view) => location.hash === `#/${view}`) ?? "search";
+const shelfOf = (): Shelf => (viewOf() === "ask" ? corpus : catalog);
+
+function showSource(): void {
+  const shelf = shelfOf();
+  const [name, holds] = shelf.describe() ?? [];
+  const hint = shelf.files ? "" : ` ${HINTS[shelf.kind]}`;
+  const idle = shelf.loading ? `Opening the ${shelf.kind}…` : `No ${shelf.kind} is open.${hint}`;
+  byId("source-about").replaceChildren(
+    ...(name ? [h("strong", "", name), ` · ${holds}.${hint}`] : [idle]),
+  );
+  byId("use-sample").hidden = shelf.index ? !shelf.files : shelf.loading;
+  const warnings = shelf.index?.info.warnings ?? [];
+  byId("warnings").replaceChildren(...warnings.map((warning) => h("li", "", warning)));
+  byId("warnings").hidden = warnings.length === 0;
+}
+
+function open(files?: File[]): void {
+  if (files?.length !== 0) void shelfOf().load(files);
+  showSource();
+}
+
+function showView(): void {
+  for (const view of VIEWS) {
+    const selected = view === viewOf();
+    byId(view).hidden = !selected;
+    byId(`tab-${view}`).setAttribute("aria-selected", String(selected));
+    byId(`tab-${view}`).tabIndex = selected ? 0 : -1;
+  }
+  showProblem();
+  if (shelfOf().index || shelfOf().loading) showSource();
+  else open();
+}
+
+function select(view: string): void {
+  history.replaceState(null, "", `#/${view}`);
+  showView();
+  byId(`tab-${view}`).focus();
+}
+
+for (const [place, view] of VIEWS.entries()) {
+  onClick(`tab-${view}`, () => select(view));
+  byId(`tab-${view}`).addEventListener("keydown", (event) => {
+    const to = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    select(VIEWS.at(to % VIEWS.length) ?? view);
+  });
+}
+addEventListener("hashchange", showView);
+
+onClick("theme", () => {
+  const { style } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+});
+
+onClick("choose", () => field("files").click());
+onClick("use-sample", () => open());
+field("files").addEventListener("change", () => {
+  open([...(field("files").files ?? [])]);
+  field("files").value = "";
+});
+for (const type of ["dragover", "dragleave", "drop"] as const) {
+  addEventListener(type, (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", type === "dragover");
+    if (type === "drop") open([...event.dataTransfer.files]);
+  });
+}
+
+for (const shelf of [catalog, corpus]) {
+  for (const type of ["change", "failure", "taught"]) shelf.addEventListener(type, showSource);
+  // It waits for the first result, so that its own downloads don't compete with the page's.
+  const keepOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
+  shelf.addEventListener("change", keepOffline, { once: true });
+}
+startSearch(catalog);
+startTeach(catalog);
+startAsk(corpus);
+showView();

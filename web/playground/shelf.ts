@@ -1,0 +1,88 @@
+import { type Engine, type Example, type Index, type Source, start } from "toolsift";
+import { count } from "./dom.ts";
+import { sourceOf } from "./files.ts";
+import { working } from "./status.ts";
+
+export interface Samples {
+  catalog: Source[];
+  corpus: Source[];
+  examples: Example[];
+}
+
+let fetched: Promise<Samples> | undefined;
+let started: Promise<Engine> | undefined;
+
+export async function samples(): Promise<Samples> {
+  fetched ??= fetch("samples.json").then((response) => response.json());
+  return fetched.catch((error) => {
+    fetched = undefined;
+    throw new Error(`The samples can't be loaded: ${error.message}`);
+  });
+}
+
+async function engine(): Promise<Engine> {
+  const last = started;
+  const running = await last?.catch(() => undefined);
+  if (running?.running) return running;
+  if (started === last) started = start({ worker: true });
+  return started as Promise<Engine>;
+}
+
+/** The catalog or the corpus that is open. It fires "change" when it has another index or a new policy. */
+export class Shelf extends EventTarget {
+  index?: Index;
+  /** The user's files, if the index is of those. */
+  files?: File[];
+  /** The last files that were tried, whether or not they could be read. */
+  tried?: File[];
+  #loading?: AbortController;
+
+  constructor(readonly kind: "catalog" | "corpus") {
+    super();
+  }
+
+  get loading(): boolean {
+    return !!this.#loading;
+  }
+
+  /** Opens files, or with none the sample. If that fails, the shelf keeps what it had. */
+  async load(files?: File[], fields?: Record<string, string>): Promise<void> {
+    this.#loading?.abort();
+    const stop = new AbortController();
+    [this.#loading, this.tried] = [stop, files];
+    const index = await working(
+      `Opening the ${this.kind}`,
+      async (hooks) => {
+        const reading = files
+          ? Promise.all(files.map(sourceOf))
+          : samples().then((all) => all[this.kind]);
+        const [running, sources] = await Promise.all([engine(), reading]);
+        const kind = this.kind === "corpus" ? ("document" as const) : undefined;
+        return running.build(
+          sources.map((source) => ({ ...source, kind, fields })),
+          hooks,
+        );
+      },
+      stop,
+    );
+    if (this.#loading !== stop) return index?.dispose();
+    this.#loading = undefined;
+    if (index) {
+      this.index?.dispose();
+      [this.index, this.files] = [index, files];
+    }
+    this.dispatchEvent(new Event(index ? "change" : "failure"));
+  }
+
+  /** Its name, and what it holds. */
+  describe(): [string, string] | undefined {
+    if (!this.index) return undefined;
+    const { tools, documents, sources, policy } = this.index.info;
+    const records = [tools && count(tools, "tool"), documents && count(documents, "document")];
+    const taught = policy ? `, taught ${count(policy.examples, "example")}` : "";
+    return [
+      this.files?.map(({ name }) => name).join(", ") ?? `Sample ${this.kind}`,
+      `${records.filter(Boolean).join(" and ") || "nothing"} from ${count(sources.length, "source")}${taught}`,
+    ];
+  }
+}

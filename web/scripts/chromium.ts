@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium } from "playwright-core";
+
+/** Starts the browser that $CHROMIUM names, or else the one on the PATH. */
+export function launch(...flags: string[]): Promise<Browser> {
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) =>
+      ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
+    );
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  if (!executablePath)
+    throw new Error("Chromium is needed: install it, or set CHROMIUM to its path");
+  return chromium.launch({ executablePath, args: ["--disable-quic", ...flags] });
+}

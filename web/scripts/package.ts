@@ -1,0 +1,24 @@
+// Builds dist/, which is what npm packs.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: "inherit" });
+
+// These two are classic scripts with no imports, so that they run wherever they are copied to.
+const script = { bundle: true, minify: true, format: "iife", target: "es2022" } as const;
+await build({ ...script, entryPoints: ["src/worker.ts"], outfile: "dist/worker.js" });
+await build({
+  ...script,
+  entryPoints: ["src/global.ts"],
+  outfile: "dist/toolsift.global.js",
+  globalName: "Toolsift",
+});
+
+copyFileSync("../wasm/toolsift.wasm", "dist/toolsift.wasm");
+// Wrangler and static hosts take a .bin file as data, with no settings.
+copyFileSync("../core/fastmodel/fast.siftmodel", "dist/fast.siftmodel.bin");
+copyFileSync("../LICENSE", "dist/LICENSE");
+copyFileSync("../core/fastmodel/LICENSE", "dist/fast.siftmodel.LICENSE");
+copyFileSync("../core/fastmodel/NOTICE", "dist/fast.siftmodel.NOTICE");

@@ -1,0 +1,47 @@
+// Builds the playground's scripts and samples into playground/site, where they are committed.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { parse } from "yaml";
+import { MOUNTED, SITE } from "./site.ts";
+
+const read = (name: string): string => readFileSync(`../catalogs/${name}`, "utf8");
+
+function sourceOf(path: string): { label: string | undefined; data: unknown } {
+  const data = /\.(json|yaml)$/.test(path) ? parse(read(path)) : read(path);
+  return { label: path.split("/").pop(), data };
+}
+
+const samples = {
+  catalog: readdirSync("../catalogs/workplace").map((name) => sourceOf(`workplace/${name}`)),
+  corpus: ["trails.csv", "places.jsonl"].map(sourceOf),
+  examples: read("workplace.examples.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line)),
+};
+writeFileSync(`${SITE}/samples.json`, JSON.stringify(samples));
+
+for (const name of readdirSync(SITE)) if (name.endsWith(".js")) rmSync(`${SITE}/${name}`);
+const shared = { bundle: true, minify: true, target: "es2022", outdir: SITE } as const;
+// The YAML parser is another project's, and its licence asks for its notice.
+const notice = `/*! The yaml package:\n${readFileSync("node_modules/yaml/LICENSE", "utf8")}*/`;
+await build({
+  ...shared,
+  stdin: { contents: 'export { parseAllDocuments } from "yaml"', resolveDir: "." },
+  outdir: undefined,
+  outfile: `${SITE}/yaml.js`,
+  format: "esm",
+  banner: { js: notice },
+});
+await build({
+  ...shared,
+  entryPoints: ["playground/playground.ts"],
+  format: "esm",
+  alias: { yaml: "./yaml.js" },
+  external: ["./yaml.js"],
+});
+await build({ ...shared, entryPoints: ["src/worker.ts"] });
+
+const own = readdirSync(SITE).filter((name) => name !== "index.html");
+const FILES = JSON.stringify(["./", ...own, ...Object.keys(MOUNTED)]);
+await build({ ...shared, entryPoints: ["playground/offline.ts"], define: { FILES } });

@@ -1,0 +1,127 @@
+// What the providers' adapters share: tools under safe names, loaded once for a conversation.
+import type { Index } from "../search-index.ts";
+import type { JsonObject, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
+
+export interface LoadedTool extends StoredRecord {
+  /** Its definition, under the name that the model knows. */
+  definition: ToolDefinition;
+}
+
+export interface LoaderOptions extends SearchOptions {
+  /** The search tool's name: `search_tools` by default. */
+  name?: string;
+  /** The names of your other tools, which no loaded tool may take. */
+  reserved?: string[];
+  /** An earlier `loaded`, to go on with a conversation that you stored. */
+  loaded?: readonly LoadedTool[];
+}
+
+const MAX_NAME = 64;
+const NO_MATCH = "No tool matches. It probably doesn't exist, so don't search for it again.";
+
+/** Gives a tool of any dialect as MCP defines one. */
+export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
+  const tool: JsonObject = record.function ?? record.custom ?? record;
+  let schema = tool.inputSchema ?? tool.input_schema ?? tool.parameters;
+  if (typeof schema === "string") schema = JSON.parse(schema);
+  const inputSchema = { properties: {}, ...schema, type: "object" as const };
+  return { name, description: tool.description ?? tool.title ?? "", inputSchema };
+}
+
+const safe = (name: string): string =>
+  /^[\w-]+$/.test(name) ? name : name.replace(/[^\w-]+/g, "_").replace(/^_+|_+$/g, "");
+
+function hashOf(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+/** Defines a tool under a name that every provider takes, and that is not yet taken. */
+function safely(stored: StoredRecord, taken: Set<string>): ToolDefinition {
+  const { id, source, name, group } = stored;
+  const isFree = (name: string): boolean =>
+    name !== "" && name.length <= MAX_NAME && !taken.has(name);
+  let chosen = [safe(name), safe(`${group}_${name}`)].find(isFree);
+  for (let salt = 0; !chosen; salt++) {
+    const hash = hashOf(JSON.stringify([source, id, salt]));
+    chosen = [`${safe(name).slice(0, MAX_NAME - 8)}_${hash}`].find(isFree);
+  }
+  taken.add(chosen);
+  return { ...definitionOf(stored), name: chosen };
+}
+
+/** Defines hits for one request, in their order, under names that every provider takes. */
+export function safeDefinitions(records: StoredRecord[]): ToolDefinition[] {
+  const taken = new Set<string>();
+  return records.map((stored) => safely(stored, taken));
+}
+
+/** The tools that one conversation has found. The list only grows, and no entry ever changes. */
+export class ToolLoader {
+  /** The definition of the search tool. */
+  readonly search: ToolDefinition;
+  readonly #loaded: LoadedTool[];
+  readonly #taken: Set<string>;
+  readonly #options: SearchOptions;
+
+  constructor(
+    private readonly index: Index,
+    { name = "search_tools", reserved = [], loaded = [], ...options }: LoaderOptions = {},
+  ) {
+    this.#loaded = [...loaded];
+    this.#taken = new Set([name, ...reserved, ...loaded.map((tool) => tool.definition.name)]);
+    this.#options = options;
+    this.search = {
+      name,
+      description: "Find and load the tools for a task. Describe the whole task in plain words.",
+      inputSchema: {
+        type: "object",
+        properties: { query: { type: "string" } },
+        required: ["query"],
+        additionalProperties: false,
+      },
+    };
+  }
+
+  /** Plain data, in the order of loading. */
+  get loaded(): readonly LoadedTool[] {
+    return this.#loaded;
+  }
+
+  /** Maps a name that the model called back to its record, even one that has since left the index. */
+  resolve(name: string): LoadedTool | undefined {
+    return this.#loaded.find((tool) => tool.definition.name === name);
+  }
+
+  /** Searches by a call's input, and loads the hits. It loads none if nothing is a credible match. */
+  async load(input: unknown, limit = Number.POSITIVE_INFINITY): Promise<LoadedTool[]> {
+    const query = queryIn(input);
+    if (!query) return [];
+    const { hits, noMatch } = await this.index.search(query, this.#options);
+    return (noMatch ? [] : hits).flatMap(({ id, source, name, group, kind, record }) => {
+      const known = this.#loaded.find((tool) => tool.id === id && tool.source === source);
+      if (known || kind !== "tool" || this.#loaded.length >= limit) return known ?? [];
+      const stored = { id, source, name, group, kind, record };
+      const tool = { ...stored, definition: safely(stored, this.#taken) };
+      this.#loaded.push(tool);
+      return tool;
+    });
+  }
+}
+
+// A model's input can be anything, and must not end the conversation.
+const MAX_QUERY = 8000;
+
+export function queryIn(input: unknown): string {
+  try {
+    const query = (typeof input === "string" ? JSON.parse(input) : input).query;
+    return typeof query === "string" ? query.trim().slice(0, MAX_QUERY) : "";
+  } catch {
+    return "";
+  }
+}
+
+/** What to tell a model whose search loaded nothing. */
+export const whyNone = (input: unknown): string =>
+  queryIn(input) ? NO_MATCH : 'The input must be {"query": "..."}.';

@@ -1,0 +1,43 @@
+import type { Answer, Step } from "./types.ts";
+
+/** A question that is being answered. Await it for the answer, or iterate over it for the steps. */
+export type Asking = Promise<Answer> & AsyncIterable<Step>;
+
+export function asking(
+  run: (onStep: (step: Step) => void, signal: AbortSignal) => Promise<Answer>,
+  given?: AbortSignal,
+): Asking {
+  const steps: Step[] = [];
+  const stop = new AbortController();
+  const follow = (): void => stop.abort(given?.reason);
+  if (given?.aborted) follow();
+  given?.addEventListener("abort", follow);
+
+  let ended = false;
+  const wakers: (() => void)[] = [];
+  const wake = (): void => {
+    for (const waker of wakers.splice(0)) waker();
+  };
+  const answer = run((step) => {
+    steps.push(step);
+    wake();
+  }, stop.signal).finally(() => {
+    given?.removeEventListener("abort", follow);
+    ended = true;
+    wake();
+  });
+
+  async function* iterate(): AsyncGenerator<Step> {
+    answer.catch(() => {}); // the loop reports it
+    try {
+      for (let next = 0; next < steps.length || !ended; ) {
+        if (next < steps.length) yield steps[next++] as Step;
+        else await new Promise<void>((resolve) => wakers.push(resolve));
+      }
+      await answer;
+    } finally {
+      stop.abort(); // leaving the loop early ends the episode
+    }
+  }
+  return Object.assign(answer, { [Symbol.asyncIterator]: iterate });
+}

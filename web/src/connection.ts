@@ -1,0 +1,92 @@
+import { type Failure, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
+import type { Host } from "./guest.ts";
+import type { LLM, LLMRequest, LongWork, Progress, Step } from "./types.ts";
+
+export interface Hooks extends LongWork {
+  llm?: LLM;
+  onStep?: (step: Step) => void;
+}
+
+interface Response<T> {
+  result: T;
+  error?: Failure;
+  job?: number;
+  progress?: Progress;
+  step?: Step;
+  llm?: LLMRequest;
+}
+
+const YIELD_MILLISECONDS = 25;
+
+async function replyTo(request: LLMRequest, { llm, signal }: Hooks): Promise<object> {
+  try {
+    const said = await unlessAborted(Promise.resolve(llm?.(request, { signal })), signal);
+    const { content, toolCalls, tokens } = typeof said === "object" ? said : { content: said };
+    const calls = toolCalls?.map(({ id, function: { name, arguments: text } }) => ({
+      id,
+      function: { name, arguments: typeof text === "string" ? text : JSON.stringify(text) },
+    }));
+    return { reply: { content, toolCalls: calls, tokens } };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+/** Speaks the protocol to a host. */
+export class Connection {
+  memoryBytes = 0;
+  /** False once the host has failed or been stopped. */
+  alive = true;
+
+  constructor(private readonly host: Host) {}
+
+  /** Runs an operation to its end. */
+  async run<T>(op: string, params: object, hooks: Hooks = {}, blobs: Uint8Array[] = []) {
+    hooks.signal?.throwIfAborted();
+    let rested = performance.now();
+    let { response, blob } = await this.call<T>(op, params, blobs);
+    for (let job = response.job; job; job = response.job) {
+      try {
+        if (response.progress) hooks.onProgress?.(response.progress);
+        if (response.step) hooks.onStep?.(response.step);
+        const outcome = response.llm && (await replyTo(response.llm, hooks));
+        // A pause lets the page paint, and lets an abort be heard.
+        if (performance.now() - rested > YIELD_MILLISECONDS) {
+          await new Promise((resolve) => setTimeout(resolve));
+          rested = performance.now();
+        }
+        hooks.signal?.throwIfAborted();
+        ({ response, blob } = await this.call<T>("step", { job, ...outcome }, []));
+      } catch (error) {
+        await this.close(job);
+        throw error;
+      }
+    }
+    return { result: response.result, blob: blob ?? new Uint8Array() };
+  }
+
+  /** Frees a handle. One whose engine has stopped is free already. */
+  async close(handle: number): Promise<void> {
+    await this.call("close", { handle }, []).catch(() => {});
+  }
+
+  stop(): void {
+    this.alive = false;
+    this.host.stop();
+  }
+
+  private async call<T>(op: string, params: object, blobs: Uint8Array[]) {
+    const request = JSON.stringify({ op, params });
+    let response: Response<T>;
+    let blob: Uint8Array<ArrayBuffer> | undefined;
+    try {
+      const reply = await this.host.call(request, blobs);
+      [response, blob, this.memoryBytes] = [JSON.parse(reply.text), reply.blob, reply.memoryBytes];
+    } catch (error) {
+      this.alive = false;
+      throw error;
+    }
+    if (response.error) throw new ToolsiftError(response.error);
+    return { response, blob };
+  }
+}

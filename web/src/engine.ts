@@ -1,0 +1,212 @@
+import { canCache, digestOf, recall, remember } from "./cache.ts";
+import { Connection } from "./connection.ts";
+import { embedSources } from "./embedding.ts";
+import { fail, messageOf, unlessAborted } from "./errors.ts";
+import { type File, Files, isBytes, type Platform } from "./files.ts";
+import { hostHere } from "./guest.ts";
+import { hostIn } from "./remote.ts";
+import { Index, type Opened } from "./search-index.ts";
+import { listOf, load, type Sources } from "./sources.ts";
+import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
+
+export interface StartOptions extends Cancellable {
+  /** The module's URL, its bytes, or the module compiled. The package's own by default. */
+  wasm?: Bytes | string | WebAssembly.Module;
+  /** Runs the engine in a Web Worker: the package's own, or yours if it runs `dist/worker.js`. */
+  worker?: boolean | Worker;
+  /** Keeps the models that it downloads in the browser's Cache Storage, by their URLs. */
+  cache?: boolean;
+  /** How long a download may stall, in milliseconds: 30,000 by default. */
+  timeout?: number;
+}
+
+export interface OpenOptions extends LongWork {
+  /** The model that built the index. By default it is `"fast"` if the index needs that, and else none. */
+  model?: Model;
+}
+
+export interface BuildOptions extends LongWork {
+  /** `"fast"` by default. */
+  model?: Model;
+  /** A name to keep the index under in the browser. It is opened from there until the sources change. */
+  cache?: string;
+}
+
+const PROTOCOL = 1;
+// The fingerprint of the package's fast model, so that a cache never serves an older release's.
+export const FAST_FINGERPRINT = "1117d060de940b66";
+
+interface OpenModel {
+  handle: number;
+  info?: { fingerprint: string };
+}
+
+const embedderOf = (model?: Model): Embedder | undefined =>
+  typeof model === "function" ? model : undefined;
+
+/** One running module. Its indexes share its memory and its models. */
+export class Engine {
+  readonly #models = new Map<unknown, Promise<OpenModel>>();
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly files: Files,
+    private readonly cachesModels: boolean,
+  ) {}
+
+  /** @internal */
+  static async start(platform: Platform, options: StartOptions): Promise<Engine> {
+    const { wasm, worker, cache, timeout = 30_000, signal } = options;
+    const files = new Files(platform, timeout);
+    const compiling = (async () => files.compile(wasm ?? (await platform.module())))();
+    const module = await unlessAborted(compiling, signal);
+    const spawn = (): Worker => {
+      try {
+        if (!platform.worker) throw new Error("this platform has none");
+        return platform.worker();
+      } catch (error) {
+        throw fail("load", `a Web Worker can't be started: ${messageOf(error)}`, error);
+      }
+    };
+    const host = worker
+      ? hostIn(worker === true ? spawn() : worker, module, timeout)
+      : hostHere(module);
+    const connection = new Connection(await host);
+    await connection.run("hello", { protocol: PROTOCOL }, { signal }).catch((error) => {
+      connection.stop();
+      throw error;
+    });
+    return new Engine(connection, files, !!cache && canCache());
+  }
+
+  /** The size of the module's memory, which never shrinks. */
+  get memoryBytes(): number {
+    return this.connection.memoryBytes;
+  }
+
+  /** False once it has been disposed of, or has trapped. */
+  get running(): boolean {
+    return this.connection.alive;
+  }
+
+  /** Indexes a catalog, a corpus, or several labelled sources. */
+  async build(sources: Sources, options: BuildOptions = {}): Promise<Index> {
+    const { model = "fast", cache, signal, onProgress } = options;
+    const [work, embed] = [{ signal, onProgress }, embedderOf(model)];
+    const [loaded, opened] = await Promise.all([
+      load(this.files, listOf(sources), work),
+      this.model(model, work),
+    ]);
+    const params = { model: opened.handle, sources: loaded.map(({ described }) => described) };
+    const files = loaded.map(({ file }) => file);
+    const build = async (): Promise<Index> => {
+      if (embed) await embedSources(this.connection, embed, loaded, work);
+      return this.index("build", params, work, files, embed);
+    };
+    if (!cache || !canCache()) return build();
+
+    const settings = [params.sources, opened.info?.fingerprint, !!embed];
+    const stamp = await digestOf([await this.files.read(settings), ...files]);
+    const reopen = (file: File) =>
+      this.index("open", { model: opened.handle }, work, [file], embed);
+    const kept = await recall(`index ${cache}`, stamp, reopen);
+    if (kept) return kept;
+    const index = await build();
+    await remember(`index ${cache}`, stamp, await index.save());
+    return index;
+  }
+
+  /** Opens a `.sift` file, from its bytes or its URL. */
+  async open(saved: Bytes | string, { model, ...work }: OpenOptions = {}): Promise<Index> {
+    const file = await this.files.read(this.locate(saved), work);
+    const open = async (model: Model): Promise<Index> => {
+      const { handle } = await this.model(model, work);
+      return this.index("open", { model: handle }, work, [file], embedderOf(model));
+    };
+    if (model) return open(model);
+    // Only the file can say which model it needs, and keywords alone shouldn't fetch one.
+    const bare = await open("none");
+    const needed = bare.info.model?.name;
+    if (!needed) return bare;
+    bare.dispose();
+    if (needed === "fast") return open("fast");
+    throw fail("mismatch", `the index was built with ${needed}; give its file as model, or "none"`);
+  }
+
+  /** Stops the module, and with it every index of this engine. */
+  dispose(): void {
+    this.connection.stop();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  private locate(place: Bytes | string): Bytes {
+    if (isBytes(place)) return place;
+    try {
+      if (typeof place === "string") return this.files.platform.locate(place);
+    } catch {
+      // It is refused below.
+    }
+    throw fail("invalid", `expected bytes or a URL, and got ${String(place).slice(0, 60)}`);
+  }
+
+  private async index(op: string, params: object, work: LongWork, files: File[], embed?: Embedder) {
+    const { result } = await this.connection.run<Opened>(op, params, work, files);
+    return new Index(this.connection, result, this.files, embed);
+  }
+
+  /** Each model is opened once. Its download goes on if one caller gives up, since others may wait for it. */
+  private model(model: Model, { signal, onProgress }: LongWork): Promise<OpenModel> {
+    if (model === "none" || typeof model === "function") return Promise.resolve({ handle: 0 });
+    const key = model instanceof URL ? model.href : model;
+    const opening = this.#models.get(key) ?? this.openModel(model, { onProgress });
+    this.#models.set(key, opening);
+    opening.catch(() => this.#models.delete(key));
+    return unlessAborted(opening, signal);
+  }
+
+  private async openModel(model: Bytes | string, work: LongWork): Promise<OpenModel> {
+    const place = model === "fast" ? await this.files.platform.fastModel() : this.locate(model);
+    const open = async (file: File): Promise<OpenModel> =>
+      (await this.connection.run<OpenModel>("openModel", {}, {}, [file])).result;
+    if (!this.cachesModels || !(place instanceof URL))
+      return open(await this.files.read(place, work));
+    const [name, stamp] = model === "fast" ? ["model", FAST_FINGERPRINT] : [`model ${place}`, "1"];
+    const kept = await recall(name, stamp, open);
+    if (kept) return kept;
+    const file = await this.files.read(place, work);
+    const opened = await open(file);
+    await remember(name, stamp, file);
+    return opened;
+  }
+}
+
+export interface Toolsift {
+  /** Starts an engine of your own: in a Web Worker, from another URL, or with its own memory. */
+  start(options?: StartOptions): Promise<Engine>;
+  /** Indexes a catalog, a corpus, or several labelled sources, on an engine that starts by itself. */
+  build: Engine["build"];
+  /** Opens a `.sift` file on that engine. */
+  open: Engine["open"];
+}
+
+export function toolsiftOn(platform: Platform): Toolsift {
+  const start = (options: StartOptions = {}): Promise<Engine> => Engine.start(platform, options);
+  let current: Engine | undefined;
+  let starting: Promise<Engine> | undefined;
+  const shared = async ({ signal }: Cancellable = {}): Promise<Engine> => {
+    if (current?.running) return current;
+    starting ??= start().finally(() => {
+      starting = undefined;
+    });
+    current = await unlessAborted(starting, signal);
+    return current;
+  };
+  return {
+    start,
+    build: async (sources, options) => (await shared(options)).build(sources, options),
+    open: async (saved, options) => (await shared(options)).open(saved, options),
+  };
+}

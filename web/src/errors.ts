@@ -1,0 +1,53 @@
+export type ErrorCode =
+  | "invalid" // malformed input or options
+  | "limit" // input past a stated limit
+  | "corrupt" // a damaged index or model file
+  | "mismatch" // another model or format version than the one needed
+  | "not_found" // no such record, source or set
+  | "load" // the module, a model or a file couldn't be fetched or started
+  | "endpoint" // an LLM's or an embedder's endpoint failed
+  | "trap" // the module stopped, and its indexes are lost
+  | "disposed";
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  source?: string;
+  line?: number;
+  column?: number;
+}
+
+/** Every failure of Toolsift. A cancelled call rejects with its signal's reason instead. */
+export class ToolsiftError extends Error {
+  override readonly name = "ToolsiftError";
+  readonly code: ErrorCode;
+  readonly source?: string;
+  readonly line?: number;
+  readonly column?: number;
+
+  constructor({ code, message, source, line, column }: Failure, cause?: unknown) {
+    const place = [source, line && `line ${line}${column ? `, column ${column}` : ""}`];
+    super([...place, message].filter(Boolean).join(": "), cause ? { cause } : undefined);
+    this.code = code;
+    this.source = source;
+    this.line = line;
+    this.column = column;
+  }
+}
+
+export const fail = (code: ErrorCode, message: string, cause?: unknown): ToolsiftError =>
+  new ToolsiftError({ code, message }, cause);
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+/** Settles as the work does, or as soon as the signal aborts, whether or not the work heeds it. */
+export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort, { once: true });
+  });
+}

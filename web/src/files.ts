@@ -1,0 +1,110 @@
+import { fail, messageOf, ToolsiftError } from "./errors.ts";
+import type { Bytes, Data, LongWork } from "./types.ts";
+
+export type File = Uint8Array<ArrayBuffer>;
+
+/** What differs between a browser, Node and a Cloudflare Worker. */
+export interface Platform {
+  module(): Promise<Bytes | WebAssembly.Module>;
+  fastModel(): Promise<Bytes>;
+  /** Makes a URL of a string that names a file. */
+  locate(place: string): URL;
+  readFile?(url: URL): Promise<Uint8Array>;
+  worker?(): Worker;
+}
+
+export const isBytes = (data: unknown): data is Bytes =>
+  ArrayBuffer.isView(data) ||
+  [ArrayBuffer, Blob, Response, URL].some((type) => data instanceof type);
+
+async function drain(response: Response, onChunk: (size: number) => void): Promise<File> {
+  const chunks: File[] = [];
+  const reader = response.body?.getReader();
+  for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
+    chunks.push(next.value);
+    onChunk(next.value.length);
+  }
+  const whole = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
+}
+
+/** Gets bytes from wherever they are, and gives up on a download that stalls. */
+export class Files {
+  constructor(
+    readonly platform: Platform,
+    readonly timeout: number,
+  ) {}
+
+  async read(data: Data, work: LongWork = {}): Promise<File> {
+    if (data instanceof URL) return this.download(data, work);
+    if (data instanceof Response && !data.ok) {
+      throw fail("load", `${data.url || "the response"} has the status ${data.status}`);
+    }
+    if (data instanceof Response || data instanceof Blob) {
+      return new Uint8Array(await data.arrayBuffer());
+    }
+    if (data instanceof ArrayBuffer) return new Uint8Array(data);
+    if (ArrayBuffer.isView(data)) {
+      return new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+    }
+    if (data instanceof Promise) throw fail("invalid", "the data is a promise; await it first");
+    try {
+      return new TextEncoder().encode(typeof data === "string" ? data : JSON.stringify(data));
+    } catch (error) {
+      throw fail("invalid", `the data can't be written as JSON: ${messageOf(error)}`, error);
+    }
+  }
+
+  private async download(url: URL, { signal, onProgress }: LongWork): Promise<File> {
+    signal?.throwIfAborted();
+    const stop = new AbortController();
+    const abort = (): void => stop.abort(new Error(`nothing came for ${this.timeout} ms`));
+    let timer = setTimeout(abort, this.timeout);
+    signal?.addEventListener("abort", abort);
+    try {
+      if (url.protocol === "file:" && this.platform.readFile) {
+        return await this.read(await this.platform.readFile(url));
+      }
+      const response = await fetch(url, { signal: stop.signal });
+      if (!response.ok) throw new Error(`the server answered ${response.status}`);
+      // A server of a single-page app answers any path with its page.
+      if (response.headers.get("content-type")?.startsWith("text/html")) {
+        throw new Error("the server answered with a web page");
+      }
+      const total = Number(response.headers.get("content-length"));
+      let done = 0;
+      return await drain(response, (size) => {
+        clearTimeout(timer);
+        timer = setTimeout(abort, this.timeout);
+        done += size;
+        onProgress?.({ stage: "downloading", done, total: done > total ? 0 : total });
+      });
+    } catch (error) {
+      signal?.throwIfAborted();
+      const why = messageOf(stop.signal.reason ?? error);
+      throw fail("load", `${url.href.split("?")[0]} can't be loaded: ${why}`, error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  async compile(from: Bytes | string | WebAssembly.Module): Promise<WebAssembly.Module> {
+    if (from instanceof WebAssembly.Module) return from;
+    try {
+      const place = typeof from === "string" ? this.platform.locate(from) : from;
+      return await WebAssembly.compile(await this.read(place));
+    } catch (error) {
+      if (error instanceof ToolsiftError) throw error;
+      const advice = /unsafe-eval|Content.Security|CSP/i.test(messageOf(error))
+        ? "add 'wasm-unsafe-eval' to the page's script-src"
+        : "it must be toolsift.wasm, on a platform with WebAssembly SIMD";
+      throw fail("load", `the module can't be compiled; ${advice}: ${messageOf(error)}`, error);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { toolsiftOn } from "./engine.ts";
+
+export * from "./api.ts";
+
+/** A server's bundler may copy a file, or may move this script and leave the file in the package. */
+function packaged(copied: URL, name: string): URL {
+  const href = String(copied);
+  if (href.startsWith("file:") && existsSync(fileURLToPath(href))) return new URL(href);
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    const path = join(folder, "node_modules", "toolsift", "dist", name);
+    if (existsSync(path) || folder === dirname(folder)) return new URL(pathToFileURL(path).href);
+  }
+}
+
+export const { start, build, open } = toolsiftOn({
+  module: async () => packaged(new URL("./toolsift.wasm", import.meta.url), "toolsift.wasm"),
+  fastModel: async () =>
+    packaged(new URL("./fast.siftmodel.bin", import.meta.url), "fast.siftmodel.bin"),
+  locate: (place) => new URL(/^(https?|file):/.test(place) ? place : pathToFileURL(place).href),
+  readFile: (url) => readFile(fileURLToPath(url.href)),
+});

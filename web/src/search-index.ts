@@ -1,0 +1,194 @@
+import { type Asking, asking } from "./asking.ts";
+import type { Connection, Hooks } from "./connection.ts";
+import { embedAll, embedSources } from "./embedding.ts";
+import type { Files } from "./files.ts";
+import { Handled } from "./handle.ts";
+import { compact, load } from "./sources.ts";
+import { Toolbox } from "./toolbox.ts";
+import type * as T from "./types.ts";
+
+export interface Opened {
+  handle: number;
+  info: T.Info;
+}
+
+/** Examples, or the JSON Lines that hold them. */
+export type Examples = T.Example[] | string | T.Bytes;
+
+/** Parts what the host acts on from what the engine takes. */
+function split<O extends Hooks>({ signal, onProgress, llm, ...params }: O): [object, Hooks] {
+  return [llm ? { ...params, llm: true } : params, { signal, onProgress, llm }];
+}
+
+/**
+ * Tools and documents, ready to search. A change takes effect whole or not at all, and changes take
+ * turns. Until one has finished, searches see the index as it was.
+ */
+export class Index extends Handled {
+  #info: T.Info;
+  #lastChange: Promise<unknown> = Promise.resolve();
+
+  /** @internal */
+  constructor(
+    connection: Connection,
+    { handle, info }: Opened,
+    private readonly files: Files,
+    private readonly embed?: T.Embedder,
+  ) {
+    super("index", connection, handle);
+    this.#info = info;
+  }
+
+  get info(): T.Info {
+    return this.#info;
+  }
+
+  /** Ranks the records for a request. */
+  async search(query: string, options: T.SearchOptions = {}): Promise<T.Result> {
+    const [params, hooks] = split(options);
+    const vector = options.mode === "keyword" ? undefined : await this.vectorOf(query, options);
+    return (await this.run<T.Result>("search", { ...params, query, vector }, hooks)).result;
+  }
+
+  /** Answers a question about the documents. Await it, or iterate over its steps. */
+  ask(question: string, options: T.AskOptions = {}): Asking {
+    return asking(async (onStep, signal) => {
+      const [params, hooks] = split({ ...options, signal });
+      const vector = await this.vectorOf(question, { ...options, signal });
+      const request = { ...params, question, vector, stream: true };
+      return (await this.run<T.Answer>("ask", request, { ...hooks, onStep })).result;
+    }, options.signal);
+  }
+
+  /** The agent's tools, for a loop of your own. With an LLM, `filter` also takes plain words. */
+  async toolbox({ llm }: { llm?: T.LLM } = {}): Promise<Toolbox> {
+    type Box = { handle: number; info: T.ToolDefinition[] };
+    const { handle, info } = (await this.run<Box>("toolbox", { llm: !!llm })).result;
+    return new Toolbox(this.connection, handle, info, llm, this.embed);
+  }
+
+  /** Adds, replaces and removes records. Only new and changed ones are embedded. */
+  async update(change: T.Change, work: T.LongWork = {}): Promise<T.Info> {
+    const { replace = [], upsert = [], ...removals } = change;
+    await this.change("update", work, async () => {
+      const sources = await load(this.files, [...replace, ...upsert], work);
+      if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);
+      const described = sources.map((source) => source.described);
+      const lists = { replace: described.splice(0, replace.length), upsert: described };
+      return [{ ...removals, ...lists }, ...sources.map(({ file }) => file)];
+    });
+    return this.info;
+  }
+
+  /** Learns to rewrite queries, from examples of the tools that they need. */
+  async align(examples: Examples, options: T.AlignOptions = {}): Promise<T.Alignment> {
+    return (await this.teach<{ alignment: T.Alignment }>("align", examples, options)).alignment;
+  }
+
+  /** Trains the built-in policy of `ask`. */
+  async train(examples: Examples, options: T.TrainOptions = {}): Promise<T.Training> {
+    return (await this.teach<{ training: T.Training }>("train", examples, options)).training;
+  }
+
+  evaluate(examples: Examples, options: T.EvalOptions = {}): Promise<T.Evaluation> {
+    return this.study("evaluate", examples, options);
+  }
+
+  /** Preference pairs that teach an LLM to rewrite, in TRL's DPO format. */
+  pairs(examples: Examples, options: T.SampleOptions = {}): Promise<T.JsonObject[]> {
+    return this.study("pairs", examples, options);
+  }
+
+  /** Episodes that teach an LLM the agent's tools, in TRL's SFT format. */
+  trajectories(examples: Examples, options: T.SampleOptions = {}): Promise<T.JsonObject[]> {
+    return this.study("trajectories", examples, options);
+  }
+
+  /** What the index has learned, as JSON. */
+  async exportPolicy(): Promise<string> {
+    return new TextDecoder().decode((await this.run("exportPolicy")).blob);
+  }
+
+  async applyPolicy(policy: T.Data, work: T.LongWork = {}): Promise<void> {
+    await this.change("applyPolicy", work, async () => [{}, await this.files.read(policy, work)]);
+  }
+
+  async removePolicy(): Promise<void> {
+    await this.change("removePolicy", {}, async () => [{}]);
+  }
+
+  /** One record. The source is needed only if several have the id. */
+  async get(id: string, source?: string): Promise<T.StoredRecord> {
+    return (await this.run<T.StoredRecord>("get", { id, source })).result;
+  }
+
+  /** Records in order of id. */
+  async list({ offset = 0, limit = 2 ** 31 - 1 } = {}): Promise<T.StoredRecord[]> {
+    return (await this.run<T.StoredRecord[]>("list", { offset, limit })).result;
+  }
+
+  async fields(): Promise<T.Field[]> {
+    return (await this.run<T.Field[]>("fields")).result;
+  }
+
+  /** The index as a `.sift` file, which `open` and every other host read. */
+  async save(): Promise<Uint8Array<ArrayBuffer>> {
+    return (await this.run("save")).blob;
+  }
+
+  private async vectorOf(
+    query: string,
+    { vector, signal }: T.Cancellable & { vector?: ArrayLike<number> },
+  ): Promise<number[] | undefined> {
+    if (vector) return compact(vector);
+    if (!this.embed || !this.info.dims || !query?.trim?.()) return undefined;
+    return (await embedAll(this.embed, [query], "query", { signal }))[0];
+  }
+
+  private async examplesOf(given: Examples, work: T.LongWork): Promise<object[]> {
+    let examples = given as T.Example[];
+    if (Array.isArray(given)) {
+      examples = given.map(({ id, query, gold, answer, type, vector }) => {
+        return { id: id?.toString(), query, gold, answer, type, vector: vector && compact(vector) };
+      });
+    } else {
+      const file = [await this.files.read(given, work)];
+      const params = { label: "examples" };
+      examples = (await this.connection.run<T.Example[]>("readExamples", params, {}, file)).result;
+    }
+    if (!this.embed) return examples;
+    const queries = examples.map(({ query }) => query);
+    const vectors = await embedAll(this.embed, queries, "query", work);
+    return examples.map((example, i) => ({ ...example, vector: example.vector ?? vectors[i] }));
+  }
+
+  private async study<R>(op: string, given: Examples, options: Hooks): Promise<R> {
+    const [params, hooks] = split(options);
+    const examples = await this.examplesOf(given, hooks);
+    return (await this.run<R>(op, { ...params, examples }, hooks)).result;
+  }
+
+  private teach<R>(op: string, given: Examples, options: Hooks): Promise<R> {
+    const [params, hooks] = split(options);
+    return this.change<R>(op, hooks, async () => [
+      { ...params, examples: await this.examplesOf(given, hooks) },
+    ]);
+  }
+
+  private change<R>(
+    op: string,
+    hooks: Hooks,
+    prepare: () => Promise<[params: object, ...files: Uint8Array[]]>,
+  ): Promise<R> {
+    const change = async (): Promise<R> => {
+      const [params, ...files] = await prepare();
+      const { result } = await this.run<Opened & R>(op, params, hooks, files);
+      this.swap(result.handle);
+      this.#info = result.info;
+      return result;
+    };
+    const result = this.#lastChange.then(change, change);
+    this.#lastChange = result;
+    return result;
+  }
+}

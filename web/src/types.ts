@@ -1,0 +1,328 @@
+// The engine's options and results. They have the JSON names of the Go package `core`.
+
+/** A JSON object, such as a tool or a document as it was given. */
+// biome-ignore lint/suspicious/noExplicitAny: its shape is the caller's, who would only cast unknown
+export type JsonObject = Record<string, any>;
+
+/** Bytes, or where to get them. */
+export type Bytes = Uint8Array | ArrayBuffer | Blob | Response | URL;
+
+/** A catalog, a corpus or a `.sift` file: as objects, as the text of JSON or CSV, or as bytes. */
+export type Data = Bytes | string | object;
+
+export interface Source {
+  /** Names the source in hits and errors. */
+  label: string;
+  data: Data;
+  /** What the records are, where their content leaves doubt. */
+  kind?: "tool" | "document";
+  /** Types for documents' fields, such as `{ sold: "date:dmy" }`. */
+  fields?: Record<string, string>;
+  /** Each record's vector by its id, for an index with no model. */
+  vectors?: Record<string, ArrayLike<number>>;
+}
+
+/** Returns a vector for each text. */
+export type Embedder = (
+  texts: string[],
+  context: { kind: "query" | "record"; signal?: AbortSignal },
+) => Promise<ArrayLike<number>[]>;
+
+/** `"fast"`, `"none"` for keywords only, a model file or its URL, or your own embedder. */
+export type Model = "fast" | "none" | (string & {}) | Bytes | Embedder;
+
+export interface Progress {
+  stage: string;
+  done: number;
+  total: number;
+}
+
+export interface Cancellable {
+  signal?: AbortSignal;
+}
+
+export interface LongWork extends Cancellable {
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Key {
+  id: string;
+  source: string;
+}
+
+export interface StoredRecord extends Key {
+  name: string;
+  group: string;
+  kind: "tool" | "document";
+  /** The tool or the document as it was given. */
+  record: JsonObject;
+}
+
+export interface Info {
+  tools: number;
+  documents: number;
+  terms: number;
+  links: number;
+  dims: number;
+  model: { name: string; fingerprint: string; dims: number } | null;
+  policy: { examples: number; usable: number; weights: number } | null;
+  /** Whether it has its own weights for the agent. */
+  trained: boolean;
+  analyzer: number;
+  bytes: number;
+  sources: { label: string; format: string; records: number }[];
+  sections: { tag: string; bytes: number }[];
+  /** What the last build or update noticed. */
+  warnings?: string[];
+}
+
+export interface Change {
+  /** Adds sources, each in place of any with its label. */
+  replace?: Source[];
+  /** Adds records to the source with each label, in place of any with their ids. */
+  upsert?: Source[];
+  remove?: { id: string; source?: string }[];
+  removeSources?: string[];
+}
+
+export interface Filter {
+  groups?: string[];
+  sources?: string[];
+  /** Ids or names, in which `*` stands for any text. `deny` wins. */
+  allow?: string[];
+  deny?: string[];
+  /** The value, or the values, that a dotted path in a record must have. */
+  fields?: Record<string, string | number | boolean | (string | number | boolean)[]>;
+}
+
+export type Mode = "hybrid" | "keyword" | "vector";
+
+export interface SearchOptions extends Cancellable {
+  /** The most hits: 5 by default, and at most 1000. */
+  k?: number;
+  mode?: Mode;
+  filter?: Filter;
+  /** A budget for the hits' tokens together. */
+  maxTokens?: number;
+  vector?: ArrayLike<number>;
+  noPolicy?: boolean;
+  explain?: boolean;
+  /** Rewrites the query first. */
+  llm?: LLM;
+}
+
+export interface Hit extends StoredRecord {
+  score: number;
+  /** An estimate of what the record costs in a prompt. */
+  tokens: number;
+  explanation?: {
+    keyword: number;
+    cosine: number;
+    words: string[];
+    fuzzy?: string[];
+    intent?: string;
+    named?: boolean;
+    taught?: number;
+    neededBy?: Key;
+  };
+}
+
+export interface Result {
+  hits: Hit[];
+  /** Advice: nothing is a credible match. The best hits are listed all the same. */
+  noMatch: boolean;
+  mode: Mode;
+  tokens: number;
+  overBudget?: Key[];
+  rewrite?: {
+    text: string;
+    edits?: { kind: string; subject: string; amount: number }[];
+    /** Why the LLM's rewrite couldn't be used. */
+    fallback?: string;
+  };
+}
+
+export type AnswerValue = number | string | string[] | null;
+
+export interface Example {
+  id?: string;
+  query: string;
+  /** The ids of the records that it needs. */
+  gold?: string[];
+  answer?: AnswerValue;
+  type?: string;
+  vector?: ArrayLike<number>;
+}
+
+/** Percentages at one depth. */
+export interface Metrics {
+  k: number;
+  sufficiency: number;
+  recall: number;
+  ndcg: number;
+}
+
+export interface TrainOptions extends LongWork {
+  seed?: number;
+  /** Forgets what the index has learned this way before. */
+  fresh?: boolean;
+}
+
+export interface AlignOptions extends TrainOptions {
+  /** Installs the policy even if it is clearly worse. */
+  force?: boolean;
+}
+
+export interface Alignment {
+  examples: number;
+  pairs: number;
+  /** How many examples `before` and `after` are cross-validated on: none, with under 5. */
+  heldOut: number;
+  before?: Metrics[];
+  after?: Metrics[];
+  installed: boolean;
+}
+
+export interface Training {
+  examples: number;
+  trajectories: number;
+  before: number;
+  supervised: number;
+  reinforced: number;
+  kept: "before" | "supervised" | "reinforced";
+}
+
+export interface SampleOptions extends LongWork {
+  llm?: LLM;
+  tries?: number;
+  seed?: number;
+}
+
+export interface EvalOptions extends LongWork {
+  k?: number[];
+  mode?: Mode;
+  noPolicy?: boolean;
+  tools?: ToolName[];
+  llm?: LLM;
+}
+
+export interface Evaluation {
+  queries: number;
+  noMatch: number;
+  fallbacks?: number;
+  metrics: Metrics[];
+  answers?: {
+    type: string;
+    questions: number;
+    exact: number;
+    wrong: number;
+    answerF1: number;
+    documentF1: number;
+    recall: number[];
+    calls: number;
+    reward: number;
+  }[];
+}
+
+export type ToolName = "semantic_search" | "keyword_search" | "filter" | "aggregate";
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: JsonObject & { type: "object" };
+}
+
+export interface Field {
+  name: string;
+  type: "number" | "date" | "boolean" | "keyword" | "list" | "text";
+  documents: number;
+  distinct?: number;
+  commonest?: string[];
+  min?: number | string;
+  max?: number | string;
+}
+
+/** What an agent's tool found. `count` is exact, and `cut` says what the preview leaves out. */
+export interface ToolResult {
+  set?: string;
+  count: number;
+  value?: number | string | boolean;
+  missing?: number;
+  documents?: { id: string; title?: string; text?: string; fields?: JsonObject }[];
+  groupCount?: number;
+  groups?: { value: number | string | boolean; count: number; result?: number | string }[];
+  fields?: Field[];
+  cut?: string;
+  notes?: string[];
+}
+
+export interface AskOptions extends Cancellable {
+  /** The most evidence to list. */
+  k?: number;
+  maxSteps?: number;
+  maxTokens?: number;
+  tools?: ToolName[];
+  vector?: ArrayLike<number>;
+  noPolicy?: boolean;
+  /** Chooses the steps in place of the built-in policy. */
+  llm?: LLM;
+}
+
+export interface Step {
+  thought?: string;
+  tool: string;
+  /** A string if an LLM wrote what isn't a JSON object. */
+  arguments: JsonObject | string;
+  result?: ToolResult;
+  error?: string;
+}
+
+export interface Answer {
+  answer: AnswerValue;
+  reading?: string;
+  /** The words that no field accounts for, which is why the answer is null. */
+  unread?: string[];
+  evidence: (Key & { name: string; passage: string; why?: string })[];
+  /** How many documents the answer rests on. The evidence starts with them. */
+  cited: number;
+  steps: Step[];
+  notes?: string[];
+  tokens?: number;
+  fallback?: string;
+}
+
+export interface Reward {
+  exact: boolean;
+  answerF1: number;
+  documentF1: number;
+  reward: number;
+}
+
+export interface ToolCall {
+  id: string;
+  type: "function";
+  function: { name: string; arguments: string };
+}
+
+/** A message of OpenAI's Chat Completions. */
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | { role: "assistant"; content: string; tool_calls?: ToolCall[] }
+  | { role: "tool"; content: string; tool_call_id: string };
+
+export interface LLMRequest {
+  messages: Message[];
+  tools?: ToolDefinition[];
+  temperature: number;
+  maxTokens: number;
+}
+
+export interface LLMReply {
+  content?: string | null;
+  toolCalls?: ToolCall[];
+  /** What the request and the reply cost together, if that is known. */
+  tokens?: number;
+}
+
+/** Completes a chat. Time-outs and retries are its own. */
+export type LLM = (request: LLMRequest, context: Cancellable) => Promise<LLMReply | string>;

@@ -1,0 +1,213 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { build, chatEndpoint, embeddingEndpoint, open, start, ToolsiftError } from "toolsift";
+import { filesIn, serve } from "../scripts/site.ts";
+import { FAST_FINGERPRINT } from "../src/engine.ts";
+import {
+  calling,
+  idsOf,
+  inRepository,
+  sample,
+  saying,
+  standIn,
+  tool,
+  trails,
+  workplace,
+} from "./helpers.js";
+
+const few = [tool("send_email", "Send an email"), tool("book_flight", "Book a plane ticket")];
+const many = (n) => Array.from({ length: n }, (_, i) => tool(`tool_${i}`, `does thing ${i * 7}`));
+
+test("a catalog goes in as objects, text or bytes, and comes back as it was", async () => {
+  const text = JSON.stringify({ tools: few });
+  for (const data of [few, text, Buffer.from(text), new Blob([text]), new Response(text)]) {
+    const index = await build(data);
+    assert.deepEqual((await index.search("fly to Paris", { k: 1 })).hits[0].record, few[1]);
+    assert.equal(index.info.model.fingerprint, FAST_FINGERPRINT);
+  }
+});
+
+test("an index is updated whole or not at all, and changes take turns", async () => {
+  const index = await build({ label: "a", data: few });
+  const bad = index.update({
+    remove: [{ id: "send_email" }],
+    replace: [{ label: "b", data: '[\n{"name":' }],
+  });
+  const updates = ["x", "y"].map((name) =>
+    index.update({ upsert: [{ label: "a", data: [tool(name, name)] }] }),
+  );
+  await assert.rejects(bad, { name: "ToolsiftError", code: "invalid", source: "b", line: 2 });
+  await Promise.all(updates);
+  assert.deepEqual(idsOf({ hits: await index.list() }), ["book_flight", "send_email", "x", "y"]);
+  await assert.rejects(index.get("z"), { code: "not_found" });
+  await assert.rejects(index.search("x", { filtr: {} }), /unknown field "filtr"/);
+});
+
+test("a saved index opens with the model that it needs, and a damaged one is refused", async () => {
+  const index = await build(workplace);
+  const saved = await index.save();
+  assert.deepEqual(await (await open(saved)).search("time off"), await index.search("time off"));
+  saved[100] ^= 1;
+  await assert.rejects(open(saved), { code: "corrupt" });
+});
+
+test("teaching changes the ranking, and can be exported and removed", async () => {
+  const index = await build(workplace);
+  const before = await index.search("bat signal");
+  const examples = ["bat signal, login is down", "send the bat signal", "bat signal now"];
+  const stages = new Set();
+  const alignment = await index.align(
+    examples.map((query) => ({ query, gold: ["POST /incidents"] })),
+    { onProgress: ({ stage }) => stages.add(stage) },
+  );
+  assert.ok(alignment.installed && stages.size > 0 && !idsOf(before).includes("POST /incidents"));
+  assert.ok(idsOf(await index.search("bat signal")).includes("POST /incidents"));
+  const policy = await index.exportPolicy();
+  await index.removePolicy();
+  assert.deepEqual(await index.search("bat signal"), before);
+  await index.applyPolicy(policy);
+  assert.equal(index.info.policy.examples, 3);
+});
+
+test("ask streams its steps, and the agent trains and lends its tools", async () => {
+  const index = await build(trails);
+  const asking = index.ask("how many easy trails under 10 km allow dogs?");
+  const steps = [];
+  for await (const step of asking) steps.push(step);
+  assert.equal((await asking).answer, 13);
+  assert.deepEqual(steps, (await asking).steps);
+  await assert.rejects(async () => {
+    for await (const _ of index.ask(" ")) assert.fail("a step of no question");
+  }, /empty/);
+
+  const examples = String(sample("trails.examples.jsonl")).split("\n").slice(0, 6).join("\n");
+  assert.equal((await index.train(examples, { seed: 1 })).examples, 6);
+  assert.ok(index.info.trained && (await index.evaluate(examples)).answers[0].exact > 50);
+
+  const toolbox = await index.toolbox();
+  const [hard, longest] = await Promise.all([
+    toolbox.call("filter", '{"where":{"field":"difficulty","value":"hard"}}'),
+    toolbox.call("aggregate", { op: "max", field: "length_km", set: "s1" }),
+  ]);
+  assert.equal((await toolbox.documents("s1")).length, hard.count);
+  assert.equal(longest.value, 56.8);
+  await assert.rejects(toolbox.call("filter", "{oops"), /well-formed/);
+});
+
+test("work is cancelled by its signal, even while a callback hangs", async () => {
+  const stop = new AbortController();
+  const building = build(many(5000), { signal: stop.signal, onProgress: () => stop.abort() });
+  await assert.rejects(building, { name: "AbortError" });
+  const index = await build(trails);
+  const hanging = index.ask("how many?", {
+    llm: () => new Promise(() => {}),
+    signal: AbortSignal.timeout(20),
+  });
+  const alive = setInterval(() => {}, 1000);
+  await assert.rejects(hanging, { name: "TimeoutError" }).finally(() => clearInterval(alive));
+  assert.equal((await index.ask("how many trails are there?")).answer, 60);
+});
+
+test("what is disposed of says so", async () => {
+  const engine = await start();
+  const [one, other] = [await engine.build(few), await engine.build(few)];
+  one.dispose();
+  await assert.rejects(one.search("email"), { code: "disposed" });
+  assert.equal((await other.search("email")).hits[0].id, "send_email");
+  engine.dispose();
+  await assert.rejects(
+    other.search("email"),
+    (error) => error instanceof ToolsiftError && error.code === "disposed",
+  );
+});
+
+test("the module loads from a URL, bytes or a compiled module, or fails clearly", async (t) => {
+  const bytes = readFileSync(inRepository("wasm/toolsift.wasm"));
+  const site = await serve(filesIn(inRepository("web/playground/site")));
+  const stalled = await serve((_, response) => response.write("\0asm"));
+  t.after(() => [site, stalled].map(({ close }) => close()));
+  for (const wasm of [`${site.url}toolsift.wasm`, bytes, await WebAssembly.compile(bytes)]) {
+    assert.equal((await (await start({ wasm })).build(few, { model: "none" })).info.tools, 2);
+  }
+  for (const [wasm, message] of [
+    [`${site.url}missing.wasm`, /answered 404/],
+    [site.url, /a web page/],
+    [stalled.url, /nothing came for 200 ms/],
+    [bytes.subarray(0, 999), /can't be compiled/],
+    [new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]), /can't be started/],
+  ]) {
+    await assert.rejects(start({ wasm, timeout: 200 }), { code: "load", message });
+  }
+});
+
+test("an embedder is asked only for what is new", async (t) => {
+  const asked = [];
+  const model = async (texts, { kind }) => {
+    asked.push([kind, ...texts]);
+    return texts.map((text) => Float32Array.of(/plane|soar/.test(text) ? 1 : 0, 0.2));
+  };
+  const index = await build({ label: "a", data: few }, { model });
+  await index.update({ replace: [{ label: "a", data: [...few, tool("pay", "Pay a bill")] }] });
+  const reopened = await open(await index.save(), { model });
+  assert.equal((await reopened.search("soar")).hits[0].id, "book_flight");
+  assert.deepEqual(asked.slice(1), [
+    ["record", "pay: Pay a bill"],
+    ["query", "soar"],
+  ]);
+  await assert.rejects(build(few, { model: async () => [[1]] }), /1 vectors for 2 texts/);
+
+  const data = [
+    { index: 1, embedding: [0, 1] },
+    { index: 0, embedding: [1, 0] },
+  ];
+  const { url, requests } = await standIn(t, { data });
+  const hosted = await build(few, { model: embeddingEndpoint({ url, model: "e" }) });
+  assert.equal(
+    (await hosted.search("x", { vector: [1, 0], mode: "vector" })).hits[0].id,
+    "book_flight",
+  );
+  assert.deepEqual([requests[0].path, requests[0].model], ["/v1/embeddings", "e"]);
+});
+
+test("the chat client retries, adapts and drives the agent", async (t) => {
+  const { url, requests } = await standIn(
+    t,
+    (response) => response.writeHead(429, { "retry-after": "0" }).end("{}"),
+    (response) =>
+      response.writeHead(400).end('{"error":{"message":"max_tokens is not supported"}}'),
+    calling("aggregate", { op: "count" }),
+    saying('{"answer":84,"citations":["all"]}'),
+    (response) => response.writeHead(401).end('{"error":{"message":"bad key sk-secret"}}'),
+  );
+  const llm = chatEndpoint({ url, key: "sk-secret" });
+  const index = await build(trails);
+  assert.equal((await index.ask("how big is it?", { llm })).answer, 84);
+  assert.deepEqual(
+    requests.map((request) => "max_tokens" in request),
+    [true, true, false, false],
+  );
+  assert.equal(requests[3].messages.at(-1).tool_call_id, "c1");
+  assert.equal(requests[3].headers.authorization, "Bearer sk-secret");
+  assert.equal(
+    (await index.search("lake", { llm })).rewrite.fallback,
+    "the endpoint answered 401: bad key (the key)",
+  );
+  assert.equal((await index.search("lake", { llm: async () => "ocean" })).rewrite.text, "ocean");
+});
+
+test("linear memory is flat over 100,000 searches and 1,000 replacements", async () => {
+  const engine = await start();
+  const index = await engine.build(workplace);
+  const churn = async (rounds) => {
+    for (let round = 0; round < rounds; round++) {
+      await index.update({ replace: [{ label: "live", data: many(20 + (round % 7)) }] });
+      for (let i = 0; i < 100; i++) await index.search(`send a message about thing ${round} ${i}`);
+    }
+  };
+  await churn(50);
+  const warm = engine.memoryBytes;
+  await churn(1000);
+  // A leak of 50 bytes a search would outgrow this slack, which is one step of Go's heap.
+  assert.ok(engine.memoryBytes <= warm + 4.5 * 2 ** 20, `from ${warm} to ${engine.memoryBytes}`);
+});

@@ -1,0 +1,142 @@
+// The tarball, installed outside the checkout as a user would, with no settings for any bundler.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, test } from "node:test";
+import manifest from "../package.json" with { type: "json" };
+import { launch } from "../scripts/chromium.ts";
+import { serve } from "../scripts/site.ts";
+import { inRepository, tool, until } from "./helpers.js";
+
+const app = mkdtempSync(join(tmpdir(), "toolsift-app-"));
+const quiet = {
+  NEXT_TELEMETRY_DISABLED: "1",
+  WRANGLER_SEND_METRICS: "false",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+};
+const env = {
+  ...process.env,
+  ...quiet,
+  NODE_TEST_CONTEXT: undefined,
+  PATH: `${app}/node_modules/.bin:${process.env.PATH}`,
+};
+const run = (line, cwd = app) =>
+  execFileSync(line[0], line.slice(1), { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+function write(files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(app, path)), { recursive: true });
+    writeFileSync(join(app, path), text);
+  }
+}
+
+write({ "package.json": '{"private":true,"type":"module"}' });
+const tarball = run(
+  ["npm", "pack", "--silent", "--ignore-scripts", "--pack-destination", app],
+  inRepository("web"),
+).trim();
+const hosts = ["vite", "next", "react", "react-dom", "wrangler"].map(
+  (name) => `${name}@${manifest.devDependencies[name]}`,
+);
+run(["npm", "install", "--prefer-offline", "--no-audit", "--no-fund", `./${tarball}`, ...hosts]);
+const browser = await launch();
+after(() => browser.close().then(() => rmSync(app, { recursive: true, force: true })));
+
+const tools = JSON.stringify([
+  tool("send_email", "Send an email"),
+  tool("book_flight", "Book a plane ticket"),
+]);
+// The query shares no word with its tool, so the model has to have loaded.
+const best = (engine) => `(await (await ${engine}.build(${tools})).search("aircraft")).hits[0].id`;
+const both = `[${best("toolsift")}, ${best("(await toolsift.start({ worker: true }))")}].join()`;
+const IMPORT = 'import * as toolsift from "toolsift";';
+
+/** Starts a server, with a free port after its arguments. */
+async function started(t, ...line) {
+  const probe = await serve(() => {});
+  probe.close();
+  const child = spawn(line[0], [...line.slice(1), new URL(probe.url).port], {
+    cwd: app,
+    env,
+    detached: true,
+    stdio: "ignore",
+  });
+  t.after(() => process.kill(-child.pid));
+  await until(() => {
+    assert.equal(child.exitCode, null, `${line[0]} exited`);
+    return fetch(probe.url).then(
+      () => true,
+      () => false,
+    );
+  });
+  return probe.url;
+}
+
+async function assertPageSearches(url) {
+  const page = await browser.newPage();
+  await page.goto(url);
+  assert.equal(await page.locator("output:not(:empty)").innerText(), "book_flight,book_flight");
+  await page.close();
+}
+
+test("Node runs the README's snippets", () => {
+  const snippets = [
+    ...readFileSync(inRepository("README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
+  ];
+  assert.ok(snippets.length > 0);
+  for (const [, code] of snippets) {
+    write({ "snippet.js": code });
+    const promised = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, output]) => output);
+    assert.deepEqual(run(["node", "snippet.js"]).trim().split("\n"), promised);
+  }
+});
+
+test("Vite, in dev and built", async (t) => {
+  write({
+    "site/index.html": '<output></output><script type="module" src="main.js"></script>',
+    "site/main.js": `${IMPORT} try { document.querySelector("output").append(${both}) } catch (error) { document.querySelector("output").append(error) }`,
+  });
+  run(["vite", "build", "site"]);
+  for (const command of ["dev", "preview"]) {
+    await assertPageSearches(
+      await started(t, "vite", command, "site", "--host", "127.0.0.1", "--port"),
+    );
+  }
+});
+
+test("Next.js, in a client component and in a route", async (t) => {
+  write({
+    "app/layout.js": "export default ({ children }) => <html><body>{children}</body></html>;",
+    "app/page.js": `"use client"; ${IMPORT} import { useEffect, useState } from "react";
+      export default function Page() {
+        const [found, set] = useState("");
+        useEffect(() => { (async () => ${both})().catch(String).then(set) }, []);
+        return <output>{found}</output>;
+      }`,
+    "app/api/route.js": `${IMPORT} export const GET = async () => new Response(${best("toolsift")});`,
+  });
+  run(["next", "build"]);
+  const url = await started(t, "next", "start", "--hostname", "127.0.0.1", "--port");
+  await assertPageSearches(url);
+  assert.equal(await (await fetch(`${url}api`)).text(), "book_flight");
+});
+
+test("a Cloudflare Worker, at module scope and in a request", async (t) => {
+  write({
+    "worker.js": `${IMPORT} const early = ${best("toolsift")};
+      export default { fetch: async () => new Response([early, ${best("toolsift")}].join()) };`,
+  });
+  const flags = [
+    "--compatibility-date",
+    "2026-04-01",
+    "--ip",
+    "127.0.0.1",
+    "--inspector-port",
+    "0",
+    "--port",
+  ];
+  const url = await started(t, "wrangler", "dev", "worker.js", ...flags);
+  assert.equal(await (await fetch(url)).text(), "book_flight,book_flight");
+});
