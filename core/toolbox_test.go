@@ -223,7 +223,7 @@ func TestABadCallSaysHowToMendIt(t *testing.T) {
 		`search {}`:            "there are semantic_search",
 		`filter {"where":`:     "well-formed",
 		`filter {"query":"x"}`: "it takes where, condition, set",
-		`filter {"where":{"field":"lenght","value":1}}`:              "length_km",
+		`filter {"where":{"field":"distance","value":1}}`:            "length_km",
 		`filter {"where":{"field":"opened","value":"1/2/2020"}}`:     "2024-05-31",
 		`filter {"where":{"field":"region","op":"gt","value":"A"}}`:  "is a keyword",
 		`filter {"where":{"field":"rating","op":"like","value":1}}`:  "none of eq",

@@ -7,8 +7,9 @@ import { mean, publish, table } from "./report.ts";
 const reference = readLines<{ model: string; text: string; vector: number[] }>(
   inRepository(".cache/vectors.jsonl"),
 );
+const guest = await Guest.start();
 const rows = [...new Set(reference.map((row) => row.model))].map((name) => {
-  const [guest, file] = [new Guest(), modelFile(name)];
+  const file = modelFile(name);
   const model = guest.open("openModel", {}, file);
   const cosines = reference
     .filter((row) => row.model === name)

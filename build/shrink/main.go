@@ -36,9 +36,10 @@ func run(args []string) error {
 	for len(rest) > 0 {
 		id := rest.take(1)[0]
 		body := rest.take(rest.number())
-		if id == codeSection {
+		switch id {
+		case codeSection:
 			body = threadAll(body)
-		} else if id == dataSection {
+		case dataSection:
 			if body, err = rewrite(body); err != nil {
 				return err
 			}

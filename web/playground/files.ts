@@ -26,14 +26,30 @@ async function fromYaml(bytes: Uint8Array): Promise<string> {
   return documents.flatMap((value) => (value === null ? [] : JSON.stringify(value))).join("\n");
 }
 
-export async function sourceOf(file: File): Promise<Source> {
+async function sourceOf(file: File, label: string): Promise<Source> {
   try {
     if (file.size > MAX_BYTES) throw new Error("the file is over the limit of 1 GiB");
+    if (/\.(xlsx?|ods|numbers)$/i.test(label)) throw new Error("save the sheet as CSV first");
+    if (/\.(mdx?|markdown)$/i.test(label))
+      throw new Error("run `toolsift build` on the folder of pages, and drop in the .sift file");
     const bytes = new Uint8Array(await file.arrayBuffer());
     const isYaml =
-      !/\.[ct]sv$/i.test(file.name) && YAML_START.test(textOf(bytes.subarray(0, 4096)));
-    return { label: file.name, data: isYaml ? await fromYaml(bytes) : bytes };
+      /\.ya?ml$/i.test(label) ||
+      (!/\.[ct]sv$/i.test(label) && YAML_START.test(textOf(bytes.subarray(0, 4096))));
+    return { label, data: isYaml ? await fromYaml(bytes) : bytes };
   } catch (error) {
     throw new Error(`${file.name}: ${messageOf(error)}`);
   }
 }
+
+/** Files of one name get numbered labels. */
+export const sourcesOf = (files: File[]): Promise<Source[]> =>
+  Promise.all(
+    files.map((file, place) => {
+      const earlier = files.slice(0, place).filter(({ name }) => name === file.name).length;
+      return sourceOf(
+        file,
+        earlier ? file.name.replace(/(\.[^.]*)?$/, ` ${earlier + 1}$1`) : file.name,
+      );
+    }),
+  );

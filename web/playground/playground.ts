@@ -28,10 +28,11 @@ function showSource(): void {
   byId("use-sample").hidden = shelf.index ? !shelf.files : shelf.loading;
   const warnings = shelf.index?.info.warnings ?? [];
   byId("warnings").replaceChildren(...warnings.map((warning) => h("li", "", warning)));
-  byId("warnings").hidden = warnings.length === 0;
+  byId("warnings").hidden = warnings.length === 0 || !byId("problem").hidden;
 }
 
 function open(files?: File[]): void {
+  field("types").value = "";
   if (files?.length !== 0) void shelfOf().load(files);
   showSource();
 }
@@ -65,14 +66,31 @@ for (const [place, view] of VIEWS.entries()) {
 }
 addEventListener("hashchange", showView);
 
+const THEME = "toolsift-theme";
+
+function remembered(use: () => void): void {
+  try {
+    use();
+  } catch {
+    // Storage is barred, so the theme lasts only as long as the page.
+  }
+}
+
 onClick("theme", () => {
   const { style } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+  remembered(() => localStorage.setItem(THEME, style.colorScheme));
+});
+remembered(() => {
+  document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
 });
 
 onClick("choose", () => field("files").click());
-onClick("use-sample", () => open());
+onClick("use-sample", () => {
+  byId("choose").focus(); // this button is about to be hidden
+  open();
+});
 field("files").addEventListener("change", () => {
   open([...(field("files").files ?? [])]);
   field("files").value = "";

@@ -23,11 +23,12 @@ const FORMATS: Record<string, (tools: ToolDefinition[]) => unknown> = {
 export const aboutOf = (stored: StoredRecord): string =>
   String(definitionOf(stored).description || stored.record.text || "").slice(0, 600);
 
-function reasonsOf({ explanation: why }: Hit): HTMLElement[] {
+function reasonsOf({ explanation: why }: Hit, hits: Hit[]): HTMLElement[] {
   if (!why) return [];
   const main = [
     why.named && "named in the request",
-    why.neededBy && `finds an id for ${why.neededBy.id}`,
+    why.neededBy &&
+      `finds an id for ${hits.find(({ id }) => id === why.neededBy?.id)?.name ?? why.neededBy.id}`,
     (why.taught ?? 0) >= 0.005 && `taught +${why.taught?.toFixed(2)}`,
     why.words.length > 0 && `has ${why.words.join(", ")}`,
     why.fuzzy && `nearly has ${why.fuzzy.join(", ")}`,
@@ -52,7 +53,7 @@ function cardOf(hit: Hit, place: number, hits: Hit[]): HTMLElement {
     "card",
     h("div", "heading", ...heading, score),
     h("p", "about", aboutOf(hit)),
-    h("div", "reasons", ...reasonsOf(hit)),
+    h("div", "reasons", ...reasonsOf(hit, hits)),
     folded(`Definition, ${count(hit.tokens, "token")}`, hit.record),
   );
 }
@@ -90,6 +91,7 @@ export function startSearch(catalog: Shelf): void {
       });
       if (turn === latest) show(result, performance.now() - start);
     } catch (error) {
+      show();
       showProblem(error);
     }
   }

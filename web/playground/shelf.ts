@@ -1,6 +1,6 @@
 import { type Engine, type Example, type Index, type Source, start } from "toolsift";
 import { count } from "./dom.ts";
-import { sourceOf } from "./files.ts";
+import { sourcesOf } from "./files.ts";
 import { working } from "./status.ts";
 
 export interface Samples {
@@ -53,15 +53,20 @@ export class Shelf extends EventTarget {
     const index = await working(
       `Opening the ${this.kind}`,
       async (hooks) => {
-        const reading = files
-          ? Promise.all(files.map(sourceOf))
-          : samples().then((all) => all[this.kind]);
+        const reading = files ? sourcesOf(files) : samples().then((all) => all[this.kind]);
         const [running, sources] = await Promise.all([engine(), reading]);
         const kind = this.kind === "corpus" ? ("document" as const) : undefined;
-        return running.build(
+        const built = await running.build(
           sources.map((source) => ({ ...source, kind, fields })),
           hooks,
         );
+        if (kind && built.info.documents === 0) {
+          built.dispose();
+          throw new Error("There are no documents in that. A catalog of tools goes in Search.");
+        }
+        // The first search also compiles the code that it runs, which isn't what the page should time.
+        await built.search("warm up, and then search", { explain: true });
+        return built;
       },
       stop,
     );

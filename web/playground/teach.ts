@@ -13,7 +13,7 @@ function startMarking(catalog: Shelf, marked: Map<string, StoredRecord>): () => 
   let latest = 0;
   const ready = (): void =>
     enable("add-example", marked.size > 0 && !!field("lesson").value.trim());
-  const markOf = (tool: StoredRecord): HTMLElement => {
+  const markOf = (tool: StoredRecord, groups: string): HTMLElement => {
     const box = Object.assign(h("input", ""), { type: "checkbox", checked: marked.has(tool.id) });
     box.addEventListener("change", () => {
       if (box.checked) marked.set(tool.id, tool);
@@ -24,7 +24,14 @@ function startMarking(catalog: Shelf, marked: Map<string, StoredRecord>): () => 
       "label",
       "",
       box,
-      h("span", "", h("code", "", tool.name), h("span", "small", aboutOf(tool))),
+      h(
+        "span",
+        "",
+        h("code", "", tool.name),
+        " ",
+        h("span", "tag", groups),
+        h("span", "small", aboutOf(tool)),
+      ),
     );
   };
   const list = async (): Promise<void> => {
@@ -34,9 +41,14 @@ function startMarking(catalog: Shelf, marked: Map<string, StoredRecord>): () => 
       ? await catalog.index?.search(query, { k: LISTED }).catch(showProblem)
       : undefined;
     if (turn !== latest) return;
-    const hits = result?.hits ?? [];
+    // An example names a tool by its id, so it teaches every source's tool of that id.
+    const hits = (result?.hits ?? []).filter(
+      (hit, at, all) => all.findIndex(({ id }) => id === hit.id) === at,
+    );
+    const groupsOf = ({ id }: StoredRecord): string =>
+      result?.hits.flatMap((hit) => (hit.id === id ? hit.group : [])).join(" and ") ?? "";
     const others = [...marked.values()].filter(({ id }) => !hits.some((hit) => hit.id === id));
-    const marks = [...others, ...hits].map(markOf);
+    const marks = [...others, ...hits].map((tool) => markOf(tool, groupsOf(tool) || tool.group));
     byId("marks").replaceChildren(
       ...(marks.length ? marks : [h("p", "small", "Type a request above.")]),
     );
@@ -86,7 +98,11 @@ export function startTeach(catalog: Shelf): void {
         byId("train").focus();
       });
       remove.setAttribute("aria-label", `Remove the example ${query}`);
-      return h("li", "", h("span", "", query, h("code", "", gold?.join(", "))), remove);
+      const tools = h("code", "");
+      const nameOf = async (id: string) =>
+        (await catalog.index?.get(id).catch(() => {}))?.name ?? id;
+      void Promise.all(gold?.map(nameOf) ?? []).then((names) => tools.append(names.join(", ")));
+      return h("li", "", h("span", "", query, tools), remove);
     });
     byId("examples").replaceChildren(...rows);
     byId("examples-count").textContent = examples.size

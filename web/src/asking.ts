@@ -36,7 +36,9 @@ export function asking(
       }
       await answer;
     } finally {
-      stop.abort(); // leaving the loop early ends the episode
+      stop.abort(
+        new DOMException("The loop over the steps was left, which ends the question", "AbortError"),
+      );
     }
   }
   return Object.assign(answer, { [Symbol.asyncIterator]: iterate });

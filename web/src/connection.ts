@@ -1,9 +1,11 @@
-import { type Failure, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
+import { type Failure, fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
 import type { Host } from "./guest.ts";
-import type { LLM, LLMRequest, LongWork, Progress, Step } from "./types.ts";
+import type { LLM, LLMReply, LLMRequest, LongWork, Progress, Step, ToolCall } from "./types.ts";
 
 export interface Hooks extends LongWork {
   llm?: LLM;
+  /** Of what the work is for. */
+  owner?: Lifetime;
   onStep?: (step: Step) => void;
 }
 
@@ -21,7 +23,13 @@ const YIELD_MILLISECONDS = 25;
 async function replyTo(request: LLMRequest, { llm, signal }: Hooks): Promise<object> {
   try {
     const said = await unlessAborted(Promise.resolve(llm?.(request, { signal })), signal);
-    const { content, toolCalls, tokens } = typeof said === "object" ? said : { content: said };
+    const reply: LLMReply & { tool_calls?: ToolCall[] } =
+      typeof said === "object" ? said : { content: said };
+    const { content, toolCalls = reply.tool_calls, tokens } = reply;
+    if (typeof (content ?? (toolCalls && "")) !== "string")
+      throw new Error(
+        "an llm must return a string, or { content, toolCalls } with a string as content",
+      );
     const calls = toolCalls?.map(({ id, function: { name, arguments: text } }) => ({
       id,
       function: { name, arguments: typeof text === "string" ? text : JSON.stringify(text) },
@@ -32,30 +40,66 @@ async function replyTo(request: LLMRequest, { llm, signal }: Hooks): Promise<obj
   }
 }
 
+/** The end of an engine or an index. An AbortSignal won't do: in a Worker it belongs to one request. */
+export class Lifetime {
+  readonly watchers = new Set<AbortController>();
+  #reason?: ToolsiftError;
+
+  end(what: string): void {
+    this.#reason ??= fail("disposed", `the ${what} has been disposed of`);
+    for (const watcher of this.watchers) watcher.abort(this.#reason);
+  }
+
+  check(): void {
+    if (this.#reason) throw this.#reason;
+  }
+}
+
+async function whileLive(lives: Lifetime[], request: LLMRequest, hooks: Hooks): Promise<object> {
+  const stop = new AbortController();
+  const abort = (): void => stop.abort(hooks.signal?.reason);
+  hooks.signal?.addEventListener("abort", abort);
+  for (const life of lives) life.watchers.add(stop);
+  try {
+    return await replyTo(request, { ...hooks, signal: stop.signal });
+  } finally {
+    hooks.signal?.removeEventListener("abort", abort);
+    for (const life of lives) life.watchers.delete(stop);
+  }
+}
+
 /** Speaks the protocol to a host. */
 export class Connection {
   memoryBytes = 0;
   /** False once the host has failed or been stopped. */
   alive = true;
 
+  readonly #life = new Lifetime();
+
   constructor(private readonly host: Host) {}
 
   /** Runs an operation to its end. */
   async run<T>(op: string, params: object, hooks: Hooks = {}, blobs: Uint8Array[] = []) {
     hooks.signal?.throwIfAborted();
+    const lives = hooks.owner ? [hooks.owner, this.#life] : [this.#life];
+    const check = (): void => {
+      hooks.signal?.throwIfAborted();
+      for (const life of lives) life.check();
+    };
     let rested = performance.now();
     let { response, blob } = await this.call<T>(op, params, blobs);
     for (let job = response.job; job; job = response.job) {
       try {
         if (response.progress) hooks.onProgress?.(response.progress);
         if (response.step) hooks.onStep?.(response.step);
-        const outcome = response.llm && (await replyTo(response.llm, hooks));
+        check();
+        const outcome = response.llm && (await whileLive(lives, response.llm, hooks));
         // A pause lets the page paint, and lets an abort be heard.
         if (performance.now() - rested > YIELD_MILLISECONDS) {
           await new Promise((resolve) => setTimeout(resolve));
           rested = performance.now();
         }
-        hooks.signal?.throwIfAborted();
+        check();
         ({ response, blob } = await this.call<T>("step", { job, ...outcome }, []));
       } catch (error) {
         await this.close(job);
@@ -72,6 +116,7 @@ export class Connection {
 
   stop(): void {
     this.alive = false;
+    this.#life.end("engine");
     this.host.stop();
   }
 

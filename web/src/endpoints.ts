@@ -18,7 +18,8 @@ const FIRST_WAIT = 500;
 const MAX_WAIT = 30_000;
 
 function addressOf({ url }: Endpoint, path: string): URL {
-  const base = globalThis.location?.href;
+  // Only a path from the root is the page's own: a host with no scheme must not pass for one.
+  const base = /^\/[^/]/.test(url) ? globalThis.location?.href : undefined;
   const address = URL.canParse(url, base) ? new URL(url, base) : undefined;
   if (!address || !/^https?:$/.test(address.protocol)) {
     throw fail(

@@ -1,7 +1,8 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { canCache, digestOf, recall, remember } from "./cache.ts";
 import { Connection } from "./connection.ts";
 import { embedSources } from "./embedding.ts";
-import { fail, messageOf, unlessAborted } from "./errors.ts";
+import { fail, messageOf, optionsIn, unlessAborted } from "./errors.ts";
 import { type File, Files, isBytes, type Platform } from "./files.ts";
 import { hostHere } from "./guest.ts";
 import { hostIn } from "./remote.ts";
@@ -10,10 +11,10 @@ import { listOf, load, type Sources } from "./sources.ts";
 import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 
 export interface StartOptions extends Cancellable {
-  /** The module's URL, its bytes, or the module compiled. The package's own by default. */
-  wasm?: Bytes | string | WebAssembly.Module;
+  /** The module's URL, its bytes, or a `WebAssembly.Module`. The package's own by default. */
+  wasm?: Bytes | string | object;
   /** Runs the engine in a Web Worker: the package's own, or yours if it runs `dist/worker.js`. */
-  worker?: boolean | Worker;
+  worker?: boolean | { terminate(): void };
   /** Keeps the models that it downloads in the browser's Cache Storage, by their URLs. */
   cache?: boolean;
   /** How long a download may stall, in milliseconds: 30,000 by default. */
@@ -46,7 +47,7 @@ const embedderOf = (model?: Model): Embedder | undefined =>
 
 /** One running module. Its indexes share its memory and its models. */
 export class Engine {
-  readonly #models = new Map<unknown, Promise<OpenModel>>();
+  readonly #models = new Map<unknown, { opening: Promise<OpenModel>; watchers: Set<LongWork> }>();
 
   private constructor(
     private readonly connection: Connection,
@@ -56,7 +57,13 @@ export class Engine {
 
   /** @internal */
   static async start(platform: Platform, options: StartOptions): Promise<Engine> {
-    const { wasm, worker, cache, timeout = 30_000, signal } = options;
+    const {
+      wasm,
+      worker,
+      cache,
+      timeout = 30_000,
+      signal,
+    } = optionsIn(options, ["wasm", "worker", "cache", "timeout", "signal"]);
     const files = new Files(platform, timeout);
     const compiling = (async () => files.compile(wasm ?? (await platform.module())))();
     const module = await unlessAborted(compiling, signal);
@@ -69,7 +76,7 @@ export class Engine {
       }
     };
     const host = worker
-      ? hostIn(worker === true ? spawn() : worker, module, timeout)
+      ? hostIn(worker === true ? spawn() : (worker as Worker), module, timeout)
       : hostHere(module);
     const connection = new Connection(await host);
     await connection.run("hello", { protocol: PROTOCOL }, { signal }).catch((error) => {
@@ -91,7 +98,12 @@ export class Engine {
 
   /** Indexes a catalog, a corpus, or several labelled sources. */
   async build(sources: Sources, options: BuildOptions = {}): Promise<Index> {
-    const { model = "fast", cache, signal, onProgress } = options;
+    const {
+      model = "fast",
+      cache,
+      signal,
+      onProgress,
+    } = optionsIn(options, ["model", "cache", "signal", "onProgress"]);
     const [work, embed] = [{ signal, onProgress }, embedderOf(model)];
     const [loaded, opened] = await Promise.all([
       load(this.files, listOf(sources), work),
@@ -117,20 +129,24 @@ export class Engine {
   }
 
   /** Opens a `.sift` file, from its bytes or its URL. */
-  async open(saved: Bytes | string, { model, ...work }: OpenOptions = {}): Promise<Index> {
+  async open(saved: Bytes | string, options: OpenOptions = {}): Promise<Index> {
+    const { model, ...work } = optionsIn(options, ["model", "signal", "onProgress"]);
     const file = await this.files.read(this.locate(saved), work);
     const open = async (model: Model): Promise<Index> => {
       const { handle } = await this.model(model, work);
       return this.index("open", { model: handle }, work, [file], embedderOf(model));
     };
-    if (model) return open(model);
+    if (model && typeof model !== "function") return open(model);
     // Only the file can say which model it needs, and keywords alone shouldn't fetch one.
-    const bare = await open("none");
+    const bare = await open(model ?? "none");
     const needed = bare.info.model?.name;
-    if (!needed) return bare;
+    if (!needed && (model || !bare.info.dims)) return bare;
     bare.dispose();
-    if (needed === "fast") return open("fast");
-    throw fail("mismatch", `the index was built with ${needed}; give its file as model, or "none"`);
+    if (needed === "fast" && !model) return open("fast");
+    throw fail(
+      "mismatch",
+      `the index was built with ${needed ?? "your own vectors"}; give that as model, or "none"`,
+    );
   }
 
   /** Stops the module, and with it every index of this engine. */
@@ -158,13 +174,17 @@ export class Engine {
   }
 
   /** Each model is opened once. Its download goes on if one caller gives up, since others may wait for it. */
-  private model(model: Model, { signal, onProgress }: LongWork): Promise<OpenModel> {
+  private model(model: Model, work: LongWork): Promise<OpenModel> {
     if (model === "none" || typeof model === "function") return Promise.resolve({ handle: 0 });
     const key = model instanceof URL ? model.href : model;
-    const opening = this.#models.get(key) ?? this.openModel(model, { onProgress });
-    this.#models.set(key, opening);
+    const watchers = this.#models.get(key)?.watchers ?? new Set<LongWork>();
+    const onProgress: LongWork["onProgress"] = (progress) => {
+      for (const watcher of watchers) watcher.onProgress?.(progress);
+    };
+    const opening = this.#models.get(key)?.opening ?? this.openModel(model, { onProgress });
+    this.#models.set(key, { opening, watchers: watchers.add(work) });
     opening.catch(() => this.#models.delete(key));
-    return unlessAborted(opening, signal);
+    return unlessAborted(opening, work.signal).finally(() => watchers.delete(work));
   }
 
   private async openModel(model: Bytes | string, work: LongWork): Promise<OpenModel> {
@@ -192,11 +212,13 @@ export interface Toolsift {
   open: Engine["open"];
 }
 
+/** @internal */
 export function toolsiftOn(platform: Platform): Toolsift {
   const start = (options: StartOptions = {}): Promise<Engine> => Engine.start(platform, options);
   let current: Engine | undefined;
   let starting: Promise<Engine> | undefined;
-  const shared = async ({ signal }: Cancellable = {}): Promise<Engine> => {
+  const shared = async (options: Cancellable = {}): Promise<Engine> => {
+    const { signal } = optionsIn(options);
     if (current?.running) return current;
     starting ??= start().finally(() => {
       starting = undefined;

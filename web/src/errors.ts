@@ -51,3 +51,16 @@ export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promis
     signal.addEventListener("abort", abort, { once: true });
   });
 }
+
+/** Checks options from JavaScript, where types don't. */
+export function optionsIn<O extends object>(options: O, known?: string[]): O {
+  if (typeof options !== "object" || options === null)
+    throw fail("invalid", "options must be an object");
+  const stray = known && Object.keys(options).find((key) => !known.includes(key));
+  if (stray)
+    throw fail("invalid", `there is no option "${stray}" here; there are ${known.join(", ")}`);
+  const { signal } = options as { signal?: unknown };
+  if (signal && !(signal instanceof AbortSignal))
+    throw fail("invalid", "signal must be an AbortSignal");
+  return options;
+}

@@ -1,9 +1,9 @@
-import { fail, messageOf, ToolsiftError } from "./errors.ts";
-import type { Bytes, Data, LongWork } from "./types.ts";
+import { fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
+import type { Bytes, Data, JsonObject, LongWork } from "./types.ts";
 
 export type File = Uint8Array<ArrayBuffer>;
 
-/** What differs between a browser, Node and a Cloudflare Worker. */
+/** @internal What differs between a browser, Node and a Cloudflare Worker. */
 export interface Platform {
   module(): Promise<Bytes | WebAssembly.Module>;
   fastModel(): Promise<Bytes>;
@@ -17,10 +17,24 @@ export const isBytes = (data: unknown): data is Bytes =>
   ArrayBuffer.isView(data) ||
   [ArrayBuffer, Blob, Response, URL].some((type) => data instanceof type);
 
-async function drain(response: Response, onChunk: (size: number) => void): Promise<File> {
+/** Turns a tool's schema from Zod and its like, or from the AI SDK, into JSON Schema. */
+function withJsonSchemas(this: JsonObject, key: string, value: unknown): unknown {
+  if (key !== "inputSchema" && key !== "input_schema" && key !== "parameters") return value;
+  const standard = this[key]?.["~standard"];
+  if (standard && !standard.jsonSchema)
+    throw new Error(`this ${standard.vendor} schema must be converted to JSON Schema`);
+  return standard?.jsonSchema.input({ target: "draft-07" }) ?? this[key]?.jsonSchema ?? value;
+}
+
+async function drain(
+  response: Response,
+  signal: AbortSignal,
+  onChunk: (size: number) => void,
+): Promise<File> {
   const chunks: File[] = [];
   const reader = response.body?.getReader();
-  for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
+  const read = () => reader && unlessAborted(reader.read(), signal);
+  for (let next = await read(); next?.value; next = await read()) {
     chunks.push(next.value);
     onChunk(next.value.length);
   }
@@ -33,7 +47,7 @@ async function drain(response: Response, onChunk: (size: number) => void): Promi
   return whole;
 }
 
-/** Gets bytes from wherever they are, and gives up on a download that stalls. */
+/** @internal Gets bytes from wherever they are, and gives up on a download that stalls. */
 export class Files {
   constructor(
     readonly platform: Platform,
@@ -41,36 +55,33 @@ export class Files {
   ) {}
 
   async read(data: Data, work: LongWork = {}): Promise<File> {
-    if (data instanceof URL) return this.download(data, work);
-    if (data instanceof Response && !data.ok) {
-      throw fail("load", `${data.url || "the response"} has the status ${data.status}`);
-    }
-    if (data instanceof Response || data instanceof Blob) {
-      return new Uint8Array(await data.arrayBuffer());
-    }
+    if (data instanceof URL || data instanceof Response) return this.download(data, work);
+    if (data instanceof Blob) return new Uint8Array(await data.arrayBuffer());
     if (data instanceof ArrayBuffer) return new Uint8Array(data);
     if (ArrayBuffer.isView(data)) {
       return new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
     }
     if (data instanceof Promise) throw fail("invalid", "the data is a promise; await it first");
     try {
-      return new TextEncoder().encode(typeof data === "string" ? data : JSON.stringify(data));
+      return new TextEncoder().encode(
+        typeof data === "string" ? data : JSON.stringify(data, withJsonSchemas),
+      );
     } catch (error) {
       throw fail("invalid", `the data can't be written as JSON: ${messageOf(error)}`, error);
     }
   }
 
-  private async download(url: URL, { signal, onProgress }: LongWork): Promise<File> {
+  private async download(from: URL | Response, { signal, onProgress }: LongWork): Promise<File> {
     signal?.throwIfAborted();
     const stop = new AbortController();
     const abort = (): void => stop.abort(new Error(`nothing came for ${this.timeout} ms`));
     let timer = setTimeout(abort, this.timeout);
     signal?.addEventListener("abort", abort);
     try {
-      if (url.protocol === "file:" && this.platform.readFile) {
-        return await this.read(await this.platform.readFile(url));
+      if (from instanceof URL && from.protocol === "file:" && this.platform.readFile) {
+        return await this.read(await this.platform.readFile(from));
       }
-      const response = await fetch(url, { signal: stop.signal });
+      const response = from instanceof URL ? await fetch(from, { signal: stop.signal }) : from;
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
       // A server of a single-page app answers any path with its page.
       if (response.headers.get("content-type")?.startsWith("text/html")) {
@@ -78,7 +89,7 @@ export class Files {
       }
       const total = Number(response.headers.get("content-length"));
       let done = 0;
-      return await drain(response, (size) => {
+      return await drain(response, stop.signal, (size) => {
         clearTimeout(timer);
         timer = setTimeout(abort, this.timeout);
         done += size;
@@ -86,15 +97,16 @@ export class Files {
       });
     } catch (error) {
       signal?.throwIfAborted();
+      const place = from instanceof URL ? from.href : from.url || "the response";
       const why = messageOf(stop.signal.reason ?? error);
-      throw fail("load", `${url.href.split("?")[0]} can't be loaded: ${why}`, error);
+      throw fail("load", `${place.split("?")[0]} can't be loaded: ${why}`, error);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
     }
   }
 
-  async compile(from: Bytes | string | WebAssembly.Module): Promise<WebAssembly.Module> {
+  async compile(from: Bytes | string | object): Promise<WebAssembly.Module> {
     if (from instanceof WebAssembly.Module) return from;
     try {
       const place = typeof from === "string" ? this.platform.locate(from) : from;

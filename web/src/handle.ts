@@ -1,5 +1,5 @@
-import type { Connection, Hooks } from "./connection.ts";
-import { fail } from "./errors.ts";
+/// <reference lib="esnext.disposable" preserve="true" />
+import { type Connection, type Hooks, Lifetime } from "./connection.ts";
 
 interface Held {
   connection: Connection;
@@ -15,6 +15,7 @@ const abandoned =
 /** Something that lives in the module's memory until it is disposed of. */
 export abstract class Handled {
   readonly #held: Held;
+  readonly #life = new Lifetime();
   readonly #kind: "index" | "toolbox";
 
   /** @internal */
@@ -31,7 +32,7 @@ export abstract class Handled {
 
   /** @internal */
   protected get handle(): number {
-    if (!this.#held.handle) throw fail("disposed", `the ${this.#kind} has been disposed of`);
+    this.#life.check();
     return this.#held.handle;
   }
 
@@ -44,11 +45,17 @@ export abstract class Handled {
 
   /** @internal */
   protected async run<T>(op: string, params: object = {}, hooks?: Hooks, blobs?: Uint8Array[]) {
-    return this.connection.run<T>(op, { [this.#kind]: this.handle, ...params }, hooks, blobs);
+    return this.connection.run<T>(
+      op,
+      { [this.#kind]: this.handle, ...params },
+      { ...hooks, owner: this.#life },
+      blobs,
+    );
   }
 
-  /** Frees its memory. Later calls fail with the code `disposed`. */
+  /** Frees its memory. Its work in flight and later calls fail with the code `disposed`. */
   dispose(): void {
+    this.#life.end(this.#kind);
     abandoned?.unregister(this);
     if (this.#held.handle) void this.connection.close(this.#held.handle);
     this.#held.handle = 0;

@@ -1,9 +1,10 @@
 import { type Asking, asking } from "./asking.ts";
 import type { Connection, Hooks } from "./connection.ts";
 import { embedAll, embedSources } from "./embedding.ts";
+import { fail, optionsIn, unlessAborted } from "./errors.ts";
 import type { Files } from "./files.ts";
 import { Handled } from "./handle.ts";
-import { compact, load } from "./sources.ts";
+import { checked, compact, load } from "./sources.ts";
 import { Toolbox } from "./toolbox.ts";
 import type * as T from "./types.ts";
 
@@ -16,7 +17,8 @@ export interface Opened {
 export type Examples = T.Example[] | string | T.Bytes;
 
 /** Parts what the host acts on from what the engine takes. */
-function split<O extends Hooks>({ signal, onProgress, llm, ...params }: O): [object, Hooks] {
+function split(options: Hooks): [object, Hooks] {
+  const { signal, onProgress, llm, ...params } = optionsIn(options);
   return [llm ? { ...params, llm: true } : params, { signal, onProgress, llm }];
 }
 
@@ -53,11 +55,11 @@ export class Index extends Handled {
   /** Answers a question about the documents. Await it, or iterate over its steps. */
   ask(question: string, options: T.AskOptions = {}): Asking {
     return asking(async (onStep, signal) => {
-      const [params, hooks] = split({ ...options, signal });
+      const [params, hooks] = split({ ...optionsIn(options), signal });
       const vector = await this.vectorOf(question, { ...options, signal });
       const request = { ...params, question, vector, stream: true };
       return (await this.run<T.Answer>("ask", request, { ...hooks, onStep })).result;
-    }, options.signal);
+    }, options?.signal);
   }
 
   /** The agent's tools, for a loop of your own. With an LLM, `filter` also takes plain words. */
@@ -70,8 +72,10 @@ export class Index extends Handled {
   /** Adds, replaces and removes records. Only new and changed ones are embedded. */
   async update(change: T.Change, work: T.LongWork = {}): Promise<T.Info> {
     const { replace = [], upsert = [], ...removals } = change;
+    if (Array.isArray(change))
+      throw fail("invalid", "a change is { replace, upsert, remove, removeSources }");
     await this.change("update", work, async () => {
-      const sources = await load(this.files, [...replace, ...upsert], work);
+      const sources = await load(this.files, [...checked(replace), ...checked(upsert)], work);
       if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);
       const described = sources.map((source) => source.described);
       const lists = { replace: described.splice(0, replace.length), upsert: described };
@@ -187,8 +191,14 @@ export class Index extends Handled {
       this.#info = result.info;
       return result;
     };
-    const result = this.#lastChange.then(change, change);
+    const before = this.#lastChange;
+    const result = before.then(change, change);
+    result.catch(() => {});
     this.#lastChange = result;
-    return result;
+    // One that has begun is stopped between its steps, so that it can't both reject and take effect.
+    return unlessAborted(
+      before.catch(() => {}),
+      hooks.signal,
+    ).then(() => result);
   }
 }

@@ -1,10 +1,11 @@
 import { fail } from "./errors.ts";
-import type { File, Files } from "./files.ts";
-import type { Data, LongWork, Source } from "./types.ts";
+import { type File, type Files, isBytes } from "./files.ts";
+import type { Bytes, Data, LongWork, Source } from "./types.ts";
 
-/** One catalog or corpus, or labelled sources. */
-export type Sources = Data | Source | Source[];
+/** One catalog or corpus, or several as files or labelled sources. */
+export type Sources = Data | Source | (Source | Bytes)[];
 
+/** @internal */
 export interface Loaded {
   /** As the protocol takes it. */
   described: Omit<Source, "data">;
@@ -15,31 +16,74 @@ const SOURCE_KEYS = new Set(["label", "data", "kind", "fields", "vectors"]);
 // The index keeps 8 bits of each value, so these few digits lose nothing, and keep the JSON small.
 const VECTOR_LEVELS = 4000;
 
-const isSource = (value: unknown): value is Source =>
-  typeof value === "object" &&
-  value !== null &&
-  "label" in value &&
-  "data" in value &&
-  Object.keys(value).every((key) => SOURCE_KEYS.has(key));
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
-function labelOf(data: Data): string {
-  if (data instanceof URL) return data.pathname.split("/").pop() || "default";
-  return data instanceof Blob && "name" in data ? String(data.name) : "default";
+/** A source has a catalog or a file as its data, where a document would have a plain value. */
+const holdsData = (value: unknown): value is Source =>
+  isObject(value) &&
+  "data" in value &&
+  ("label" in value
+    ? Object.keys(value).every((key) => SOURCE_KEYS.has(key)) || isCatalog(value.data)
+    : isCatalog(value.data) && !("id" in value));
+
+const isCatalog = (data: unknown): boolean =>
+  isBytes(data) ||
+  (Array.isArray(data) &&
+    data.length > 0 &&
+    data.every((tool) => isObject(tool) && "name" in tool && "description" in tool));
+
+function labelOf(data: Data, otherwise: string): string {
+  if (data instanceof URL) return data.pathname.split("/").pop() || otherwise;
+  return data instanceof Blob && "name" in data ? String(data.name) : otherwise;
 }
 
+/** @internal */
+export function checked(sources: Source[]): Source[] {
+  for (const source of Array.isArray(sources) ? sources : [undefined]) {
+    const stray = isObject(source)
+      ? Object.keys(source).find((key) => !SOURCE_KEYS.has(key))
+      : undefined;
+    if (stray || typeof source?.label !== "string" || source.data === undefined) {
+      throw fail(
+        "invalid",
+        `expected a list of sources, each { label, data }${stray ? `, and found "${stray}"` : ""}`,
+      );
+    }
+  }
+  return sources;
+}
+
+/** @internal */
 export function listOf(sources: Sources): Source[] {
   if (sources === undefined || sources === null) throw fail("invalid", "no source was given");
-  const list = Array.isArray(sources) ? sources : [sources];
-  return list.every(isSource) ? list : [{ label: labelOf(sources), data: sources }];
+  if (typeof sources === "string" && /^[^\s{[,;]+\.\w+$/.test(sources)) {
+    throw fail(
+      "invalid",
+      `a string is a source's text; to load ${sources.slice(0, 80)}, give a URL object`,
+    );
+  }
+  const list: unknown[] = Array.isArray(sources) ? sources : [sources];
+  if (list.length > 0 && !list.some((item) => isBytes(item) || holdsData(item))) {
+    return [{ label: "default", data: sources }];
+  }
+  const unnamed = (place: number): string => (list.length > 1 ? `source ${place + 1}` : "default");
+  return checked(
+    list.map((item, place) =>
+      isBytes(item) ? { label: labelOf(item, unnamed(place)), data: item } : (item as Source),
+    ),
+  );
 }
 
+/** @internal */
 export function compact(vector: ArrayLike<number>): number[] {
   const values = Array.from(vector);
   const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  if (!Number.isFinite(peak)) throw fail("invalid", "a vector must hold finite numbers");
+  if (!Number.isFinite(peak) || values.length === 0)
+    throw fail("invalid", "a vector must be an array of finite numbers");
   return values.map((value) => Math.round((value / (peak || 1)) * VECTOR_LEVELS));
 }
 
+/** @internal */
 export function load(files: Files, sources: Source[], work: LongWork): Promise<Loaded[]> {
   return Promise.all(
     sources.map(async ({ data, vectors, ...rest }) => ({

@@ -1,5 +1,6 @@
 import type { Connection } from "./connection.ts";
 import { embedAll } from "./embedding.ts";
+import { unlessAborted } from "./errors.ts";
 import { Handled } from "./handle.ts";
 import type * as T from "./types.ts";
 
@@ -44,7 +45,7 @@ export class Toolbox extends Handled {
     };
     const result = this.#last.then(call, call);
     this.#last = result;
-    return result;
+    return unlessAborted(result, signal);
   }
 
   /** Every document of a set, in its order. */

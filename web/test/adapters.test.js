@@ -15,6 +15,7 @@ import { rankTools } from "toolsift/ai";
 import { anthropicSearch } from "toolsift/anthropic";
 import { followMcp } from "toolsift/mcp";
 import { chatSearch, responsesSearch } from "toolsift/openai";
+import { definitionOf } from "toolsift/tools";
 import { calling, saying, standIn, tool, until, workplace } from "./helpers.js";
 
 const namesIn = async (index) => (await index.list()).map(({ name }) => name);
@@ -232,4 +233,18 @@ test("MCP of 2026: changes come on a subscription", async (t) => {
   handler.notify.toolsChanged();
   await until(() => index.info.tools === 2);
   assert.deepEqual(await namesIn(index), names);
+});
+
+test("parameters of any shape become an object's schema", () => {
+  const propertiesOf = (parameters) =>
+    definitionOf({ name: "t", record: { parameters } }).inputSchema.properties;
+  const to = { to: { type: "string" } };
+  for (const parameters of [
+    [{ name: "to", type: "string" }],
+    to,
+    JSON.stringify({ properties: to }),
+  ]) {
+    assert.deepEqual(propertiesOf(parameters), to);
+  }
+  assert.deepEqual(propertiesOf("to, subject"), {});
 });

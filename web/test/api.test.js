@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { build, chatEndpoint, embeddingEndpoint, open, start, ToolsiftError } from "toolsift";
+import { z } from "zod";
 import { filesIn, serve } from "../scripts/site.ts";
 import { FAST_FINGERPRINT } from "../src/engine.ts";
 import {
@@ -210,4 +211,48 @@ test("linear memory is flat over 100,000 searches and 1,000 replacements", async
   await churn(1000);
   // A leak of 50 bytes a search would outgrow this slack, which is one step of Go's heap.
   assert.ok(engine.memoryBytes <= warm + 4.5 * 2 ** 20, `from ${warm} to ${engine.memoryBytes}`);
+});
+
+test("lists of files are sources, and slips are named", async () => {
+  const files = ["a.json", "b.json"].map((name) => new File([JSON.stringify(few)], name));
+  assert.deepEqual(
+    (await build(files)).info.sources.map(({ label }) => label),
+    ["a.json", "b.json"],
+  );
+  assert.equal((await build([{ id: 1, label: "x", data: "y" }])).info.documents, 1);
+  const index = await build([{ name: "weather", inputSchema: z.object({ city: z.string() }) }]);
+  assert.equal((await index.get("weather")).record.inputSchema.properties.city.type, "string");
+  for (const [slip, message] of [
+    [() => build([{ name: "a", data: few }]), /found "name"/],
+    [() => build("./tools.json"), /URL object/],
+    [() => build(few, { worker: true }), /no option "worker"/],
+    [() => index.search("x", 1), /must be an object/],
+    [() => index.update({ upsert: few }), /label, data/],
+  ]) {
+    await assert.rejects(slip, { code: "invalid", message });
+  }
+  const { rewrite } = await index.search("x", { llm: async () => ({ choices: [] }) });
+  assert.match(rewrite.fallback, /must return a string/);
+});
+
+test("nothing waits for ever on a stalled body, a queue or a disposed index", async (t) => {
+  const stalled = await serve((_, response) => response.write("["));
+  t.after(stalled.close);
+  const engine = await start({ timeout: 100 });
+  await assert.rejects(engine.build(await fetch(stalled.url), { model: "none" }), /nothing came/);
+
+  const never = () => new Promise(() => {});
+  const model = (texts) => (texts[0].startsWith("slow") ? never() : texts.map(() => [1]));
+  const index = await engine.build(few, { model });
+  void index.update({ upsert: [{ label: "default", data: [tool("slow", "x")] }] });
+  await assert.rejects(index.update({}, { signal: AbortSignal.timeout(10) }), {
+    name: "TimeoutError",
+  });
+
+  const corpus = await engine.build(trails, { model: "none" });
+  const llm = () => {
+    setTimeout(() => corpus.dispose());
+    return never();
+  };
+  await assert.rejects(corpus.ask("how many?", { llm }), { code: "disposed" });
 });

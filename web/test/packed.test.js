@@ -93,6 +93,23 @@ test("Node runs the README's snippets", () => {
   }
 });
 
+test("the types compile in a browser's project and in Node's", () => {
+  const imports = ["ai", "anthropic", "openai", "mcp", "tools"].map(
+    (name) => `export * as ${name} from "toolsift/${name}";`,
+  );
+  write({
+    "typed.ts": `${IMPORT} export const id: string = ${best("toolsift")}; ${imports.join("")}`,
+  });
+  const nodeTypes = ["--typeRoots", inRepository("web/node_modules/@types"), "--types", "node"];
+  for (const flags of [
+    ["--module", "preserve", "--lib", "es2022,dom"],
+    ["--module", "nodenext", "--lib", "es2023", ...nodeTypes],
+  ]) {
+    run([inRepository("web/node_modules/.bin/tsc"), "typed.ts", "--strict", "--noEmit", ...flags]);
+  }
+  rmSync(join(app, "typed.ts"));
+});
+
 test("Vite, in dev and built", async (t) => {
   write({
     "site/index.html": '<output></output><script type="module" src="main.js"></script>',
@@ -125,8 +142,8 @@ test("Next.js, in a client component and in a route", async (t) => {
 
 test("a Cloudflare Worker, at module scope and in a request", async (t) => {
   write({
-    "worker.js": `${IMPORT} const early = ${best("toolsift")};
-      export default { fetch: async () => new Response([early, ${best("toolsift")}].join()) };`,
+    "worker.js": `${IMPORT} const index = await toolsift.build(${tools});
+      export default { fetch: async () => new Response([(await index.search("aircraft")).hits[0].id, ${best("toolsift")}].join()) };`,
   });
   const flags = [
     "--compatibility-date",
@@ -138,5 +155,6 @@ test("a Cloudflare Worker, at module scope and in a request", async (t) => {
     "--port",
   ];
   const url = await started(t, "wrangler", "dev", "worker.js", ...flags);
-  assert.equal(await (await fetch(url)).text(), "book_flight,book_flight");
+  for (let request = 0; request < 2; request++)
+    assert.equal(await (await fetch(url)).text(), "book_flight,book_flight");
 });

@@ -97,7 +97,7 @@ test("Teach: mark, train, chart, download and undo", async (t) => {
   await page.fill("#lesson", "bat signal");
   await page.fill("#other", "declare an incident");
   await page
-    .locator("#marks label", { hasText: /^\w*Incident(?!s)/ })
+    .locator("#marks label", { hasText: /^\w*Incident / })
     .first()
     .locator("input")
     .check();

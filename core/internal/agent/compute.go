@@ -14,7 +14,7 @@ import (
 // compute makes the calls that a finished reading stands for.
 func (s state) compute() (*state, bool) {
 	matched := &toolbox.Result{Set: s.box.All, Count: len(s.box.All.Records)}
-	ok := true
+	var ok bool
 	if where := s.reading.Where(); where != nil {
 		if matched, ok = s.narrow(*where); !ok {
 			return nil, false

@@ -41,7 +41,7 @@ type move struct {
 // lookUp gathers documents for a question that isn't one to compute.
 func (s state) lookUp() *state {
 	if s.shelf == nil {
-		s.episode.shelf = newShelf(s.episode)
+		s.shelf = newShelf(s.episode)
 	}
 	s.Reading = "look for the documents that hold the answer"
 	if s.question.TooLong() {
@@ -72,7 +72,7 @@ func (s state) withMoves() *state {
 			return next.withMoves()
 		})
 	}
-	if args, any := s.byTitles(s.question.Named); any {
+	if args, found := s.byTitles(s.question.Named); found {
 		propose(move{verb: fetchesNamed}, "Fetch the documents that the question names.", toolbox.Filter, args)
 	}
 	propose(move{verb: searchesWords}, "Search for the question's words.", toolbox.KeywordSearch, toolbox.Args{Query: strings.ReplaceAll(s.Question, `"`, " "), K: keywordHits})
@@ -85,7 +85,7 @@ func (s state) withMoves() *state {
 		for _, l := range d.links {
 			namings = append(namings, l.Naming)
 		}
-		if args, any := s.byTitles(namings); any {
+		if args, found := s.byTitles(namings); found {
 			propose(move{follows, record}, fmt.Sprintf("Fetch the documents that %q names.", title), toolbox.Filter, args)
 		}
 		propose(move{searchesOn, record}, fmt.Sprintf("Search on from %q, for what it doesn't say.", title), toolbox.KeywordSearch, toolbox.Args{Query: s.bridge(d), K: otherHits})

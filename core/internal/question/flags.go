@@ -112,6 +112,7 @@ func (q *Question) proposeTitles() {
 			o.signals.Flag("title.in a name", q.isWord(n.To) && q.Tokens[n.To].Capital || q.isWord(n.From-1) && q.Tokens[n.From-1].Capital)
 		}
 		values, _ := o.where.Value.([]any)
-		o.where.Value = append(values, q.Index.Names.At(int(n.Record)))
+		values = append(values, q.Index.Names.At(int(n.Record)))
+		o.where.Value = values
 	}
 }

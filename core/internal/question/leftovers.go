@@ -53,7 +53,7 @@ func (r Reading) isIdle(i int) bool {
 	w := r.at(i)
 	_, anyOf := r.says(i, "least one")
 	switch {
-	case !r.used[i] && (r.qualifies(i) || w != "" && strings.Contains("≠<>≤≥~≈", w) || graded(w, "er") != nil):
+	case !r.used[i] && (r.qualifies(i) || isOneOf(w, "≠<>≤≥~≈") || graded(w, "er") != nil):
 		return false
 	case r.used[i] || !r.isWord(i) || anyOf || spelled[w] > 0 && (w == "one" || r.at(i-1) == "those" || r.at(i-1) == "these" || r.at(i-2) == "of"):
 		return true

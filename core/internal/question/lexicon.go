@@ -48,7 +48,10 @@ type column struct {
 }
 
 func (c *column) isQuantity() bool { return c.Type == field.Number && !c.temporal }
-func (c *column) hasValues() bool  { return c.Type == field.Keyword || c.Type == field.List }
+func (c *column) isOfIDs() bool {
+	return c.Type == field.Keyword && c.Present > 20 && 10*c.Values.Len() > 9*c.Present
+}
+func (c *column) hasValues() bool { return c.Type == field.Keyword || c.Type == field.List }
 
 var (
 	emptyNameWords = text.SetOf("is has have at on of in the num n no count total number avg average per")
@@ -193,11 +196,11 @@ func (l *Lexicon) naming(c *column, t *Token, meaning []float32) (strength float
 	}
 	for _, w := range c.words {
 		short, long := min(w.stem, t.stem), max(w.stem, t.stem)
+		startsAlike := len(short) >= 3 && strings.HasPrefix(long, short) && (short == w.stem || len(short) > 3) && (len(short) > 4 || !fillers[t.Text])
+		isShortened := abbreviates(w.Text, strings.TrimSuffix(t.Text, "s")) && (l.Model == nil || !l.Model.Knows(w.Text))
 		if short == long {
 			return byName
-		} else if len(short) >= 3 && strings.HasPrefix(long, short) && (short == w.stem || len(short) > 3) && (len(short) > 4 || !fillers[t.Text]) || len(short) > 4 && text.WithinEdits(w.Text, t.Text, 1) {
-			strength = byShortForm
-		} else if abbreviates(w.Text, strings.TrimSuffix(t.Text, "s")) && (l.Model == nil || !l.Model.Knows(w.Text)) {
+		} else if startsAlike || isShortened || len(short) > 4 && text.WithinEdits(w.Text, t.Text, 1) {
 			strength = byShortForm
 		}
 	}

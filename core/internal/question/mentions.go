@@ -88,7 +88,7 @@ func (q *Question) inList(i int) bool {
 	} else if t := q.Tokens[i]; t.quote > 0 || t.Capital {
 		return true
 	} else if t.kind == mark {
-		return strings.Contains(`,"'-&/+.`, w) && (w == "," || t.clause == q.Tokens[min(i+1, len(q.Tokens)-1)].clause) && i+1 < len(q.Tokens)
+		return isOneOf(w, `,"'-&/+.`) && (w == "," || t.clause == q.Tokens[min(i+1, len(q.Tokens)-1)].clause) && i+1 < len(q.Tokens)
 	}
 	return !q.isGrammar(i) || determiners[w] && w != "that" || w == "and" || w == "or" || w == "but" || negators[w] || w == "of" && q.Tokens[max(i-1, 0)].Capital ||
 		(fillers[w] || graded(w, "est") != nil) && (q.at(i-1) == "-" || q.at(i+1) == "-")
@@ -187,6 +187,7 @@ func (q *Question) proposeMention(z *zone, from, to int) {
 		atCue = to == z.to || q.at(to) == `"` || q.at(to) == "'"
 	}
 	o.cues, o.firm = z.cues, first.quote > 0 || starts && ends && len(holders.Set.Records) > 0
+	o.cued = first.quote > 0 || o.firm && atCue && first.Capital && q.Tokens[to-1].Capital && !strings.Contains(phrase, " and ")
 	s.Flag("mention.quoted", first.quote > 0)
 	s.Flag("mention.at its cue", atCue)
 	s.Flag("mention.whole", starts && ends)

@@ -43,7 +43,7 @@ func (q *Question) amountAt(i int) (amount, bool) {
 	if w := q.at(i); w == "minus" || w == "-" && i > 0 && q.Tokens[i].Start > q.Tokens[i-1].End && q.after(i-1) > i {
 		sign, i = -1, i+1
 	}
-	if w := q.at(i); w != "" && strings.Contains("$€£¥₹", w) {
+	if w := q.at(i); isOneOf(w, "$€£¥₹") {
 		a.money, i = true, i+1
 	}
 	value, end := q.cardinalAt(i)
@@ -135,7 +135,7 @@ func (q *Question) dayAt(from int) (amount, bool) {
 	i, day := from, 0
 	takeDay := func() {
 		if n, ok := q.integerAt(i, 2); ok && day == 0 {
-			if day, i = n, i+1; len(q.at(i)) == 2 && strings.Contains("st nd rd th", q.at(i)) {
+			if day, i = n, i+1; len(q.at(i)) == 2 && isOneOf(q.at(i), "st nd rd th") {
 				i++
 			}
 		}

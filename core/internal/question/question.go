@@ -69,6 +69,7 @@ type option struct {
 	column   *column
 	where    toolbox.Condition
 	firm     bool    // the words are the value's own, or a comparison's
+	cued     bool    // it is a whole phrase, right beside the words that ask for a mention
 	plural   bool    // its words are the plural of its value, and so a noun for the documents
 	inRange  bool    // of its field's values
 	owned    bool    // its one word is in few documents but those with the value
@@ -250,7 +251,7 @@ func (q *Question) findClauses() {
 	for i := range q.Tokens {
 		t := &q.Tokens[i]
 		t.clause = len(q.asides)
-		stops := t.kind == mark && t.quote == 0 && (strings.Contains(".?!:;—–\n", t.Text) && !endsInitial(q.Tokens[:i], *t) && letterAt(q.Text, t.End) == 0 && q.at(i+1) != "=" || t.Text == "-" && q.after(i-1) == i)
+		stops := t.kind == mark && t.quote == 0 && (isOneOf(t.Text, ".?!:;—–\n") && !endsInitial(q.Tokens[:i], *t) && letterAt(q.Text, t.End) == 0 && q.at(i+1) != "=" || t.Text == "-" && q.after(i-1) == i)
 		if !stops && i < len(q.Tokens)-1 && (t.Text != "," || t.quote > 0) {
 			continue
 		}
@@ -283,6 +284,10 @@ func (q *Question) propose(kind string, from, to int, c *column, where toolbox.C
 func (q *Question) compareOptions() {
 	q.options = slices.DeleteFunc(slices.Clone(q.options), func(o *option) bool {
 		first := q.Tokens[o.from]
+		// Words that are to be looked for are no value, though they may spell one.
+		if o.kind != isMention && slices.ContainsFunc(q.options, func(other *option) bool { return other.cued && other.from <= o.from && other.to >= o.to }) {
+			return true
+		}
 		// The request has the last word on what an aside brings up.
 		if q.inAside(o.from) && o.kind == isValue && slices.ContainsFunc(q.options, func(other *option) bool {
 			return other.firm && !q.inAside(other.from) && Describe(other.where) == Describe(o.where)
@@ -320,7 +325,7 @@ func (q *Question) compareOptions() {
 // leadsToOption reports whether words are rather the verb of the next condition: "and weigh under 2 kg".
 func (q *Question) leadsToOption(o *option) bool {
 	return slices.ContainsFunc(q.options, func(next *option) bool {
-		return next.firm && next.kind != isMention && (next.from == o.to || next.from > o.to && next.cues[o.to] || next.cues[o.from])
+		return next.firm && next.kind != isMention && (next.from > o.from && next.from <= o.to || next.from > o.to && next.cues[o.to] || next.cues[o.from])
 	})
 }
 

@@ -34,6 +34,9 @@ type Token struct {
 // IsWord reports whether the token isn't a mark.
 func (t *Token) IsWord() bool { return t.kind != mark }
 
+// isOneOf reports whether a token is among some marks.
+func isOneOf(token, marks string) bool { return token != "" && strings.Contains(marks, token) }
+
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func letterAt(s string, i int) (size int) {
@@ -66,7 +69,7 @@ func Tokenize(s string) (tokens []Token) {
 			t.Text, t.kind = "inch", word
 		}
 		if t.kind == mark {
-			opening = strings.Contains(".?!:\n", t.Text) && !endsInitial(tokens, t) || opening && strings.Contains(`"'(`, t.Text)
+			opening = isOneOf(t.Text, ".?!:\n") && !endsInitial(tokens, t) || opening && isOneOf(t.Text, `"'(`)
 			tokens = append(tokens, t)
 			continue
 		}
@@ -148,7 +151,7 @@ func markQuotes(tokens []Token, s string) {
 	quotes := 0
 	for open := 0; open < len(tokens); open++ {
 		t := tokens[open]
-		if !strings.Contains("\"'`", t.Text) || t.Start > 0 && !strings.Contains(" (:", s[t.Start-1:t.Start]) {
+		if !isOneOf(t.Text, "\"'`") || t.Start > 0 && !isOneOf(s[t.Start-1:t.Start], " (:") {
 			continue
 		}
 		for end := open + 2; end < len(tokens); end++ {

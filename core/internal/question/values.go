@@ -14,6 +14,7 @@ const (
 	maxValueWords = 12
 	// A field of at most this many values is a vocabulary, whose values have short forms and synonyms.
 	vocabularySize  = 400
+	rareWord        = 4 // its weight
 	maxAlternatives = 40
 )
 
@@ -123,7 +124,7 @@ func (q *Question) proposeValues() {
 		for to := from + 1; q.isWord(from) && to <= min(len(q.Tokens), from+2*maxValueWords); to++ {
 			if q.isWord(to - 1) {
 				q.proposeValue(from, to)
-			} else if strings.Contains("?!;", q.at(to-1)) {
+			} else if isOneOf(q.at(to-1), "?!;") {
 				break
 			}
 		}
@@ -160,10 +161,25 @@ func (q *Question) proposeValue(from, to int) {
 				values, documents = append(values, value), documents+c.counts[ref.code]
 			}
 		}
-		if values != nil && len(values) <= maxAlternatives && (best.how != asInitials || !q.isGrammar(from) || tokens[0].Capital && len(key) > 1) {
+		if values != nil && len(values) <= maxAlternatives && q.mayName(from, to, best) && (best.how != asInitials || !q.isGrammar(from) || tokens[0].Capital && len(key) > 1) {
 			q.describeValue(from, to, best, values, documents, words)
 		}
 	}
+}
+
+// mayName keeps ordinary words from the fields that hold names or ids, where some value has any word.
+func (q *Question) mayName(from, to int, ref valueRef) bool {
+	c, first := ref.column, q.Tokens[from]
+	if c.Values.Len() <= vocabularySize && !c.isOfIDs() || q.naming(c, from-1) >= byShortForm || q.naming(c, from-2) >= byShortForm {
+		return true
+	}
+	isOrdinary := func(t Token) bool {
+		return t.kind != word || !t.Capital && (q.Weight(t.Text) < rareWord || q.Model != nil && q.Model.Knows(t.Text))
+	}
+	if c.isOfIDs() {
+		return ref.how <= asAlias && (!isOrdinary(first) || q.Tokens[to-1].Capital) && (first.Capital || to-from > 1 || ref.how == asIs)
+	}
+	return ref.how == asIs && to-from > 1 || !isOrdinary(first) && !isOrdinary(q.Tokens[to-1])
 }
 
 // looseValues finds the values that have all of some words, or spellings near them.
@@ -173,7 +189,7 @@ func (q *Question) looseValues(from, to int) (refs []valueRef, words int) {
 	}
 	for i := from; i < to; i++ {
 		t := &q.Tokens[i]
-		if t.kind == mark && !strings.Contains("-&/", t.Text) || t.Text == "or" {
+		if t.kind == mark && !isOneOf(t.Text, "-&/") || t.Text == "or" {
 			return nil, 0
 		} else if t.kind == mark || isFunction(t.Text) {
 			continue
@@ -221,7 +237,7 @@ func (q *Question) nearSpellings(t *Token, inPhrase bool) (refs []valueRef) {
 			stems = append(stems, stem)
 		}
 	}
-	if (len(t.Text) > 5 || inPhrase) && q.Index.Keywords.Term(t.Text) < 0 && (q.Model == nil || !q.Model.Knows(t.Text)) {
+	if (len(t.Text) > 4 || inPhrase) && q.Index.Keywords.Term(t.Text) < 0 && (q.Model == nil || !q.Model.Knows(t.Text)) {
 		if _, spelling := q.Index.Keywords.Nearest(t.Text); spelling != "" {
 			stems = append(stems, text.Stem(spelling))
 		} else if _, spelling = q.Index.Keywords.Nearest(t.stem); spelling != "" {
@@ -294,7 +310,7 @@ func (q *Question) describeValue(from, to int, best valueRef, values []any, docu
 	s.Flag("value.capital", first.Capital)
 	s.Flag("value.a plain word among names", to-from == 1 && !first.Capital && c.Values.Len() > vocabularySize)
 	s.Add("value.documents", float32(num.Log(float64(1+documents))/num.Log(float64(2+len(q.All.Records)))))
-	s.Flag("value.of a field of ids", 10*c.Values.Len() > 9*c.Present && c.Present > 20)
+	s.Flag("value.of a field of ids", c.isOfIDs())
 	grammar, namesField := true, true
 	for i := from; i < to; i++ {
 		grammar = grammar && (!q.isWord(i) || q.isGrammar(i) || q.Tokens[i].kind == number || spelled[q.at(i)] > 0)

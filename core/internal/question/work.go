@@ -335,7 +335,7 @@ func (p *planner) asksFor(c *column) (words marks, found bool) {
 		case !p.free(i) || c.Type == field.Text || c.lengthOf != nil && a != "many" || c.hasValues() && a == "many" || c.Type == field.Boolean:
 		case (p.naming(c, i) >= byShortForm && !isParticiple(w) || c.temporal && w == "year") && (a == "what" || a == "whats" || a == "which" || a == "many" || a == "who"),
 			a == "how" && fit > 0.1, w == "when" && c.temporal && auxiliaries[p.at(i+1)], w == "much" && c.attributes["price"]:
-			for words[i], found = true, true; p.naming(c, i+1) > 0; i++ {
+			for words[i] = true; p.naming(c, i+1) > 0; i++ {
 				words[i+1] = true
 			}
 			return words, true

@@ -1,6 +1,7 @@
 import { build } from "toolsift";
 import type { Index } from "../search-index.ts";
 import type { Model, SearchOptions } from "../types.ts";
+import { safeDefinitions } from "./tools.ts";
 
 export interface RankerOptions extends SearchOptions {
   /** An index of the same tools, by name. It knows their parameters, and can have been taught. */
@@ -16,6 +17,8 @@ interface Offered {
 
 // The SDK cuts the names to its own maxResults.
 const DEFAULT_HITS = 20;
+// An index of the caller's may hold many tools that aren't on offer.
+const MAX_HITS = 200;
 
 /** Ranks for the Vercel AI SDK: `toolSearch({ search: rankTools() })`. */
 export function rankTools({ index, model, ...options }: RankerOptions = {}) {
@@ -33,10 +36,19 @@ export function rankTools({ index, model, ...options }: RankerOptions = {}) {
       own ??= await build(source, { model });
       indexed = data;
     }
-    const filter = index ? { allow: names, ...options.filter } : options.filter;
-    const result = await (index ?? own)?.search(query, { k: DEFAULT_HITS, ...options, filter });
-    const hits = !result || result.noMatch ? [] : result.hits;
-    return hits.map((hit) => (names.includes(hit.id) ? hit.id : hit.name));
+    const offered = new Set(names);
+    const result = await (index ?? own)?.search(query, {
+      ...options,
+      k: index ? MAX_HITS : (options.k ?? DEFAULT_HITS),
+    });
+    // The SDK may know a tool by its id, its name, or the safe form of that.
+    const found = (!result || result.noMatch ? [] : result.hits).flatMap(
+      (hit) =>
+        [hit.id, hit.name, safeDefinitions([hit])[0]?.name ?? ""].find((name) =>
+          offered.has(name),
+        ) ?? [],
+    );
+    return [...new Set(found)].slice(0, options.k ?? DEFAULT_HITS);
   }
 
   // Searches take turns, since each may be offered other tools.

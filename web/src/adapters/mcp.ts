@@ -9,7 +9,7 @@ export interface McpClient {
   listTools(
     params?: { cursor?: string },
     options?: object,
-  ): Promise<{ tools: object[]; nextCursor?: string }>;
+  ): Promise<{ tools: { name: string }[]; nextCursor?: string }>;
   fallbackNotificationHandler?(notification: { method: string }): Promise<void>;
   getServerCapabilities(): { tools?: { listChanged?: boolean } } | undefined;
   getProtocolEra?(): string | undefined;
@@ -25,13 +25,14 @@ const MAX_PAGES = 1000;
 const RELISTEN_MILLISECONDS = 1000;
 
 async function allTools(client: McpClient, label: string): Promise<object[]> {
-  const pages: object[][] = [];
+  const pages: { name: string }[][] = [];
   const seen = new Set<string>();
   for (let cursor: string | undefined; ; ) {
     const page = await client.listTools(cursor ? { cursor } : undefined, { cacheMode: "refresh" });
     pages.push(page.tools);
     cursor = page.nextCursor;
-    if (!cursor) return pages.flat();
+    // Pages overlap if the list changes between them.
+    if (!cursor) return [...new Map(pages.flat().map((tool) => [tool.name, tool])).values()];
     if (seen.has(cursor) || seen.size === MAX_PAGES) {
       throw fail("limit", `${label}: the server repeats a cursor, or has over ${MAX_PAGES} pages`);
     }

@@ -1,3 +1,4 @@
+import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
 import { type LoaderOptions, ToolLoader, whyNone } from "./tools.ts";
@@ -86,6 +87,8 @@ class ChatSearch extends ToolLoader {
 
   /** Answers the searches in an assistant's message. Other calls are yours to answer. */
   async answer(message: { tool_calls?: readonly object[] | null }) {
+    if ("choices" in message)
+      throw fail("invalid", "answer takes a message, not the whole completion");
     const results: { role: "tool"; tool_call_id: string; content: string }[] = [];
     for (const { id, function: call } of (message.tool_calls ?? []) as JsonObject[]) {
       if (call?.name !== this.search.name) continue;

@@ -19,13 +19,34 @@ export interface LoaderOptions extends SearchOptions {
 const MAX_NAME = 64;
 const NO_MATCH = "No tool matches. It probably doesn't exist, so don't search for it again.";
 
+function schemaOf(given: unknown): JsonObject {
+  let schema = given as JsonObject;
+  try {
+    if (typeof given === "string") schema = JSON.parse(given);
+  } catch {
+    return { description: given };
+  }
+  // Some catalogs list their parameters, or give the properties alone.
+  if (Array.isArray(schema)) {
+    const named = schema.filter((parameter) => parameter?.name);
+    const properties = named.map(({ name, required: _, ...rest }) => [name, rest]);
+    const required = named
+      .filter((parameter) => parameter.required === true)
+      .map(({ name }) => name);
+    return { properties: Object.fromEntries(properties), required };
+  }
+  if (typeof schema !== "object" || schema === null) return {};
+  const isBare =
+    !schema.properties && Object.values(schema).every((value) => typeof value?.type === "string");
+  return isBare ? { properties: schema } : schema;
+}
+
 /** Gives a tool of any dialect as MCP defines one. */
 export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
-  const tool: JsonObject = record.function ?? record.custom ?? record;
-  let schema = tool.inputSchema ?? tool.input_schema ?? tool.parameters;
-  if (typeof schema === "string") schema = JSON.parse(schema);
+  const tool: JsonObject = [record.function, record.custom].find((inner) => inner?.name) ?? record;
+  const schema = schemaOf(tool.inputSchema ?? tool.input_schema ?? tool.parameters);
   const inputSchema = { properties: {}, ...schema, type: "object" as const };
-  return { name, description: tool.description ?? tool.title ?? "", inputSchema };
+  return { name, description: String(tool.description ?? tool.title ?? ""), inputSchema };
 }
 
 const safe = (name: string): string =>
