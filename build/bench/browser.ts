@@ -48,7 +48,7 @@ async function firstResult(name: string, url: string): Promise<string[]> {
     sent = 0;
     await page.goto(url, { waitUntil: "commit" });
     const shown = await page.waitForFunction(
-      'document.querySelector("#hits li") && performance.now()',
+      () => document.querySelector("#hits li") && performance.now(),
     );
     times.push(Number(await shown.jsonValue()));
     await page.close();

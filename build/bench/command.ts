@@ -15,7 +15,11 @@ export function scratch(name: string): string {
 }
 
 export function toolsift(...args: string[]): string {
-  return execFileSync(inRepository("bin/toolsift"), args, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30 });
+  return execFileSync(inRepository("bin/toolsift"), args, {
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 30,
+  });
 }
 
 export function written(name: string, rows: object[]): string {
