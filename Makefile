@@ -5,6 +5,7 @@ export DATA
 # Go 1.27 is the first whose assembler has WebAssembly SIMD. Only wasm builds need it.
 WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
 WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
+WORKER_GO := $(subst wasip1,js,$(WASM_GO))
 # Inlining everywhere would add 0.2 MB to the gzipped module, so only the packages of inner loops get it.
 INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,align embed keyword num rank section tensor text vector) \
 	runtime internal/runtime/... internal/abi internal/bytealg math math/bits encoding/binary unicode/utf8 github.com/cespare/xxhash/v2
@@ -17,10 +18,14 @@ PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
 FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent
 WEB_READY := web/node_modules/.package-lock.json
+EDGE_READY := edge/node_modules/.package-lock.json
+WORKER := edge/worker/dist
+WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_ENABLED=false npx wrangler
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent
+.PHONY: worker worker-bundle dev deploy test-edge stress bench-edge
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
@@ -50,7 +55,28 @@ site: $(WEB_READY) ## Build the playground's committed scripts
 playground: $(WEB_READY) ## Serve the playground on port 8080, or PORT
 	cd web && node --import tsx scripts/serve.ts
 
-test: check-module check-site test-kernels test-go test-web ## Run every test
+# INDEX=FILE.sift bundles an index, and WORKER_MODEL=FILE.siftmodel a model. An isolate has 128 MB in all.
+worker: ## Build the Cloudflare Worker
+	@rm -rf $(WORKER) && mkdir -p $(WORKER) && cp -r $(SITE) $(WORKER)/site
+	@cp $(MODULE) $(WORKER)/site/ && cp core/fastmodel/fast.siftmodel $(WORKER)/site/fast.siftmodel.bin
+	@cat "$(or $(INDEX),/dev/null)" > $(WORKER)/index.bin && cat "$(or $(WORKER_MODEL),/dev/null)" > $(WORKER)/model.bin
+	@cat "$$($(WASM_GO) env GOROOT)/lib/wasm/wasm_exec.js" > $(WORKER)/wasm_exec.js
+	$(WORKER_GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o $(WORKER)/worker.wasm ./edge/worker
+	go run ./build/shrink -traces -memory 96 $(WORKER)/worker.wasm
+
+dev: worker $(EDGE_READY) ## Run the Worker on local workerd, on port 8787 or PORT
+	$(WRANGLER) dev --ip 127.0.0.1 --port $(or $(PORT),8787)
+
+deploy: worker $(EDGE_READY) ## Deploy the Worker to your Cloudflare account
+	$(WRANGLER) deploy $(FLAGS)
+
+test: check-module check-site test-kernels test-go test-web test-edge ## Run every test
+
+worker-bundle: worker $(EDGE_READY)
+	$(WRANGLER) deploy --dry-run --outdir dist/bundle
+
+test-edge: build worker-bundle
+	cd edge && node --test --test-timeout=400000 --test-concurrency=2 test/*.test.js
 
 # The tests import the built package by its name, so tsx must not map that to the source.
 test-web: web
@@ -72,18 +98,20 @@ test-kernels: $(WAZERO)
 check-module: fresh-module
 	@cmp .cache/module.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
 
-lint: $(LINTER) .cache/lint/installed $(NODE_READY) web ## Run the linters and type checkers
+lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the linters and type checkers
 	go mod tidy -diff
 	go vet -tags tune ./...
 	$(WASM_GO) vet ./core/... ./wasm/guest
 	$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./wasm/guest
+	GOOS=js GOARCH=wasm $(LINTER) run ./edge/worker
 	cd build && ../.cache/lint/bin/ruff check --no-cache . && ../.cache/lint/bin/ruff format --no-cache --check .
 	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
+	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
@@ -113,6 +141,12 @@ bench-speed: $(NODE_READY) build
 
 bench-browser: $(NODE_READY) web
 	$(BENCH) browser.ts
+
+bench-edge: $(NODE_READY) build worker-bundle
+	$(BENCH) --experimental-websocket edge.ts
+
+stress: build worker-bundle ## Run the service's stress tests at their full size
+	cd edge && STRESS=1 node --test --test-reporter=spec test/stress.test.js
 
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
 	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
@@ -149,3 +183,6 @@ $(NODE_READY): build/bench/package-lock.json
 
 $(WEB_READY): web/package-lock.json
 	cd web && npm ci --no-audit --no-fund
+
+$(EDGE_READY): edge/package-lock.json
+	cd edge && npm ci --no-audit --no-fund

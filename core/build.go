@@ -7,7 +7,6 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/align"
-	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 )
@@ -173,14 +172,14 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 }
 
 func add(draft *index.Draft, source Source, merge bool) error {
-	kind := slices.Index(kindNames[:], source.Kind)
+	kind, err := source.Kind.inner()
 	switch {
-	case kind < 0:
-		return fault.Invalid.Errorf("the kind %q is neither %q nor %q", source.Kind, KindTool, KindDocument)
+	case err != nil:
+		return err
 	case IsIndex(source.Data):
 		return fault.Invalid.Errorf("an update takes catalogs; to merge indexes, build one from both")
 	}
-	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: catalog.Kind(kind), Vectors: source.Vectors, Fields: source.Fields, Merge: merge})
+	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: kind, Vectors: source.Vectors, Fields: source.Fields, Merge: merge})
 }
 
 // stepper reports the progress of one stage, and ends it if ctx is done.

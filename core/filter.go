@@ -14,6 +14,7 @@ import (
 // Filter narrows a search before its best hits are taken. A record must meet every part that is
 // set. A nil list sets no condition, and an empty one lets nothing through, except for Deny.
 type Filter struct {
+	Kind    Kind     `json:"kind,omitempty"`
 	Groups  []string `json:"groups,omitzero"`
 	Sources []string `json:"sources,omitzero"`
 	// Allow and Deny hold ids or names, in which * stands for any text. Deny wins.
@@ -26,6 +27,11 @@ type Filter struct {
 
 func (f Filter) compile(ix *index.Index) (func(record int32) bool, error) {
 	var tests []func(record int) bool
+	if kind, err := f.Kind.inner(); err != nil {
+		return nil, err
+	} else if f.Kind == KindTool && ix.ToolCount < ix.Len() || f.Kind == KindDocument && ix.ToolCount > 0 {
+		tests = append(tests, func(record int) bool { return ix.Kinds[record] == kind })
+	}
 	if f.Groups != nil || f.Sources != nil {
 		servers := make([]bool, ix.Servers())
 		for server := range servers {

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/toolsift/toolsift/core/internal/agent"
@@ -140,6 +141,14 @@ const (
 )
 
 var kindNames = [...]Kind{catalog.Auto: "", catalog.Tool: KindTool, catalog.Document: KindDocument}
+
+func (k Kind) inner() (catalog.Kind, error) {
+	kind := slices.Index(kindNames[:], k)
+	if kind < 0 {
+		return 0, fault.Invalid.Errorf("the kind %.40q is neither %q nor %q", k, KindTool, KindDocument)
+	}
+	return catalog.Kind(kind), nil
+}
 
 // Key names a record. Where a Key is an argument, Source may be empty if only one source has the ID.
 type Key struct {

@@ -20,6 +20,9 @@ import (
 //go:embed toolsift.wasm
 var module []byte
 
+// Module returns the WebAssembly module, to serve to a page. The caller must not change it.
+func Module() []byte { return module }
+
 const (
 	pageBytes        = 64 << 10
 	defaultMaxMemory = 1 << 30

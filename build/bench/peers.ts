@@ -1,5 +1,5 @@
 // The peers, set up as their own docs advise: stemming, stop words and a boost for names.
-import { type AnyOrama, create, insertMultiple } from "@orama/orama";
+import { type AnyOrama, create, insertMultiple, search } from "@orama/orama";
 import { stemmer } from "@orama/stemmers/english";
 import { stopwords } from "@orama/stopwords/english";
 import MiniSearch from "minisearch";
@@ -47,6 +47,9 @@ export async function buildOrama(rows: Row[], dims: number): Promise<AnyOrama> {
   );
   return db;
 }
+
+export const oramaHybrid = async (db: AnyOrama, term: string, value: number[], limit: number): Promise<{ hits: { id: string }[] }> =>
+  search(db, { mode: "hybrid", term, vector: { value, property: "embedding" }, boost: BOOST, limit });
 
 export function buildMiniSearch(rows: Row[]): MiniSearch<Row> {
   const stops = new Set(stopwords);

@@ -27,3 +27,5 @@ export function withMean(rows: [string, ...number[]][]): Cell[][] {
   const columns = (rows[0] ?? []).slice(1).map((_, i) => rows.map((row) => Number(row[i + 1])));
   return [...rows, ["**mean**", ...columns.map((column) => `**${mean(column).toFixed(1)}**`)]];
 }
+
+export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;

@@ -1,13 +1,13 @@
 // Speed and memory on the 10,000-tool set, beside the peers in one process.
 import { cpus } from "node:os";
 import { gzipSync } from "node:zlib";
-import { search } from "@orama/orama";
 import { persist, restore } from "@orama/plugin-data-persistence";
 import { examplesOf, jsonLines, speedTools } from "./data.ts";
 import { fastModel, Guest, moduleBytes } from "./guest.ts";
-import { BOOST, buildMiniSearch, buildOrama, rowOf } from "./peers.ts";
+import { buildMiniSearch, buildOrama, oramaHybrid, rowOf } from "./peers.ts";
 import { race } from "./race.ts";
-import { publish, table } from "./report.ts";
+import { megabytes, publish, table } from "./report.ts";
+import { DIMS, embed, withVectors } from "./vectors.ts";
 
 const K = 5;
 
@@ -29,18 +29,10 @@ async function open(): Promise<{ guest: Guest; index: number }> {
   return { guest, index: guest.open("open", { model }, file) };
 }
 
-// Orama gets our model's vectors ready-made, for records and queries alike.
-const embedder = await Guest.start();
-const model = embedder.open("openModel", {}, fastModel);
-const embed = (text: string): number[] => embedder.do("embed", { model, text });
 const rows = tools.map(rowOf);
 const vectors = new Map(queries.map((query) => [query, embed(query)]));
-const embedded = rows.map((row) => ({
-  ...row,
-  embedding: embed(`${row.name} ${row.description}`),
-}));
-const dims = embed("").length;
-const orama = await buildOrama(embedded, dims);
+const embedded = withVectors(rows);
+const orama = await buildOrama(embedded, DIMS);
 const miniSearch = buildMiniSearch(rows);
 const saved = (await persist(orama, "json")) as string;
 const { guest, index } = await open();
@@ -61,15 +53,7 @@ const contests = [
     peer: "Orama hybrid",
     count: queries.length,
     ours: eachQuery((query) => guest.do("search", { index, query, k: K })),
-    theirs: eachQuery((term) =>
-      search(orama, {
-        mode: "hybrid",
-        term,
-        vector: { value: vectors.get(term) ?? [], property: "embedding" },
-        boost: BOOST,
-        limit: K,
-      }),
-    ),
+    theirs: eachQuery((term) => oramaHybrid(orama, term, vectors.get(term) ?? [], K)),
   },
   {
     job: "Keyword search",
@@ -93,7 +77,7 @@ const contests = [
       const handle = learner.guest.open("align", { index: learner.index, examples });
       learner.guest.do("close", { handle });
     },
-    theirs: () => buildOrama(embedded, dims),
+    theirs: () => buildOrama(embedded, DIMS),
   },
 ];
 
@@ -107,7 +91,6 @@ publish(
   `${table(["Job", "Peer", "Toolsift", "The peer", "Ratio"], results)}\n\n${machine}.`,
 );
 
-const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;
 publish(
   "size",
   table(

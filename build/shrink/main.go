@@ -6,19 +6,27 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 )
 
 const (
-	headerSize  = 8
-	dataSection = 11
-	codeSection = 10
-	maxGap      = 4096
+	headerSize    = 8
+	memorySection = 5
+	dataSection   = 11
+	codeSection   = 10
+	maxGap        = 4096
+)
+
+var (
+	keepTraces = flag.Bool("traces", false, "keep what stack traces read")
+	maxMemory  = flag.Uint64("memory", 0, "cap linear memory at this many MiB")
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	flag.Parse()
+	if err := run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "shrink:", err)
 		os.Exit(1)
 	}
@@ -26,7 +34,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) != 1 {
-		return errors.New("usage: shrink MODULE")
+		return errors.New("usage: shrink [-traces] [-memory MIB] MODULE")
 	}
 	module, err := os.ReadFile(args[0])
 	if err != nil {
@@ -37,6 +45,8 @@ func run(args []string) error {
 		id := rest.take(1)[0]
 		body := rest.take(rest.number())
 		switch id {
+		case memorySection:
+			body = capped(body)
 		case codeSection:
 			body = threadAll(body)
 		case dataSection:
@@ -47,6 +57,16 @@ func run(args []string) error {
 		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
 	}
 	return os.WriteFile(args[0], out, 0o644)
+}
+
+// capped gives the one memory a maximum, which the linker can't.
+func capped(section reader) []byte {
+	if *maxMemory == 0 {
+		return section
+	}
+	const pagesPerMiB, hasMaximum = 16, 1
+	section.take(2)
+	return binary.AppendUvarint(binary.AppendUvarint([]byte{1, hasMaximum}, section.number()), *maxMemory*pagesPerMiB)
 }
 
 type reader []byte
@@ -80,8 +100,10 @@ func rewrite(section reader) ([]byte, error) {
 		memory = append(memory, make([]byte, max(0, int(address)+len(data)-len(memory)))...)
 		copy(memory[address:], data)
 	}
-	if err := blankTraces(memory); err != nil {
-		return nil, err
+	if !*keepTraces {
+		if err := blankTraces(memory); err != nil {
+			return nil, err
+		}
 	}
 	var segments []byte
 	count := uint64(0)

@@ -38,10 +38,11 @@ var (
 // blankTraces leaves what unwinding, recover and the garbage collector read. The runtime also knows
 // its own functions and reflect's by name.
 func blankTraces(memory []byte) error {
-	if bytes.Count(memory, magic) != 1 {
+	start := bytes.Index(memory, magic)
+	if start < 0 || bytes.Count(memory, magic) > 1 {
 		return errors.New("the module doesn't have one function table of Go 1.20's layout")
 	}
-	header := memory[bytes.Index(memory, magic):]
+	header := memory[start:]
 	part := func(from int) []byte { return header[order.Uint64(header[from:]):] }
 	upTo := func(from, to int) []byte { return part(from)[:len(part(from))-len(part(to))] }
 	names, tables, functions := upTo(namesOffset, unitsOffset), upTo(tablesOffset, funcsOffset), part(funcsOffset)

@@ -11,7 +11,7 @@ import (
 const examplesHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids]}"
 
 func alignCommand(out *console) *cobra.Command {
-	e := &engine{out: out}
+	e := &loader{out: out}
 	options := core.AlignOptions{OnProgress: out.progress}
 	var examples, output string
 	var asJSON bool
@@ -31,7 +31,7 @@ so feedback can be added as it comes.`,
 			if err != nil {
 				return err
 			}
-			ix, alignment, err := ix.align(command.Context(), lessons, options)
+			ix, alignment, err := ix.Align(command.Context(), lessons, options)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 const shownEvidence = 8
@@ -18,7 +19,7 @@ const shownEvidence = 8
 const toolsHelp = "only these of the agent's `TOOLS`: semantic_search, keyword_search, filter, aggregate"
 
 func askCommand(out *console) *cobra.Command {
-	e := &engine{out: out, documents: true}
+	e := &loader{out: out, documents: true}
 	var options core.AskOptions
 	var queries string
 	var asJSON bool
@@ -63,7 +64,7 @@ For any other question it finds the documents that hold the answer.`,
 	return command
 }
 
-func answerQuestion(ctx context.Context, out *console, ix index, question core.Example, options core.AskOptions, asJSON bool) error {
+func answerQuestion(ctx context.Context, out *console, ix engine.Index, question core.Example, options core.AskOptions, asJSON bool) error {
 	steps := 0
 	if options.Vector = question.Vector; !asJSON {
 		options.OnStep = func(step core.Step) { steps++; printStep(out, steps, step) }
@@ -144,13 +145,14 @@ func printAnswer(out *console, answer core.Answer) {
 	case []string:
 		out.line("Answer: %s", titlesOf(value, answer.Evidence))
 	default:
-		if answer.Unread != nil {
+		switch {
+		case answer.Unread != nil:
 			out.line("No exact answer: it couldn't account for %s. The documents above are the nearest.", oneLine(strings.Trim(fmt.Sprintf("%q", answer.Unread), "[]")))
-		} else if answer.Cited > 0 && answer.Tokens == 0 && answer.Notes == nil {
+		case answer.Cited > 0 && answer.Tokens == 0 && answer.Notes == nil:
 			out.line("The answer should be in the first %s above.", count(answer.Cited, "document"))
-		} else if answer.Notes != nil || answer.Tokens > 0 {
+		case answer.Notes != nil || answer.Tokens > 0:
 			out.line("No answer.")
-		} else {
+		default:
 			out.line("No answer: it found neither something to compute nor a document to cite.")
 		}
 	}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/atomicfile"
+	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
 const outputHelp = "the index `FILE` to write"
 
 func buildCommand(out *console) *cobra.Command {
-	e := &engine{out: out, rebuild: true}
+	e := &loader{out: out, rebuild: true}
 	var output string
 	var upsert, remove []string
 	change := core.Change{OnProgress: out.progress}
@@ -46,7 +47,7 @@ same label, and only new or changed records are embedded.`,
 				change.Remove = append(change.Remove, keyOf(ix, id))
 			}
 			if len(change.Upsert)+len(change.Remove)+len(change.RemoveSources) > 0 {
-				if ix, err = ix.update(command.Context(), change); err != nil {
+				if ix, err = ix.Update(command.Context(), change); err != nil {
 					return err
 				}
 				out.warn(ix)
@@ -64,7 +65,7 @@ same label, and only new or changed records are embedded.`,
 }
 
 // keyOf reads ID or LABEL=ID.
-func keyOf(ix index, arg string) core.Key {
+func keyOf(ix engine.Index, arg string) core.Key {
 	for _, source := range ix.Info().Sources {
 		if id, labelled := strings.CutPrefix(arg, source.Label+"="); labelled {
 			return core.Key{ID: id, Source: source.Label}
@@ -87,7 +88,7 @@ func checkOutput(path, extension string) error {
 	return nil
 }
 
-func save(out *console, ix index, path string) error {
+func save(out *console, ix engine.Index, path string) error {
 	if err := atomicfile.Write(path, ix.Bytes()); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 // turn is one line of an episode: a question starts it, a tool goes on, and an example ends it.
@@ -23,7 +24,7 @@ type turn struct {
 }
 
 func environmentCommand(out *console) *cobra.Command {
-	e := &engine{out: out, documents: true}
+	e := &loader{out: out, documents: true}
 	command := &cobra.Command{
 		Use:   "environment SOURCE...",
 		Short: "Run the agent's tools and reward over standard input, for a loop of your own",
@@ -41,8 +42,8 @@ Each episode has its own sets. A failure is {"error": "..."}, and the episode go
 			if err != nil {
 				return err
 			}
-			own, isNative := ix.(native)
-			if !isNative {
+			own := engine.Core(ix)
+			if own == nil {
 				return usageError(command, "the environment runs natively only")
 			}
 			episodes := map[string]*core.Toolbox{}
@@ -51,7 +52,7 @@ Each episode has its own sets. A failure is {"error": "..."}, and the episode go
 				if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 					continue
 				}
-				result, err := play(command.Context(), own.Index, episodes, lines.Bytes())
+				result, err := play(command.Context(), own, episodes, lines.Bytes())
 				if err != nil {
 					result = map[string]string{"error": err.Error()}
 				}

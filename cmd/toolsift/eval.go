@@ -11,7 +11,7 @@ import (
 )
 
 func evalCommand(out *console) *cobra.Command {
-	e := &engine{out: out}
+	e := &loader{out: out}
 	options := core.EvalOptions{OnProgress: out.progress}
 	var queries, mode string
 	var asJSON bool

@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
 const queriesHelp = "a JSON Lines `FILE` of {\"query\": ...}"
 
 // loadWith reads the examples first, since a fault in them is quicker to find than an index is to build.
-func (e *engine) loadWith(ctx context.Context, args []string, path string) (index, []core.Example, error) {
+func (e *loader) loadWith(ctx context.Context, args []string, path string) (engine.Index, []core.Example, error) {
 	data, err := load.File(path)
 	if err != nil {
 		return nil, nil, err
@@ -30,7 +31,7 @@ func (e *engine) loadWith(ctx context.Context, args []string, path string) (inde
 	return ix, examples, err
 }
 
-func (e *engine) loadToTeach(ctx context.Context, args []string, examples, output string) (index, []core.Example, error) {
+func (e *loader) loadToTeach(ctx context.Context, args []string, examples, output string) (engine.Index, []core.Example, error) {
 	if err := checkOutput(output, ".sift"); err != nil {
 		return nil, nil, err
 	}
@@ -38,7 +39,7 @@ func (e *engine) loadToTeach(ctx context.Context, args []string, examples, outpu
 }
 
 // loadQueries takes the queries from a file, or else one from the last argument.
-func (e *engine) loadQueries(command *cobra.Command, args []string, path string) (index, []core.Example, error) {
+func (e *loader) loadQueries(command *cobra.Command, args []string, path string) (engine.Index, []core.Example, error) {
 	if path != "" {
 		return e.loadWith(command.Context(), args, path)
 	} else if len(args) < 2 {

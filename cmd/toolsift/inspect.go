@@ -12,10 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 func inspectCommand(out *console) *cobra.Command {
-	e := &engine{out: out, skipModel: true}
+	e := &loader{out: out, skipModel: true}
 	var id string
 	var list, fields, sections, asJSON bool
 	command := &cobra.Command{
@@ -55,7 +56,7 @@ func inspectCommand(out *console) *cobra.Command {
 	return command
 }
 
-func printRecord(ctx context.Context, out *console, ix index, key core.Key, asJSON bool) error {
+func printRecord(ctx context.Context, out *console, ix engine.Index, key core.Key, asJSON bool) error {
 	record, err := ix.Get(ctx, key)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func printRecord(ctx context.Context, out *console, ix index, key core.Key, asJS
 	return nil
 }
 
-func printRecords(ctx context.Context, out *console, ix index, asJSON bool) error {
+func printRecords(ctx context.Context, out *console, ix engine.Index, asJSON bool) error {
 	records, err := ix.List(ctx, 0, math.MaxInt32)
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func printRecords(ctx context.Context, out *console, ix index, asJSON bool) erro
 	return nil
 }
 
-func printFields(ctx context.Context, out *console, ix index, asJSON bool) error {
+func printFields(ctx context.Context, out *console, ix engine.Index, asJSON bool) error {
 	fields, err := ix.Fields(ctx)
 	if err != nil {
 		return err

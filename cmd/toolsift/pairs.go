@@ -7,7 +7,7 @@ import (
 )
 
 func pairsCommand(out *console) *cobra.Command {
-	e := &engine{out: out}
+	e := &loader{out: out}
 	options := core.PairOptions{OnProgress: out.progress}
 	var examples string
 	var sampler llmFlags

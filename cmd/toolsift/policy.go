@@ -43,7 +43,7 @@ func policyOf(info core.Info) string {
 }
 
 func showPolicyCommand(out *console) *cobra.Command {
-	e := &engine{out: out}
+	e := &loader{out: out}
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "show INDEX QUERY",
@@ -91,7 +91,7 @@ func printRewrite(out *console, rewrite *core.Rewrite) {
 }
 
 func exportPolicyCommand(out *console) *cobra.Command {
-	e := &engine{out: out, skipModel: true}
+	e := &loader{out: out, skipModel: true}
 	command := &cobra.Command{
 		Use:     "export INDEX",
 		Short:   "Print the policy's weights and examples as JSON",
@@ -120,7 +120,7 @@ func exportPolicyCommand(out *console) *cobra.Command {
 
 // changePolicyCommand makes the command that applies a policy, or the one that removes it.
 func changePolicyCommand(out *console, applies bool) *cobra.Command {
-	e := &engine{out: out, skipModel: !applies}
+	e := &loader{out: out, skipModel: !applies}
 	var path, output string
 	command := &cobra.Command{
 		Use:   "remove INDEX -o OUT.sift",
@@ -139,7 +139,7 @@ func changePolicyCommand(out *console, applies bool) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if ix, err = ix.withPolicy(command.Context(), policy, out.progress); err != nil {
+			if ix, err = ix.WithPolicy(command.Context(), policy, out.progress); err != nil {
 				return inFile(path, err)
 			}
 			return save(out, ix, output)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 const noPolicyHelp = "leave out what the index has learned"
@@ -19,7 +20,7 @@ const noPolicyHelp = "leave out what the index has learned"
 const modeHelp = "hybrid, keyword or vector (default: hybrid if the index has a model)"
 
 type search struct {
-	engine
+	loader
 	options       core.SearchOptions
 	queries, mode string
 	where         []string
@@ -29,7 +30,7 @@ type search struct {
 }
 
 func searchCommand(out *console) *cobra.Command {
-	s := &search{engine: engine{out: out}}
+	s := &search{loader: loader{out: out}}
 	command := &cobra.Command{
 		Use:   "search SOURCE... (QUERY | --queries FILE)",
 		Short: "Find the tools or documents for a request",
@@ -82,12 +83,12 @@ func (s *search) run(command *cobra.Command, args []string) error {
 	if err := s.checkFilter(command.Context(), ix); err != nil {
 		return err
 	}
-	s.options.Mode = s.engine.mode(s.mode, ix)
+	s.options.Mode = s.loader.mode(s.mode, ix)
 	return s.out.eachQuery(queries, s.asJSON, func(query core.Example) error { return s.answer(command.Context(), ix, query) })
 }
 
 // checkFilter warns of a misspelt group or source, which would otherwise only find nothing.
-func (s *search) checkFilter(ctx context.Context, ix index) error {
+func (s *search) checkFilter(ctx context.Context, ix engine.Index) error {
 	if s.options.Filter.Groups == nil && s.options.Filter.Sources == nil {
 		return nil
 	}
@@ -123,7 +124,7 @@ func (s *search) readWhere() error {
 	return nil
 }
 
-func (s *search) answer(ctx context.Context, ix index, query core.Example) error {
+func (s *search) answer(ctx context.Context, ix engine.Index, query core.Example) error {
 	s.options.Vector = query.Vector
 	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {

@@ -11,7 +11,7 @@ import (
 const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids], \"answer\": ...}"
 
 func trainCommand(out *console) *cobra.Command {
-	e := &engine{out: out, documents: true}
+	e := &loader{out: out, documents: true}
 	options := core.TrainOptions{OnProgress: out.progress}
 	var examples, output string
 	var asJSON bool
@@ -30,7 +30,7 @@ with other questions to see what it gained.`,
 			if err != nil {
 				return err
 			}
-			ix, training, err := ix.train(command.Context(), lessons, options)
+			ix, training, err := ix.Train(command.Context(), lessons, options)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func printTraining(out *console, t core.Training) {
 }
 
 func trajectoriesCommand(out *console) *cobra.Command {
-	e := &engine{out: out, documents: true}
+	e := &loader{out: out, documents: true}
 	var options core.TrajectoryOptions
 	var examples string
 	var expert llmFlags

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 )
 
+const temporaryPrefix = ".toolsift-"
+
 // Write replaces the file at path, or the one that a link there points to, and keeps its mode.
 func Write(path string, data []byte) error {
 	err := write(path, data)
@@ -31,7 +33,7 @@ func write(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".toolsift-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -52,9 +54,37 @@ func write(path string, data []byte) error {
 	if err := os.Rename(temporary, path); err != nil {
 		return err
 	}
+	syncFolderOf(path)
+	return nil
+}
+
+// syncFolderOf makes a change of name durable, where the system can.
+func syncFolderOf(path string) {
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = folder.Sync() // makes the rename durable, where the system can
+		_ = folder.Sync()
 		_ = folder.Close()
 	}
-	return nil
+}
+
+// Remove removes a file for good.
+func Remove(path string) error {
+	defer syncFolderOf(path)
+	return os.Remove(path)
+}
+
+// MakeFolder makes a folder for good, unless it exists.
+func MakeFolder(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	defer syncFolderOf(filepath.Clean(path))
+	return os.MkdirAll(path, 0o700)
+}
+
+// Sweep removes what killed writers left in a folder. No write to it may be under way.
+func Sweep(folder string) {
+	left, _ := fs.Glob(os.DirFS(folder), temporaryPrefix+"*")
+	for _, name := range left {
+		_ = os.Remove(filepath.Join(folder, name))
+	}
 }

@@ -28,10 +28,11 @@ const (
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {
-	Model   string
-	Key     string
-	Timeout time.Duration // for each attempt
-	Retry   retry.Policy
+	Model     string
+	Key       string
+	Timeout   time.Duration // for each attempt
+	Retry     retry.Policy
+	Transport http.RoundTripper // nil for the default
 
 	address string
 	// Reasoning models refuse a temperature and max_tokens, and need far more tokens than a reply has.
@@ -124,7 +125,7 @@ func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*h
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
 	}
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Transport: c.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	var body []byte
 	if err == nil {

@@ -59,10 +59,29 @@ func inFile(label, path string) ([]core.Source, error) {
 	if label != "" && core.IsIndex(source.Data) {
 		return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", path)
 	}
-	if !hasExtension(path, tableExtensions) { // whose title row could pass for YAML
-		source.Data, err = AsJSON(source.Label, source.Data)
-	}
+	source.Data, err = ForEngine(source.Label, path, source.Data)
 	return []core.Source{source}, err
+}
+
+// ForEngine returns a file as the engine takes it.
+func ForEngine(label, path string, data []byte) ([]byte, error) {
+	if hasExtension(path, tableExtensions) { // whose title row could pass for YAML
+		return data, nil
+	}
+	return AsJSON(label, data)
+}
+
+// FieldTypes reads a list of NAME=TYPE.
+func FieldTypes(settings []string) (map[string]string, error) {
+	types := map[string]string{}
+	for _, setting := range settings {
+		name, kind, found := strings.Cut(setting, "=")
+		if !found {
+			return nil, core.ErrInvalid.Errorf("a field's type is given as NAME=TYPE, not as %.100q", setting)
+		}
+		types[name] = kind
+	}
+	return types, nil
 }
 
 // inFolder reads a folder's catalogs and corpora, a source each. If it has more pages than those, it

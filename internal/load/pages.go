@@ -70,7 +70,7 @@ func pages(label, folder string, paths []string) (core.Source, error) {
 }
 
 func appendPage(out []byte, id string, data []byte) ([]byte, error) {
-	text := bytes.ReplaceAll(bytes.ReplaceAll(asUTF8(data), []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	text := bytes.ReplaceAll(bytes.ReplaceAll(AsUTF8(data), []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	if !utf8.Valid(text) {
 		return nil, core.ErrInvalid.Errorf("the file is not UTF-8; save it as UTF-8")
 	}

@@ -34,16 +34,19 @@ var (
 	jsonNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$`)
 )
 
+// IsYAML reports whether data starts as YAML does, and not as JSON.
+func IsYAML(data []byte) bool { return yamlStart.Match(AsUTF8(data[:min(len(data), 64<<10)])) }
+
 // AsJSON turns YAML into JSON, and returns anything else as it is. Each value stays on its line,
 // so the engine's errors point into the user's file.
 func AsJSON(label string, data []byte) ([]byte, error) {
-	if !yamlStart.Match(asUTF8(data[:min(len(data), 64<<10)])) {
+	if !IsYAML(data) {
 		return data, nil
 	}
 	if len(data) > maxYAMLBytes {
 		return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: "the file is over the limit of 64 MiB for YAML; convert it to JSON"}
 	}
-	text := asUTF8(data)
+	text := AsUTF8(data)
 	if !utf8.Valid(text) {
 		return data, nil // the engine says where
 	}
@@ -71,7 +74,8 @@ func AsJSON(label string, data []byte) ([]byte, error) {
 	}
 }
 
-func asUTF8(data []byte) []byte {
+// AsUTF8 decodes UTF-16, and drops a byte order mark.
+func AsUTF8(data []byte) []byte {
 	var fallback transform.Transformer = transform.Nop
 	if len(data) > 1 && data[1] == 0 {
 		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()

@@ -86,6 +86,7 @@ export interface Change {
 }
 
 export interface Filter {
+  kind?: "tool" | "document";
   groups?: string[];
   sources?: string[];
   /** Ids or names, in which `*` stands for any text. `deny` wins. */

@@ -132,11 +132,12 @@ func (t *table) takeHeader(c *Catalog) error {
 			return fault.OnLine(top.line, fault.Invalid.Errorf("a table needs a header that names its columns, and %.40q is no name", name))
 		}
 		key := strings.ToLower(name)
-		if name == "" {
+		switch {
+		case name == "":
 			name = "column " + strconv.Itoa(i+1)
-		} else if seen[key] {
+		case seen[key]:
 			return fault.OnLine(top.line, fault.Invalid.Errorf("two columns have the name %q", name))
-		} else if knownHeaders[key] {
+		case knownHeaders[key]:
 			name = key
 		}
 		seen[key], t.header = true, append(t.header, name)

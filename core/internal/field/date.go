@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+const weekdays = " mon tue wed thu fri sat sun"
+
 const (
 	daySeconds   = 24 * 60 * 60
 	maxDateBytes = 48
@@ -74,7 +76,7 @@ func calendarDate(s string, dayFirst bool) (year, month, day int, ok bool) {
 			parts = append(parts, digits)
 		case Month(part) > 0 && month == 0:
 			month = Month(part)
-		case i > 0 || len(part) < 3 || !strings.Contains(" mon tue wed thu fri sat sun", " "+strings.ToLower(part[:3])):
+		case i > 0 || len(part) < 3 || !strings.Contains(weekdays, " "+strings.ToLower(part[:3])):
 			return 0, 0, 0, false
 		}
 	}

@@ -291,11 +291,12 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 		return
 	}
 	where := toolbox.Condition{Field: column.Name, Op: op, Value: least}
-	if op == "gt" || op == "lte" {
+	switch {
+	case op == "gt" || op == "lte":
 		where.Value = most
-	} else if (op == "" || op == "eq") && least == most {
+	case (op == "" || op == "eq") && least == most:
 		where.Op = "eq"
-	} else if op != "lt" && op != "gte" && op != "ne" {
+	case op != "lt" && op != "gte" && op != "ne":
 		where.Op, where.Value = "between", []any{least, most}
 	}
 	if next := q.after(c.to - 1); units[q.at(next)].size > 0 {

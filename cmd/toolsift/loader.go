@@ -12,13 +12,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
+	"github.com/toolsift/toolsift/internal/engine/hosted"
 	"github.com/toolsift/toolsift/internal/load"
 	"github.com/toolsift/toolsift/internal/models"
 	"github.com/toolsift/toolsift/wasm"
 )
 
-// engine holds the flags that say how sources become an index.
-type engine struct {
+// loader holds the flags that say how sources become an index.
+type loader struct {
 	out                  *console
 	model, runtime, kind string
 	fields               []string
@@ -27,7 +29,7 @@ type engine struct {
 	skipModel            bool // a lone .sift file is opened without its model
 }
 
-func (e *engine) addFlags(command *cobra.Command) {
+func (e *loader) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
@@ -36,17 +38,14 @@ func (e *engine) addFlags(command *cobra.Command) {
 }
 
 // mode returns the search mode that the flags imply: --model none on an index with a model means keywords.
-func (e *engine) mode(asked string, ix index) core.Mode {
+func (e *loader) mode(asked string, ix engine.Index) core.Mode {
 	if asked == "" && e.model == models.None && ix.Info().Model != nil {
 		return core.ModeKeyword
 	}
 	return core.Mode(asked)
 }
 
-func (e *engine) load(ctx context.Context, args []string) (index, error) {
-	if e.runtime != "native" && e.runtime != "wasm" {
-		return nil, fmt.Errorf("--runtime is native or wasm, not %q", e.runtime)
-	}
+func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) {
 	sources, err := load.Sources(args)
 	if err != nil {
 		return nil, err
@@ -77,16 +76,12 @@ func (e *engine) load(ctx context.Context, args []string) (index, error) {
 	return ix, nil
 }
 
-func (e *engine) describe(sources []core.Source) error {
-	types := map[string]string{}
-	for _, flag := range e.fields {
-		name, kind, found := strings.Cut(flag, "=")
-		if !found {
-			return fmt.Errorf("--field takes NAME=TYPE, not %q", flag)
-		} else if !slices.ContainsFunc(sources, func(s core.Source) bool { return !core.IsIndex(s.Data) }) {
-			return errors.New("--field is for a corpus; an index keeps the types that it was built with")
-		}
-		types[name] = kind
+func (e *loader) describe(sources []core.Source) error {
+	types, err := load.FieldTypes(e.fields)
+	if err != nil {
+		return fmt.Errorf("--field: %w", err)
+	} else if len(types) > 0 && !slices.ContainsFunc(sources, func(s core.Source) bool { return !core.IsIndex(s.Data) }) {
+		return errors.New("--field is for a corpus; an index keeps the types that it was built with")
 	}
 	for i := range sources {
 		sources[i].Kind, sources[i].Fields = cmp.Or(sources[i].Kind, core.Kind(e.kind)), types
@@ -121,13 +116,13 @@ func (c *console) models() models.Store {
 	return models.Store{OnProgress: c.progress, OnWarning: func(err error) { c.note("warning: %v", err) }}
 }
 
-func (c *console) warn(ix index) {
+func (c *console) warn(ix engine.Index) {
 	for _, warning := range ix.Info().Warnings {
 		c.note("warning: %s", withFlag(warning))
 	}
 }
 
-func (e *engine) modelFor(ctx context.Context, sources []core.Source) (*core.Model, error) {
+func (e *loader) modelFor(ctx context.Context, sources []core.Source) (*core.Model, error) {
 	store := e.out.models()
 	if e.model != "" {
 		return store.Get(ctx, e.model)
@@ -141,30 +136,34 @@ func (e *engine) modelFor(ctx context.Context, sources []core.Source) (*core.Mod
 	return store.Get(ctx, models.Fast)
 }
 
-func (e *engine) start(ctx context.Context, opening bool, options core.BuildOptions) (index, error) {
-	if e.runtime == "native" && opening {
-		return natively(core.Open(options.Sources[0].Data, options.Model))
+func (e *loader) start(ctx context.Context, opening bool, options core.BuildOptions) (engine.Index, error) {
+	pool, err := e.pool(ctx, 1)
+	if err != nil {
+		return nil, err
+	} else if opening {
+		return hosted.In(pool).Open(ctx, options.Sources[0].Data, options.Model)
 	}
+	return hosted.In(pool).Build(ctx, options)
+}
+
+// pool returns nil for the native runtime.
+func (e *loader) pool(ctx context.Context, instances int) (*wasm.Runtime, error) {
 	if e.runtime == "native" {
-		return natively(core.Build(ctx, options))
+		return nil, nil
+	} else if e.runtime != "wasm" {
+		return nil, fmt.Errorf("--runtime is native or wasm, not %q", e.runtime)
 	}
-	settings := wasm.Options{Instances: 1, MaxMemory: 1 << 32}
+	settings := wasm.Options{Instances: instances, MaxMemory: 1 << 32}
 	if folder, err := models.CacheFolder(); err == nil {
 		settings.CacheDir = filepath.Join(folder, "compiled")
 	}
-	runtime, err := wasm.New(ctx, settings)
+	pool, err := wasm.New(ctx, settings)
 	if err != nil && settings.CacheDir != "" {
 		e.out.note("warning: going on without a cache: %v", err)
 		settings.CacheDir = ""
-		runtime, err = wasm.New(ctx, settings)
+		return wasm.New(ctx, settings)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if opening {
-		return inModule(runtime.Open(ctx, options.Sources[0].Data, options.Model))
-	}
-	return inModule(runtime.Build(ctx, options))
+	return pool, err
 }
 
 // needs checks that a command has a source and each of the named flags.

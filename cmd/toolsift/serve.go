@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge"
+	"github.com/toolsift/toolsift/internal/engine"
+	"github.com/toolsift/toolsift/internal/load"
+)
+
+const shutdownTime = 30 * time.Second
+
+// server holds the flags that serve and mcp share.
+type server struct {
+	loader
+	llm            llmFlags
+	config, folder string
+}
+
+func (s *server) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&s.config, "config", "", "a JSON or YAML `FILE` of settings, or an MCP client's own file of mcpServers")
+	s.llm.add(command, "rewrite queries and answer questions when a request asks")
+	s.loader.addFlags(command)
+}
+
+func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.out.stderr, nil)) }
+
+// run makes the service of the sources, and closes it after work.
+func (s *server) run(ctx context.Context, sources []string, work func(*edge.Handler) error) (err error) {
+	options := edge.Options{Folder: s.folder, Logger: s.logger()}
+	if options.LLM, err = s.llm.llm(); err != nil {
+		return err
+	}
+	if s.config != "" {
+		if options.Config, err = load.File(s.config); err != nil {
+			return err
+		}
+	}
+	// An instance is held while its LLM answers, so there are more of them than cores.
+	if options.Runtime, err = s.pool(ctx, 16); err != nil {
+		return err
+	}
+	if options.Index, options.Model, err = s.fileOf(ctx, sources); err != nil {
+		return err
+	}
+	handler, err := edge.New(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer handler.Close()
+	return work(handler)
+}
+
+// fileOf builds the sources natively, which gives the same bytes as the module and sooner.
+func (s *server) fileOf(ctx context.Context, sources []string) ([]byte, *core.Model, error) {
+	if len(sources) == 0 {
+		model, err := s.modelFor(ctx, nil)
+		return nil, model, err
+	}
+	natively := s.loader
+	natively.runtime = "native"
+	ix, err := natively.load(ctx, sources)
+	if err != nil {
+		return nil, nil, err
+	}
+	return ix.Bytes(), engine.Core(ix).Model(), nil
+}
+
+func serveCommand(out *console) *cobra.Command {
+	s := &server{loader: loader{out: out}}
+	var address string
+	command := &cobra.Command{
+		Use:   "serve [SOURCE...]",
+		Short: "Serve REST, MCP and the playground",
+		Long: `Serve indexes over REST at /v1 and MCP at /mcp, and the playground at /.
+
+The sources and the config's MCP servers make the read-only index named default.
+Other indexes are uploaded, and kept in a folder. Writes, call_tool and the LLM need
+a bearer token: set $TOOLSIFT_TOKEN, or list tokens in the config.`,
+		Example: `  toolsift serve catalogs/workplace
+  curl localhost:8080/v1/indexes/default/search -d '{"query": "refund an invoice"}'`,
+		RunE: func(command *cobra.Command, args []string) error {
+			listener, err := net.Listen("tcp", address)
+			if err != nil {
+				return fmt.Errorf("%w; choose another address with --addr", err)
+			}
+			defer listener.Close()
+			return s.run(command.Context(), args, func(handler *edge.Handler) error { return s.serve(command.Context(), listener, handler) })
+		},
+	}
+	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
+	command.Flags().StringVar(&s.folder, "data", "toolsift-data", "the `FOLDER` for uploaded indexes, which the first upload makes")
+	s.addFlags(command)
+	return command
+}
+
+func (s *server) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	log := s.logger()
+	service := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	log.Info("listening", "url", "http://"+listener.Addr().String())
+	failed := make(chan error, 1)
+	go func() { failed <- service.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	log.Info("stopping, once the requests under way are answered")
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
+	defer cancel()
+	if service.Shutdown(ctx) != nil {
+		return errors.Join(fmt.Errorf("some requests were cut off after %v", shutdownTime), service.Close())
+	}
+	return nil
+}
+
+func mcpCommand(out *console) *cobra.Command {
+	s := &server{loader: loader{out: out}}
+	command := &cobra.Command{
+		Use:   "mcp [SOURCE...]",
+		Short: "Serve MCP over standard input and output",
+		Long: `Serve MCP over standard input and output, for a client that starts this command.
+
+Catalogs get search_tools and describe_tool; corpora get ask and the agent's four tools.
+With a config that has mcpServers it is a gateway: it indexes their tools, and
+call_tool runs them.`,
+		Example: `  toolsift mcp catalogs/workplace
+  toolsift mcp --config servers.json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 && s.config == "" || slices.Contains(args, "-") || s.config == "-" {
+				return usageError(command, "give a SOURCE or --config, as files")
+			}
+			return s.run(command.Context(), args, func(handler *edge.Handler) error {
+				return handler.ServeStdio(command.Context(), command.InOrStdin(), out.stdout)
+			})
+		},
+	}
+	s.addFlags(command)
+	return command
+}

@@ -1,0 +1,88 @@
+//go:build !js
+
+// Package edge serves named indexes over REST and MCP, with the playground, as one http.Handler.
+// It is what `toolsift serve` runs; edge/worker runs the same service on Cloudflare Workers.
+package edge
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"runtime"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/service"
+	"github.com/toolsift/toolsift/edge/internal/store"
+	"github.com/toolsift/toolsift/internal/engine/hosted"
+	"github.com/toolsift/toolsift/wasm"
+)
+
+const defaultMemory = 2 << 30
+
+// Options configures a Handler. With the zero value it has no index and takes no writes.
+type Options struct {
+	// Config is the JSON or YAML that docs/service.md describes: tokens, origins, limits and MCP servers.
+	// The variables that it names, and TOOLSIFT_TOKEN, come from the environment.
+	Config []byte
+	// Folder keeps the indexes that are uploaded. Several processes can share one.
+	Folder string
+	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
+	Index []byte
+	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
+	Model *core.Model
+	// Runtime, if set, runs the engine in its pool and not natively. Close it after the Handler.
+	Runtime *wasm.Runtime
+	// LLM, if set, is used in place of the config's.
+	LLM core.LLM
+	// Logger gets a record for each request. With nil it is slog's default.
+	Logger *slog.Logger
+}
+
+// Handler is the service. It is safe for concurrent use.
+type Handler struct{ service *service.Service }
+
+// New returns a Handler, which connects to the config's MCP servers in the background.
+func New(ctx context.Context, options Options) (*Handler, error) {
+	settings, err := config.Read(options.Config, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory)
+	host := service.Options{
+		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
+		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
+	}
+	if options.Folder != "" {
+		host.Store = store.Folder(options.Folder)
+	}
+	s, err := service.New(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	return &Handler{s}, nil
+}
+
+func memoryBytes() int64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.Sys - stats.HeapReleased)
+}
+
+// ServeHTTP serves /v1 and /mcp, and the playground at every other path.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.service.ServeHTTP(w, r) }
+
+// ServeStdio serves the default index over MCP's stdio transport, until in or ctx ends. The peer needs no token.
+func (h *Handler) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	return h.service.ServeStream(ctx, io.NopCloser(in), unclosed{out})
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+// Close ends the connections to MCP servers, and the commands that it started. Call it after the last request.
+func (h *Handler) Close() { h.service.Close() }

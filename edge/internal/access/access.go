@@ -1,0 +1,102 @@
+// Package access decides who a request is from, and what they may do.
+package access
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/problem"
+)
+
+var doings = map[config.Right]string{
+	config.MayRead: "reading", config.MayWrite: "writing", config.MayCall: "calling tools", config.MaySpend: "using the LLM",
+}
+
+// Guard knows the tokens.
+type Guard struct {
+	config *config.Config
+	// Looking a digest up tells nothing of a token by its timing.
+	tokens map[[sha256.Size]byte]*config.Token
+}
+
+// NewGuard returns the Guard of a config.
+func NewGuard(c *config.Config) *Guard {
+	g := &Guard{c, map[[sha256.Size]byte]*config.Token{}}
+	for i, token := range c.Tokens {
+		g.tokens[sha256.Sum256([]byte(token.Secret))] = &c.Tokens[i]
+	}
+	return g
+}
+
+// Caller is who a request is from.
+type Caller struct {
+	guard *Guard
+	token *config.Token // nil for anyone
+}
+
+// Identify reads an Authorization header. A wrong token is an error even where none is needed.
+func (g *Guard) Identify(header string) (Caller, error) {
+	if header == "" {
+		return Caller{guard: g}, nil
+	}
+	scheme, secret, _ := strings.Cut(header, " ")
+	token := g.tokens[sha256.Sum256([]byte(strings.TrimSpace(secret)))]
+	if token == nil || !strings.EqualFold(scheme, "Bearer") {
+		return Caller{guard: g}, problem.Unauthorized.Errorf("the Authorization header isn't Bearer and a token that the service knows")
+	}
+	return Caller{g, token}, nil
+}
+
+// Operator is whoever started the process, and so holds its config.
+func (g *Guard) Operator() Caller {
+	return Caller{g, &config.Token{Name: "operator", Can: []config.Right{config.MayCall, config.MaySpend}}}
+}
+
+// Name is the token's name, for the log.
+func (c Caller) Name() string {
+	if c.token == nil {
+		return ""
+	}
+	return c.token.Name
+}
+
+// Groups returns the only groups that the caller may see, or nil for all.
+func (c Caller) Groups() []string {
+	if c.token == nil {
+		return nil
+	}
+	return c.token.Groups
+}
+
+// SeesGroup reports whether the caller may see a group.
+func (c Caller) SeesGroup(group string) bool {
+	return c.Groups() == nil || slices.Contains(c.Groups(), group)
+}
+
+// SeesIndex reports whether the caller may use an index.
+func (c Caller) SeesIndex(name string) bool {
+	return c.token == nil || c.token.Indexes == nil || slices.Contains(c.token.Indexes, name)
+}
+
+// SeesAll reports whether the caller has a token with no limit.
+func (c Caller) SeesAll() bool {
+	return c.token != nil && c.token.Indexes == nil && c.token.Groups == nil
+}
+
+// Need returns an error unless the caller has a right, on an index if one is named.
+func (c Caller) Need(right config.Right, index string) error {
+	grants := func(token config.Token) bool { return right == config.MayRead || slices.Contains(token.Can, right) }
+	switch {
+	case index != "" && !c.SeesIndex(index):
+		return problem.Forbidden.Errorf("the token isn't for the index %q", index)
+	case c.token != nil && grants(*c.token), right == config.MayRead && c.guard.config.Reads == config.PublicReads:
+		return nil
+	case !slices.ContainsFunc(c.guard.config.Tokens, grants):
+		return problem.Forbidden.Errorf("%s is off, since no token allows it; start the service with %s set", doings[right], config.TokenVariable)
+	case c.token == nil:
+		return problem.Unauthorized.Errorf("%s needs a token; send it as Authorization: Bearer TOKEN", doings[right])
+	}
+	return problem.Forbidden.Errorf("the token doesn't allow %s", doings[right])
+}

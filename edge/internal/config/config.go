@@ -1,0 +1,184 @@
+// Package config reads the operator's settings. docs/service.md describes them.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolsift/toolsift/internal/load"
+)
+
+// TokenVariable holds a token that may do everything.
+const TokenVariable = "TOOLSIFT_TOKEN"
+
+// Config is the settings, checked, with every default but that of memory filled in.
+type Config struct {
+	Tokens     []Token           `json:"tokens"`
+	Reads      string            `json:"reads"` // public or token
+	Origins    []string          `json:"origins"`
+	Hosts      []string          `json:"hosts"`
+	Servers    map[string]Server `json:"mcpServers"`
+	LLM        *LLM              `json:"llm"`
+	Limits     Limits            `json:"limits"`
+	Refresh    Seconds           `json:"refreshSeconds"`
+	LogQueries bool              `json:"logQueries"`
+
+	Warnings []string `json:"-"`
+}
+
+// LLM is an OpenAI-compatible endpoint. On a Worker, a model with no URL is one of Workers AI.
+type LLM struct {
+	URL   string `json:"url"`
+	Model string `json:"model"`
+	Key   string `json:"key"`
+}
+
+// Limits bounds a request.
+type Limits struct {
+	K           int     `json:"k"`
+	Steps       int     `json:"steps"`
+	LLMTokens   int     `json:"llmTokens"`
+	BodyBytes   int64   `json:"bodyBytes"`
+	UploadBytes int64   `json:"uploadBytes"`
+	MemoryBytes int64   `json:"memoryBytes"`
+	Time        Seconds `json:"seconds"`
+}
+
+// Seconds is a length of time.
+type Seconds float64
+
+// Duration converts it.
+func (s Seconds) Duration() time.Duration { return time.Duration(min(s, 1e8) * Seconds(time.Second)) }
+
+var ownKeys = []string{"tokens", "reads", "origins", "hosts", "llm", "limits", "refreshSeconds", "logQueries"}
+
+// Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
+func Read(data []byte, variable func(string) string) (*Config, error) {
+	c := &Config{}
+	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins(), c.checkServers()); err != nil {
+		return nil, fmt.Errorf("the config: %w", err)
+	}
+	if secret := strings.TrimSpace(variable(TokenVariable)); secret != "" {
+		c.Tokens = append(c.Tokens, Token{Name: TokenVariable, Secret: secret, Can: rights})
+	}
+	if err := c.checkTokens(); err != nil {
+		return nil, fmt.Errorf("the config: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Config) decode(data []byte, variable func(string) string) error {
+	data, err := load.AsJSON("", load.AsUTF8(data))
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return err
+	}
+	var tree map[string]any
+	if err := json.Unmarshal(data, &tree); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return fmt.Errorf("line %d: malformed JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		}
+		return errors.New("it must be an object")
+	}
+	c.dropOthersSettings(tree)
+	if _, err := expand(tree, variable); err != nil {
+		return err
+	}
+	data, _ = json.Marshal(tree)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(c)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q can't be a JSON %s", wrong.Field, wrong.Value)
+	} else if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}
+
+// dropOthersSettings lets an MCP client's own file serve as it is. In a file of ours a misspelt key
+// could leave something open, so there it stays an error.
+func (c *Config) dropOthersSettings(tree map[string]any) {
+	if servers, found := tree["servers"]; found && tree["mcpServers"] == nil { // as VS Code names them
+		tree["mcpServers"] = servers
+		delete(tree, "servers")
+	}
+	servers, _ := tree["mcpServers"].(map[string]any)
+	maps.DeleteFunc(servers, func(_ string, server any) bool {
+		fields, _ := server.(map[string]any)
+		return fields["disabled"] == true
+	})
+	if servers == nil || slices.ContainsFunc(ownKeys, func(key string) bool { return tree[key] != nil }) {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(tree)) {
+		if key != "mcpServers" {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("the config's %q is no setting of Toolsift's, and is ignored", key))
+			delete(tree, key)
+		}
+	}
+}
+
+var reference = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+
+func expand(value any, variable func(string) string) (_ any, err error) {
+	switch value := value.(type) {
+	case string:
+		expanded := reference.ReplaceAllStringFunc(value, func(whole string) string {
+			parts := reference.FindStringSubmatch(whole)
+			if variable(parts[1]) == "" && parts[2] == "" {
+				err = fmt.Errorf("it uses the variable %s, which isn't set", parts[1])
+			}
+			return cmp.Or(variable(parts[1]), strings.TrimPrefix(parts[2], ":-"))
+		})
+		return expanded, err
+	case []any:
+		for i := 0; i < len(value) && err == nil; i++ {
+			value[i], err = expand(value[i], variable)
+		}
+	case map[string]any:
+		for key := range value {
+			if value[key], err = expand(value[key], variable); err != nil {
+				break
+			}
+		}
+	}
+	return value, err
+}
+
+func (c *Config) checkLimits() error {
+	l := &c.Limits
+	if min(int64(l.K), int64(l.Steps), int64(l.LLMTokens), l.BodyBytes, l.UploadBytes, l.MemoryBytes) < 0 || min(l.Time, c.Refresh) < 0 {
+		return errors.New("limits and times can't be negative")
+	}
+	if l.K > 1000 || l.Steps > 100 {
+		return errors.New("the limit on k is at most 1000, and that on steps at most 100")
+	}
+	l.K, l.Steps, l.LLMTokens, l.Time = cmp.Or(l.K, 1000), cmp.Or(l.Steps, 30), cmp.Or(l.LLMTokens, 100_000), cmp.Or(l.Time, 60)
+	l.BodyBytes, l.UploadBytes = cmp.Or(l.BodyBytes, 1<<20), cmp.Or(l.UploadBytes, 256<<20)
+	c.Refresh = cmp.Or(c.Refresh, 60)
+	return nil
+}
+
+func (c *Config) checkOrigins() error {
+	for i, origin := range c.Origins {
+		if origin == "*" {
+			continue
+		}
+		parsed, err := url.Parse(strings.ToLower(origin))
+		if err != nil || parsed.Scheme == "" || parsed.Host == "" || strings.Trim(parsed.Path, "/") != "" || strings.Contains(origin, "*") {
+			return fmt.Errorf("the origin %q is neither * nor one such as https://app.example.com", origin)
+		}
+		port := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]
+		c.Origins[i] = parsed.Scheme + "://" + strings.TrimSuffix(parsed.Host, port)
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const maxMessageBytes = 16 << 20
+
+// connected lends work a session: the lasting one, or else one of its own.
+func (u *upstream) connected(ctx context.Context, work func(*mcp.ClientSession) error) error {
+	if !u.resident() {
+		ctx, done := u.Detach(ctx)
+		session, hangUp, err := u.dial(ctx, nil)
+		if err != nil {
+			done()
+			return err
+		}
+		defer func() { go func() { hangUp(); done() }() }()
+		return work(session)
+	}
+	type dialled struct {
+		session *mcp.ClientSession
+		err     error
+	}
+	ready := make(chan dialled, 1)
+	u.working.Go(func() {
+		session, err := u.lasting(ctx)
+		ready <- dialled{session, err}
+	})
+	select {
+	case got := <-ready:
+		if got.err != nil {
+			return got.err
+		}
+		return work(got.session)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (u *upstream) lasting(ctx context.Context) (*mcp.ClientSession, error) {
+	select {
+	case u.dialling <- struct{}{}:
+		defer func() { <-u.dialling }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	u.mutex.Lock()
+	session := u.session
+	u.mutex.Unlock()
+	if session != nil {
+		return session, nil
+	}
+	session, hangUp, err := u.dial(u.life, func(context.Context, *mcp.ToolListChangedRequest) { u.listSoon(0) })
+	if err != nil {
+		return nil, err
+	}
+	u.mutex.Lock()
+	u.session = session
+	u.mutex.Unlock()
+	stop := context.AfterFunc(u.life, hangUp)
+	u.working.Go(func() {
+		_ = session.Wait()
+		stop()
+		hangUp()
+		u.forget(session)
+		u.listSoon(time.Second)
+	})
+	return session, nil
+}
+
+// forget makes the next use connect again. The calls that are under way may finish.
+func (u *upstream) forget(session *mcp.ClientSession) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if u.session == session {
+		u.session = nil
+		u.working.Go(func() { _ = session.Close() })
+	}
+}
+
+func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp.ToolListChangedRequest)) (_ *mcp.ClientSession, hangUp func(), err error) {
+	// The context of an SSE connection lasts as long as it does, so it can't have a deadline.
+	ctx, cancel := context.WithCancel(ctx)
+	timeout := listTimeout
+	if u.server.Command != "" {
+		timeout = startTimeout
+	}
+	timer := time.AfterFunc(timeout, cancel)
+	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, ToolListChangedHandler: onChange})
+	session, err := client.Connect(ctx, u.transport(), nil)
+	if !timer.Stop() && err != nil {
+		err = errors.New("it didn't answer within " + timeout.String())
+	}
+	if err != nil {
+		cancel()
+		return nil, nil, err
+	}
+	return session, func() { _ = session.Close(); cancel() }, nil
+}
+
+func (u *upstream) transport() mcp.Transport {
+	if u.server.Command != "" {
+		command := exec.Command(u.server.Command, u.server.Args...)
+		command.Dir, command.Stderr, command.WaitDelay = u.server.Folder, stderrLog{u}, time.Second
+		command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "TOOLSIFT_") })
+		for name, value := range u.server.Env {
+			command.Env = append(command.Env, name+"="+value)
+		}
+		return &mcp.CommandTransport{Command: command, TerminateDuration: time.Second, MaxLineLength: maxMessageBytes}
+	}
+	client := &http.Client{Transport: withHeaders{u}}
+	if u.server.Type == "sse" {
+		return &mcp.SSEClientTransport{Endpoint: u.server.URL, HTTPClient: client}
+	}
+	return &mcp.StreamableClientTransport{Endpoint: u.server.URL, HTTPClient: client, DisableStandaloneSSE: !u.resident(), MaxRetries: 2, MaxEventSize: maxMessageBytes}
+}
+
+// withHeaders adds the server's headers, and goes to no other address, wherever the server points.
+type withHeaders struct{ *upstream }
+
+func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
+	if own, _ := url.Parse(t.server.URL); request.URL.Scheme != own.Scheme || request.URL.Host != own.Host {
+		return nil, errors.New("it points to another origin than the config's")
+	}
+	request = request.Clone(request.Context())
+	for name, value := range t.server.Headers {
+		request.Header.Set(name, value)
+	}
+	response, err := t.Transport.RoundTrip(request)
+	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.LimitReader(response.Body, maxMessageBytes), response.Body}
+	}
+	return response, err
+}
+
+// redacted leaves out the URL's path and query, which often hold a key.
+func (u *upstream) redacted(err error) string {
+	text := err.Error()
+	if address, _ := url.Parse(u.server.URL); u.server.URL != "" && address.RequestURI() != "/" {
+		text = strings.ReplaceAll(text, address.RequestURI(), "/…")
+	}
+	return text
+}
+
+// stderrLog keeps what a command says within the structured log.
+type stderrLog struct{ *upstream }
+
+func (l stderrLog) Write(p []byte) (int, error) {
+	if said := bytes.TrimSpace(p[:min(len(p), 2000)]); len(said) > 0 {
+		l.Logger.Info("an MCP server wrote to its standard error", "server", l.name, "text", string(said))
+	}
+	return len(p), nil
+}

@@ -1,0 +1,166 @@
+// Package gateway keeps the tools of upstream MCP servers indexed, and forwards calls to them.
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toolsift/toolsift/edge/internal/config"
+)
+
+const (
+	// After the start, a search waits this long for slow servers, if another has answered.
+	grace = 4 * time.Second
+	// A Worker may go on for 30 seconds after its response.
+	listTimeout  = 25 * time.Second
+	startTimeout = 2 * time.Minute // for a command, which may first install itself
+)
+
+// Options configures a Gateway.
+type Options struct {
+	Servers   map[string]config.Server
+	Self      *mcp.Implementation
+	Transport http.RoundTripper
+	Logger    *slog.Logger
+	// Refresh is how often a server's tools are listed again, besides when it tells of a change.
+	Refresh time.Duration
+	// Install indexes a server's tools/list result.
+	Install func(ctx context.Context, server string, catalog []byte) error
+	// Detach is set where nothing outlives a request: it returns a context for work that goes on after
+	// the response, until done. Connections then last for one call, and requests start the listing.
+	Detach func(context.Context) (_ context.Context, done func())
+}
+
+// Gateway is safe for concurrent use.
+type Gateway struct {
+	Options
+	upstreams map[string]*upstream
+	life      context.Context
+	end       context.CancelFunc
+	working   sync.WaitGroup
+	started   func() time.Time
+
+	mutex   sync.Mutex
+	settled chan struct{} // closed whenever a listing ends
+}
+
+// New returns a Gateway, which starts to connect at once if it can.
+func New(options Options) *Gateway {
+	g := &Gateway{Options: options, upstreams: map[string]*upstream{}, started: sync.OnceValue(time.Now), settled: make(chan struct{})}
+	g.life, g.end = context.WithCancel(context.Background())
+	for name, server := range options.Servers {
+		if server.Command != "" && !g.resident() {
+			g.Logger.Warn("an MCP server is left out, since a Worker can't run a command", "server", name)
+			continue
+		}
+		g.upstreams[name] = &upstream{Gateway: g, name: name, server: server, dialling: make(chan struct{}, 1)}
+	}
+	if g.resident() && len(g.upstreams) > 0 {
+		g.working.Go(g.watch)
+	}
+	return g
+}
+
+func (g *Gateway) resident() bool { return g.Detach == nil }
+
+func (g *Gateway) watch() {
+	for {
+		g.listDue(g.life)
+		select {
+		case <-time.After(200 * time.Millisecond):
+		case <-g.life.Done():
+			return
+		}
+	}
+}
+
+// listDue starts the listings that are due, each by itself.
+func (g *Gateway) listDue(ctx context.Context) {
+	g.started()
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for _, u := range g.upstreams {
+		if u.listing || time.Now().Before(u.due) {
+			continue
+		}
+		u.listing, u.due = true, time.Now().Add(g.Refresh)
+		ctx, done := ctx, func() {}
+		if !g.resident() {
+			ctx, done = g.Detach(ctx)
+		}
+		g.working.Go(func() {
+			defer done()
+			u.settle(u.list(ctx))
+		})
+	}
+}
+
+// Ready waits a while for the servers that have yet to answer for the first time.
+func (g *Gateway) Ready(ctx context.Context) {
+	if !g.resident() {
+		g.listDue(ctx)
+	}
+	for {
+		g.mutex.Lock()
+		waiting, wait, settled := false, listTimeout, g.settled
+		for _, u := range g.upstreams {
+			if waiting = waiting || u.state == starting; u.state == up {
+				wait = grace
+			}
+		}
+		g.mutex.Unlock()
+		if !waiting {
+			return
+		}
+		select {
+		case <-settled:
+		case <-time.After(time.Until(g.started().Add(wait))):
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Has reports whether a source is an upstream server.
+func (g *Gateway) Has(source string) bool { return g.upstreams[source] != nil }
+
+// Any reports whether there are upstream servers.
+func (g *Gateway) Any() bool { return len(g.upstreams) > 0 }
+
+// States says of each server whether it is starting, up or down.
+func (g *Gateway) States() map[string]string {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	states := map[string]string{}
+	for name, u := range g.upstreams {
+		states[name] = [...]string{starting: "starting", up: "up", down: "down"}[u.state]
+	}
+	return states
+}
+
+// Unavailable names the servers that aren't up, in order.
+func (g *Gateway) Unavailable() []string {
+	states := g.States()
+	maps.DeleteFunc(states, func(_, state string) bool { return state == "up" })
+	return slices.Sorted(maps.Keys(states))
+}
+
+// Call forwards a call to a server that the Gateway has.
+func (g *Gateway) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (*mcp.CallToolResult, error) {
+	return g.upstreams[server].call(ctx, tool, arguments)
+}
+
+// Close ends the connections, and the commands that it started.
+func (g *Gateway) Close() {
+	g.end()
+	g.working.Wait()
+}

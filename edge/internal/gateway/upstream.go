@@ -1,0 +1,163 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/problem"
+)
+
+const (
+	maxPages        = 1000
+	maxCatalogBytes = 32 << 20
+)
+
+type state int
+
+const (
+	starting state = iota
+	up
+	down
+)
+
+// upstream is one server. Its tools stay indexed while it is down.
+type upstream struct {
+	*Gateway
+	name     string
+	server   config.Server
+	dialling chan struct{}
+	digest   [sha256.Size]byte // of the catalog that is indexed
+
+	// The Gateway's mutex guards these.
+	state    state
+	listing  bool
+	due      time.Time
+	failures int
+	session  *mcp.ClientSession
+}
+
+func (u *upstream) settle(err error) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if u.listing = false; err == nil {
+		u.state, u.failures = up, 0
+	} else {
+		if u.state != down && u.life.Err() == nil {
+			u.Logger.Warn("an MCP server's tools can't be listed", "server", u.name, "error", u.redacted(err))
+		}
+		u.state, u.due = down, time.Now().Add(min(time.Second<<min(u.failures, 6), u.Refresh))
+		u.failures++
+	}
+	close(u.settled)
+	u.settled = make(chan struct{})
+}
+
+// listSoon brings the next listing forward.
+func (u *upstream) listSoon(after time.Duration) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if soon := time.Now().Add(after); soon.Before(u.due) {
+		u.due = soon
+	}
+}
+
+func (u *upstream) list(ctx context.Context) error {
+	var catalog []byte
+	err := u.connected(ctx, func(session *mcp.ClientSession) (err error) {
+		ctx, cancel := context.WithTimeout(ctx, listTimeout)
+		defer cancel()
+		if catalog, err = u.catalog(ctx, session); err != nil {
+			u.forget(session)
+		}
+		return err
+	})
+	if digest := sha256.Sum256(catalog); err == nil && digest != u.digest {
+		if err = u.Install(ctx, u.name, catalog); err == nil {
+			u.digest = digest
+			u.Logger.Info("indexed an MCP server's tools", "server", u.name)
+		}
+	}
+	return err
+}
+
+// catalog reads every page. A tool that two pages have counts once.
+func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]byte, error) {
+	out, names, cursors := bytes.NewBufferString(`{"tools":[`), map[string]bool{}, map[string]bool{}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	can := session.InitializeResult().Capabilities
+	for cursor := ""; (can == nil || can.Tools != nil) && !cursors[cursor]; {
+		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return nil, err
+		}
+		for _, tool := range page.Tools {
+			if tool == nil || names[tool.Name] {
+				continue
+			}
+			if names[tool.Name] = true; len(names) > 1 {
+				out.WriteByte(',')
+			}
+			if err := encoder.Encode(u.grouped(tool)); err != nil {
+				return nil, err
+			}
+		}
+		if cursors[cursor], cursor = true, page.NextCursor; len(cursors) > maxPages || out.Len() > maxCatalogBytes {
+			return nil, fmt.Errorf("its list is over the limit of %d pages or 32 MiB", maxPages)
+		}
+	}
+	return append(out.Bytes(), "]}"...), nil
+}
+
+// grouped makes the server's name the tool's group, which by default would end at the first dot.
+func (u *upstream) grouped(tool *mcp.Tool) any {
+	if !strings.Contains(u.name, ".") {
+		return tool
+	}
+	return struct {
+		*mcp.Tool
+		Group string `json:"group"`
+	}{tool, u.name}
+}
+
+func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMessage) (result *mcp.CallToolResult, err error) {
+	params := &mcp.CallToolParams{Name: tool}
+	if len(arguments) > 0 && string(arguments) != "null" {
+		params.Arguments = arguments
+	}
+	forward := func(session *mcp.ClientSession) (err error) {
+		if result, err = session.CallTool(ctx, params); errors.Is(err, mcp.ErrSessionMissing) {
+			u.forget(session)
+		}
+		return err
+	}
+	// A server that has lost the session hasn't run the call, so only then is it safe to repeat.
+	if err = u.connected(ctx, forward); errors.Is(err, mcp.ErrSessionMissing) {
+		err = u.connected(ctx, forward)
+	}
+	if err == nil {
+		return &mcp.CallToolResult{Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError}, nil
+	}
+	u.listSoon(0)
+	if ctx.Err() != nil {
+		return nil, problem.Timeout.Errorf("the server %q didn't answer in time; the call may have run", u.name)
+	}
+	if said, ok := errors.AsType[*jsonrpc.Error](err); ok && !isOwn(said) {
+		return nil, problem.Upstream.Errorf("the server %q refused the call: %.500s", u.name, said.Message)
+	}
+	u.Logger.Warn("a call to an MCP server failed", "server", u.name, "error", u.redacted(err))
+	return nil, problem.Upstream.Errorf("the server %q can't be reached, or failed during the call", u.name)
+}
+
+// isOwn reports whether the SDK made an error itself, for a connection that closed or a send that failed.
+func isOwn(err *jsonrpc.Error) bool { return err.Code >= -32005 && err.Code <= -32003 }

@@ -1,0 +1,129 @@
+// Package sets runs the agent's tools with no state between requests. A set's handle holds the calls
+// that made it, so any process can make it again.
+package sets
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
+)
+
+const maxCalls = 32
+
+// recipe is a call, with the calls that made its sets.
+type recipe struct {
+	Tool      string                     `json:"t"`
+	Arguments map[string]json.RawMessage `json:"a"`
+	Sets      map[string]*recipe         `json:"s,omitempty"` // by the argument that each is
+	// Replies are what an LLM judged, so that it is asked once.
+	Replies []string `json:"r,omitempty"`
+}
+
+func (r *recipe) calls() int {
+	if r == nil {
+		return maxCalls + 1
+	}
+	n := 1
+	for _, inner := range r.Sets {
+		n += inner.calls()
+	}
+	return n
+}
+
+// Call runs a tool on an index. Its handles hold only while the index has this version.
+func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, tool string, arguments []byte) (result core.RawJSON, err error) {
+	call, err := recipeOf(tool, arguments, version)
+	if err != nil {
+		return "", err
+	}
+	given := gjson.GetBytes(arguments, "set").Str
+	p := &player{llm: llm}
+	err = ix.WithToolbox(ctx, p.judge, func(box engine.Toolbox) error {
+		p.box = box
+		result, err = p.run(ctx, call, true)
+		return err
+	})
+	if err = cmp.Or(p.failure, err); err != nil {
+		return "", err
+	}
+	local := gjson.Get(string(result), "set")
+	if !local.Exists() || local.Str == "all" {
+		return result, nil
+	}
+	if string(call.Arguments["op"]) != `"list"` { // which shows a set, and makes none
+		if given, err = encode(call, version); err != nil {
+			return "", err
+		}
+	}
+	return result[:local.Index] + core.RawJSON(gjson.AppendJSONString(nil, given)) + result[local.Index+len(local.Raw):], nil
+}
+
+func recipeOf(tool string, arguments []byte, version string) (*recipe, error) {
+	call := &recipe{Tool: tool, Sets: map[string]*recipe{}}
+	if len(arguments) > 0 && json.Unmarshal(arguments, &call.Arguments) != nil {
+		return nil, core.ErrInvalid.Errorf("the arguments must be one well-formed JSON object")
+	}
+	for _, name := range []string{"set", "other"} {
+		if handle := gjson.ParseBytes(call.Arguments[name]).Str; handle != "" && handle != "all" {
+			var err error
+			if call.Sets[name], err = decode(handle, version); err != nil {
+				return nil, err
+			}
+			delete(call.Arguments, name)
+		}
+	}
+	if call.calls() > maxCalls {
+		return nil, core.ErrLimit.Errorf("a set can be made of at most %d calls; join conditions in one filter", maxCalls)
+	}
+	return call, nil
+}
+
+// player runs a recipe in one toolbox.
+type player struct {
+	box     engine.Toolbox
+	llm     core.LLM
+	current *recipe
+	live    bool
+	failure error // the LLM's, which the module would hand back as mere text
+}
+
+func (p *player) run(ctx context.Context, r *recipe, live bool) (core.RawJSON, error) {
+	arguments := map[string]json.RawMessage{}
+	maps.Copy(arguments, r.Arguments)
+	for name, inner := range r.Sets {
+		made, err := p.run(ctx, inner, false)
+		if err != nil {
+			return "", err
+		}
+		arguments[name] = gjson.AppendJSONString(nil, gjson.Get(string(made), "set").Str)
+	}
+	encoded, err := json.Marshal(arguments)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return "", err
+	}
+	if p.current, p.live = r, live; !live {
+		p.current = &recipe{Replies: r.Replies}
+	}
+	return p.box.Call(ctx, r.Tool, core.RawJSON(encoded))
+}
+
+func (p *player) judge(ctx context.Context, request core.LLMRequest) (reply core.LLMReply, err error) {
+	replies := &p.current.Replies
+	switch {
+	case p.live:
+		reply, p.failure = p.llm(ctx, request)
+		*replies = append(*replies, verdictIn(reply.Content))
+		return reply, p.failure
+	case len(*replies) == 0:
+		return reply, errors.New("its handle is incomplete")
+	}
+	reply.Content, *replies = (*replies)[0], (*replies)[1:]
+	return reply, nil
+}

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ANY, clientOf, idsOf, listen, ok, refused, tool, trails, until } from "./client.js";
+import { built, inRepository, native, workerd, written } from "./hosts.js";
+
+const catalog = (prefix, size) =>
+  Array.from({ length: size }, (_, i) => JSON.stringify(tool(`${prefix}_${i}`, `Handles case ${i}`))).join("\n");
+
+for (const start of [native, workerd]) {
+  test(`${start.name}: indexes take turns in the memory, and what can't fit is refused with advice`, async (t) => {
+    const host = await start({ config: { limits: { memoryBytes: 4e6, uploadBytes: 6e6 } } });
+    t.after(() => host.stop());
+    const api = clientOf(host.url);
+    await refused(api.put("a", catalog("a", 3000)), 413, /toolsift build/);
+    await refused(api.put("a", " ".repeat(1e6)), 413, /toolsift build/);
+    await refused(api.put("a", new Blob([" ".repeat(1e6)]).stream()), 413, /Content-Length/);
+    await refused(api.put("a", built(written("a.jsonl", catalog("a", 10_000)))), 413, /smaller indexes/);
+    await refused(api.put("a", Buffer.alloc(7e6)), 413, /limit of 6000000/);
+    const names = ["a", "b", "c"];
+    for (const name of names) await ok(api.put(name, built(written("x.jsonl", catalog(name, 3000)))));
+    await refused(api.put("a/sources/more", [tool("x")]), 413, /toolsift build/);
+    const finds = async (name) => assert.equal(idsOf(await ok(api.post(`${name}/search`, { query: `${name}_7` })))[0], `${name}_7`);
+    await Promise.all([...names, ...names, ...names, ...names].map(finds));
+    const { used, budget } = (await ok(api.get("/v1/health"))).memory;
+    assert.ok(used > budget / 2 && used <= budget, `${used}`);
+  });
+}
+
+test("a Worker whose Go runs out of memory starts another, and loses nothing", async (t) => {
+  const host = await workerd({ config: { limits: { memoryBytes: 4e9 } } });
+  t.after(() => host.stop());
+  const api = clientOf(host.url);
+  await ok(api.put("a", [tool("kept")]));
+  const finds = async () => assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }))), ["kept"]);
+  let uploading = true;
+  const searching = (async () => {
+    while (uploading) await finds();
+  })();
+  await refused(api.put("a", catalog("a", 120_000), ANY), 413, /Worker's memory.*toolsift build/);
+  uploading = false;
+  await searching;
+  await finds();
+  assert.match(host.logs.find(({ msg }) => msg === "the Go instance died").error, /out of memory/);
+});
+
+test("a Worker with a wrong config says so in its log, and shows none of it", async (t) => {
+  const host = await workerd({ config: { tokens: [{ token: "short" }] } });
+  t.after(() => host.stop());
+  await refused(clientOf(host.url).get("/v1/health"), 500, /config.*log/);
+  await until(() => host.logs.some(({ error }) => /at least 16/.test(error)));
+});
+
+test("Workers AI can be the LLM", async (t) => {
+  // A stand-in for the paid binding, which answers as Workers AI's older models do.
+  const ai = `import { WorkerEntrypoint } from "cloudflare:workers";
+    export default class extends WorkerEntrypoint {
+      run(model, { messages, tools }) {
+        if (model !== "@cf/some/model" || tools.length !== 4) throw new Error("wrong inputs");
+        const last = messages.at(-1);
+        if (last.role !== "tool") return { response: null, tool_calls: [{ name: "aggregate", arguments: { op: "count" } }] };
+        return { response: { answer: JSON.parse(last.content).count, cited: [] } };
+      }
+    }`;
+  const host = await workerd({ ai, config: { llm: { model: "@cf/some/model" } } });
+  t.after(() => host.stop());
+  const api = clientOf(host.url);
+  await ok(api.put("trails", trails()));
+  const { answer, fallback } = await ok(api.post("trails/ask", { question: "how big?", llm: true }));
+  assert.deepEqual([answer, fallback], [84, undefined]);
+});
+
+test("the native server answers what is under way before it stops", async (t) => {
+  let reply;
+  const llm = await listen(t, (_, response) => {
+    reply = () => response.end(JSON.stringify({ choices: [{ message: { content: "kept" } }] }));
+  });
+  const host = await native({ config: { llm: { url: llm.url } } });
+  const api = clientOf(host.url);
+  await ok(api.put("a", [tool("kept")]));
+  const searching = ok(api.post("a/search", { query: "x", llm: true }));
+  await until(() => reply);
+  const exited = host.stop("SIGTERM");
+  await until(() => host.logs.some(({ msg }) => msg.startsWith("stopping")));
+  reply();
+  assert.deepEqual([idsOf(await searching), await exited], [["kept"], [0, null]]);
+});
+
+async function servesPlayground(url) {
+  const page = await (await fetch(url)).text();
+  assert.match(page, /playground\.js/);
+  for (const [name, type] of Object.entries({ "playground.js": /javascript/, "toolsift.wasm": /wasm/, "fast.siftmodel.bin": /octet/ })) {
+    const response = await fetch(`${url}/${name}`);
+    assert.ok(response.ok && (await response.arrayBuffer()).byteLength > 10_000, name);
+    assert.match(response.headers.get("content-type"), type);
+  }
+  await ok(clientOf(url, null).get("/v1/indexes"));
+}
+
+test("both hosts serve the playground beside the API", async (t) => {
+  const host = await native();
+  t.after(() => host.stop());
+  await servesPlayground(host.url);
+  const worker = await workerd({ site: inRepository("edge/worker/dist/site") });
+  t.after(() => worker.stop());
+  await servesPlayground((await worker.runtime.ready).origin);
+});

@@ -1,0 +1,72 @@
+//go:build js
+
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/toolsift/toolsift/edge/internal/store"
+	"github.com/toolsift/toolsift/internal/retry"
+)
+
+// bucket is the R2 binding as a store. R2 has no conditional delete, so a deleted index is an empty object.
+type bucket struct{}
+
+// R2 takes one write a second to a key, and its error 10058 refuses the others.
+var patience = retry.Policy{Attempts: 5, FirstWait: time.Second, MaxWait: 2 * time.Second}
+
+func entryOf(name string, object js.Value) store.Entry {
+	if object.IsNull() {
+		return store.Entry{Name: name}
+	}
+	return store.Entry{Name: name, Version: object.Get("etag").String(), Bytes: int64(object.Get("size").Int())}
+}
+
+func (bucket) Stat(ctx context.Context, name string) (store.Entry, error) {
+	object, err := await(ctx, "head", name+store.Extension)
+	return entryOf(name, object), err
+}
+
+func (bucket) Open(ctx context.Context, name string) (store.Entry, io.ReadCloser, error) {
+	object, err := await(ctx, "get", name+store.Extension)
+	entry := entryOf(name, object)
+	if entry.Bytes == 0 {
+		return entry, nil, err
+	}
+	return entry, &stream{ctx: ctx, inflow: object.Get("body")}, nil
+}
+
+func (bucket) Put(ctx context.Context, old store.Entry, data []byte) (store.Entry, error) {
+	object := js.Null()
+	err := patience.Do(ctx, func(ctx context.Context) error {
+		outflow, err := await(ctx, "put", old.Name+store.Extension, old.Version, len(data))
+		if err == nil {
+			err = send(ctx, outflow, data)
+		}
+		if err == nil {
+			object, err = await(ctx, "close", outflow)
+		}
+		if err != nil && strings.Contains(err.Error(), "(10058)") {
+			return retry.Again(err)
+		}
+		return err
+	})
+	if err == nil && object.IsNull() {
+		err = store.ErrConflict
+	}
+	return entryOf(old.Name, object), err
+}
+
+func (bucket) List(ctx context.Context) (entries []store.Entry, err error) {
+	objects, err := await(ctx, "list")
+	for i := 0; err == nil && i < objects.Length(); i++ {
+		if name, isIndex := strings.CutSuffix(objects.Index(i).Get("key").String(), store.Extension); isIndex && store.IsName(name) {
+			entries = append(entries, entryOf(name, objects.Index(i)))
+		}
+	}
+	return entries, err
+}

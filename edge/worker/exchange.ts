@@ -1,0 +1,67 @@
+// One request's I/O. workerd ties streams, fetches and timers to the request that made them, while
+// the Go instance runs any request's goroutines whenever it is woken. So Go only queues operations,
+// and this runs them in their own request.
+import { type Operation, operations } from "./operations.ts";
+import type { Replayable } from "./streams.ts";
+
+export interface Env {
+  INDEXES: R2Bucket;
+  AI: { run(model: string, inputs: object): Promise<unknown> };
+}
+
+type Settle = (id: number, value: unknown, error: string) => void;
+
+const TICK_MILLISECONDS = 20;
+
+export class Exchange {
+  reply: BodyInit | null = null;
+  /** It has written or called something, so it mustn't be repeated. */
+  hadEffects = false;
+  onEnd = (): void => {};
+  /** What to undo at the end, such as a stream that is still open. */
+  readonly undo: (() => unknown)[] = [];
+  private readonly queue: (() => Promise<void>)[] = [];
+  private over = false;
+  private wake = (): void => {};
+
+  constructor(
+    readonly request: Request,
+    readonly body: Replayable,
+    readonly env: Env,
+  ) {}
+
+  run(settle: Settle, id: number, name: Operation, ...args: unknown[]): void {
+    const operation = operations[name] as (exchange: Exchange, ...args: unknown[]) => unknown;
+    this.queue.push(async () => {
+      let [value, error]: [unknown, string] = [null, ""];
+      try {
+        value = (await operation(this, ...args)) ?? null;
+      } catch (thrown) {
+        error = String(thrown);
+      }
+      if (!this.over) settle(id, value, error);
+    });
+    this.wake();
+  }
+
+  end(): void {
+    this.over = true;
+    this.onEnd();
+    this.wake();
+  }
+
+  /** Runs until the end. The ticks drive Go's timers, and show workerd that the request hasn't hung. */
+  async keepAlive(tick: () => void): Promise<void> {
+    const ticking = setInterval(tick, TICK_MILLISECONDS);
+    while (!this.over) {
+      // A promise resumes in the request that made it, whichever one resolves it.
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        if (this.queue.length > 0) resolve();
+      });
+      for (const job of this.queue.splice(0)) void job();
+    }
+    clearInterval(ticking);
+    await Promise.allSettled(this.undo.map(async (undo) => undo()));
+  }
+}

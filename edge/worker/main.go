@@ -1,0 +1,109 @@
+//go:build js
+
+// Command worker is the service on Cloudflare Workers. entry.ts starts it once, and keeps it running.
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/syumai/workers"
+	"github.com/syumai/workers/cloudflare"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/problem"
+	"github.com/toolsift/toolsift/edge/internal/service"
+	"github.com/toolsift/toolsift/internal/engine"
+)
+
+const (
+	// With the program's own data, this stays under the cap that the Makefile puts on linear memory.
+	defaultMemory = 68 << 20
+	// Linear memory never shrinks, so garbage is collected early.
+	gcPercent = 15
+	recheck   = time.Second
+)
+
+// host is what entry.ts offers for the life of this instance.
+var host = js.Global().Get("context").Get("host")
+
+func main() {
+	debug.SetGCPercent(gcPercent)
+	logger := slog.New(slog.NewJSONHandler(console{}, nil))
+	handler, err := start(logger)
+	if err != nil {
+		logger.Error("the service can't start", "error", err.Error())
+		handler = http.HandlerFunc(refuse)
+	}
+	workers.ServeNonBlock(resident{handler})
+	workers.Ready()
+	select {}
+}
+
+func refuse(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(problem.Internal.Status)
+	_ = json.NewEncoder(w).Encode(map[string]any{"error": problem.Internal.Errorf("the service's config or bundled files are wrong; its log says how")})
+}
+
+func start(logger *slog.Logger) (http.Handler, error) {
+	settings, err := config.Read([]byte(variable("TOOLSIFT_CONFIG")), variable)
+	if err != nil {
+		return nil, err
+	}
+	options := service.Options{
+		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
+		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
+	}
+	model := bytesOf(host.Get("model"))
+	if model != nil {
+		if options.Model, err = core.OpenModel(model); err != nil {
+			return nil, err
+		}
+	}
+	// JavaScript keeps its own copy of each bundled file.
+	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory-int64(len(options.Index)+2*len(model)))
+	if cloudflare.GetBinding("INDEXES").Truthy() {
+		options.Store = bucket{}
+	}
+	if llm := settings.LLM; llm != nil && llm.URL == "" {
+		if llm.URL = workersAI; llm.Model == "" || !cloudflare.GetBinding("AI").Truthy() {
+			return nil, errors.New(`the config's "llm" needs a "url", or else a "model" of Workers AI and a binding named AI`)
+		}
+	}
+	return service.New(context.Background(), options)
+}
+
+// variable also reads one that the wrangler config gives as JSON and not as a string.
+func variable(name string) string {
+	if value := cloudflare.GetBinding(name); value.Type() == js.TypeObject || value.Type() == js.TypeNumber {
+		return js.Global().Get("JSON").Call("stringify", value).String()
+	}
+	return cloudflare.Getenv(name)
+}
+
+func bytesOf(array js.Value) []byte {
+	if array.Length() == 0 {
+		return nil
+	}
+	data := make([]byte, array.Length())
+	js.CopyBytesToGo(data, array)
+	return data
+}
+
+type console struct{}
+
+func (console) Write(line []byte) (int, error) {
+	js.Global().Get("console").Call("log", strings.TrimSpace(string(line)))
+	return len(line), nil
+}

@@ -1,0 +1,115 @@
+//go:build js
+
+package main
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"syscall/js"
+	"time"
+)
+
+// A longer response, whose length is known, is streamed.
+const maxBufferedBytes = 1 << 20
+
+// resident fits a handler to an instance that outlives its requests.
+type resident struct{ http.Handler }
+
+// head is the writer of syumai/workers. It gets the status and the headers alone, since its piped
+// body would end the program, and a stream of its making could belong to another request.
+type head interface {
+	http.ResponseWriter
+	WriteRawJSBody(js.Value)
+	Ready()
+}
+
+func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// entry.ts gives the exchange as the body, which is the one value that comes through untouched.
+	e := &exchange{Value: r.Body.(interface{ GetRawJSBody() js.Value }).GetRawJSBody(), over: make(chan struct{})}
+	e.holds.Add(1)
+	defer e.release()
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), exchangeKey{}, e))
+	defer cancel()
+	go func() {
+		_, _ = await(ctx, "gone")
+		cancel()
+	}()
+	body := &stream{ctx: ctx, inflow: e.Get("body")}
+	r = r.WithContext(ctx)
+	r.Body, r.Host, r.TransferEncoding = deadlined{body}, r.URL.Host, nil
+	if r.Header.Get("Content-Length") == "" {
+		r.ContentLength = -1
+	}
+	for name, parts := range r.Header { // which were split at commas
+		r.Header[name] = []string{strings.Join(parts, ",")}
+	}
+	out := &response{head: w.(head), exchange: e, ctx: ctx, body: body}
+	defer out.finish()
+	out.WriteRawJSBody(js.Null())
+	h.Handler.ServeHTTP(out, r)
+}
+
+// deadlined fails as a socket does.
+type deadlined struct{ *stream }
+
+func (d deadlined) Read(into []byte) (int, error) {
+	n, err := d.stream.Read(into)
+	if err == context.DeadlineExceeded { //nolint:errorlint // await doesn't wrap it
+		err = os.ErrDeadlineExceeded
+	}
+	return n, err
+}
+
+type response struct {
+	head
+	exchange *exchange
+	ctx      context.Context
+	body     *stream
+	stops    []func()
+	buffered []byte
+	outflow  js.Value
+}
+
+func (r *response) until(deadline time.Time) context.Context {
+	ctx, stop := context.WithDeadline(r.ctx, deadline)
+	r.stops = append(r.stops, stop)
+	return ctx
+}
+
+// SetReadDeadline and SetWriteDeadline are for http.ResponseController.
+func (r *response) SetReadDeadline(deadline time.Time) error {
+	r.body.ctx = r.until(deadline)
+	return nil
+}
+
+func (r *response) SetWriteDeadline(deadline time.Time) error {
+	r.ctx = r.until(deadline)
+	return nil
+}
+
+func (r *response) Write(data []byte) (_ int, err error) {
+	if length, _ := strconv.Atoi(r.Header().Get("Content-Length")); length <= maxBufferedBytes {
+		r.buffered = append(r.buffered, data...)
+		return len(data), nil
+	} else if !r.outflow.Truthy() {
+		if r.outflow, err = await(r.ctx, "stream", length); err != nil {
+			return 0, err
+		}
+		r.Ready()
+	}
+	return len(data), send(r.ctx, r.outflow, data)
+}
+
+func (r *response) finish() {
+	if r.outflow.Truthy() {
+		_, _ = await(r.ctx, "close", r.outflow)
+	} else if len(r.buffered) > 0 {
+		r.exchange.Set("reply", arrayOf(r.buffered))
+	}
+	for _, stop := range r.stops {
+		stop()
+	}
+}

@@ -1,0 +1,95 @@
+// One running instance of the Go program.
+import "./dist/wasm_exec.js";
+import index from "./dist/index.bin";
+import model from "./dist/model.bin";
+import program from "./dist/worker.wasm";
+import type { Env, Exchange } from "./exchange.ts";
+
+export class Resident {
+  alive = true;
+  ranOutOfMemory = false;
+  private readonly go = new Go();
+  private readonly binding: { handleRequest?(request: object): Promise<Response> } = {};
+  private readonly serving = new Map<Exchange, () => void>();
+  private timerAt = Number.POSITIVE_INFINITY;
+
+  constructor(env: Env) {
+    const { go } = this;
+    const { gojs } = go.importObject;
+    // A timer of the platform's would die with the request that happened to set it.
+    gojs["runtime.scheduleTimeoutEvent"] = (sp) => {
+      this.timerAt = Date.now() + Number(go.mem.getBigInt64((sp >>> 0) + 8, true));
+    };
+    gojs["runtime.clearTimeoutEvent"] = () => {
+      this.timerAt = Number.POSITIVE_INFINITY;
+    };
+    gojs["runtime.wasmWrite"] = (sp) => this.hear(sp >>> 0);
+    const resume = go._resume.bind(go);
+    go._resume = () => {
+      try {
+        if (this.alive) resume();
+      } catch (trap) {
+        this.die(String(trap));
+      }
+    };
+    go.exit = () => this.die(this.lastWords);
+
+    const instance = new WebAssembly.Instance(program, { gojs, workers: { ready() {} } });
+    const host = {
+      index: new Uint8Array(index),
+      model: new Uint8Array(model),
+      memoryBytes: () => (instance.exports.mem as WebAssembly.Memory).buffer.byteLength,
+    };
+    // syumai/workers looks for these two. Go's main runs to its end of set-up before run returns.
+    Object.assign(globalThis, { context: { env, binding: this.binding, host } });
+    go.run(instance).catch((trap) => this.die(String(trap)));
+  }
+
+  private lastWords = "";
+
+  /** Takes what the runtime says as it dies. */
+  private hear(sp: number): void {
+    const { mem } = this.go;
+    const text = new Uint8Array(
+      mem.buffer,
+      mem.getUint32(sp + 16, true),
+      mem.getInt32(sp + 24, true),
+    );
+    if (this.lastWords.length < 4000) this.lastWords += new TextDecoder().decode(text);
+  }
+
+  private die(cause: string): void {
+    if (!this.alive) return;
+    this.alive = false;
+    this.ranOutOfMemory = cause.includes("out of memory");
+    console.error(JSON.stringify({ level: "ERROR", msg: "the Go instance died", error: cause }));
+    for (const [exchange, abandon] of this.serving) {
+      abandon();
+      exchange.end();
+    }
+  }
+
+  fireTimer(): void {
+    if (Date.now() < this.timerAt) return;
+    this.timerAt = Number.POSITIVE_INFINITY;
+    this.go._resume();
+  }
+
+  /** Gives nothing if the instance dies first. */
+  async handle(exchange: Exchange): Promise<Response | undefined> {
+    const { url, method, headers } = exchange.request;
+    const head = await new Promise<Response | undefined>((resolve, reject) => {
+      this.serving.set(exchange, () => resolve(undefined));
+      exchange.onEnd = () => this.serving.delete(exchange);
+      const refused = (error: unknown): void => {
+        exchange.end();
+        reject(error);
+      };
+      const answered = this.binding.handleRequest?.({ url, method, headers, body: exchange });
+      if (answered) return void answered.then(resolve, refused);
+      exchange.end();
+      resolve(undefined);
+    });
+    return head && new Response(exchange.reply, head);
+  }
+}
