@@ -1,5 +1,7 @@
 // The Worker on workerd: beside one that runs Orama, from cold, and with the largest set.
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { type IncomingMessage, request } from "node:http";
+import { json } from "node:stream/consumers";
 import { buildSync } from "esbuild";
 import { otherWorker, TOKEN, workerd } from "../../edge/test/hosts.js";
 import { built, scratch, toolsift, written } from "./command.ts";
@@ -12,14 +14,25 @@ import { embed, withVectors } from "./vectors.ts";
 const INSPECTOR_PORT = 19229;
 const COLD_STARTS = 5;
 
-async function send(url: string, method: string, body?: BodyInit, more = {}): Promise<unknown> {
+/** It is node:http and not fetch, whose own millisecond would count on both sides. */
+async function send(
+  url: string,
+  method: string,
+  body?: string | Buffer,
+  more = {},
+): Promise<unknown> {
   const headers = { authorization: `Bearer ${TOKEN}`, ...more };
-  const response = await fetch(url, { method, body, headers });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  const response = await new Promise<IncomingMessage>((resolve, reject) =>
+    request(url, { method, headers }, resolve).on("error", reject).end(body),
+  );
+  const value = await json(response);
+  if (Number(response.statusCode) >= 300) throw new Error(JSON.stringify(value));
+  return value;
 }
 
-const queries = examplesOf("toolbench", "test").map(({ query }) => query).slice(0, 100);
+const queries = examplesOf("toolbench", "test")
+  .map(({ query }) => query)
+  .slice(0, 100);
 const search = (url: string, query = queries[0]): Promise<unknown> =>
   send(`${url}/v1/indexes/tools/search`, "POST", JSON.stringify({ query }));
 const searchAll = async (url: string): Promise<void> => {
@@ -30,20 +43,33 @@ async function speed(): Promise<string> {
   toolsift("build", written("speed.jsonl", speedTools()), "-o", scratch("speed.sift"));
   const ours = await workerd();
   await send(`${ours.url}/v1/indexes/tools`, "PUT", readFileSync(scratch("speed.sift")));
-  const bundle = buildSync({ entryPoints: ["orama-worker.ts"], bundle: true, write: false, format: "esm" });
+  const bundle = buildSync({
+    entryPoints: ["orama-worker.ts"],
+    bundle: true,
+    write: false,
+    format: "esm",
+  });
   const theirs = await otherWorker(bundle.outputFiles[0]?.text);
   await send(theirs.url, "PUT", JSON.stringify(withVectors(speedTools().map(rowOf))));
   const requests = queries.map((query) => JSON.stringify({ query, vector: embed(query) }));
-  const warm = await race(queries.length, () => searchAll(ours.url), async () => {
-    for (const request of requests) await send(theirs.url, "POST", request);
-  });
+  const warm = await race(
+    queries.length,
+    () => searchAll(ours.url),
+    async () => {
+      for (const body of requests) await send(theirs.url, "POST", body);
+    },
+  );
   await Promise.all([ours.stop(), theirs.stop()]);
-  return table(["Job", "Peer", "Toolsift", "The peer", "Ratio"], [["A warm search, end to end", "Orama hybrid", ...warm]]);
+  return table(
+    ["Job", "Peer", "Toolsift", "The peer", "Ratio"],
+    [["A warm search, end to end", "Orama hybrid", ...warm]],
+  );
 }
 
 /** Each start is a new process, which finds the index in its bucket. */
 async function cold(): Promise<string> {
   const r2Persist = scratch("r2");
+  rmSync(r2Persist, { recursive: true, force: true });
   const times: [number[], number[]] = [[], []];
   for (let start = 0; start <= COLD_STARTS; start++) {
     const { url, stop } = await workerd({ r2Persist });
@@ -51,7 +77,6 @@ async function cold(): Promise<string> {
     await send(`${url}/v1/health`, "GET");
     const started = performance.now();
     if (start === 0) {
-      await send(`${url}/v1/indexes/tools`, "DELETE").catch(() => {});
       await send(`${url}/v1/indexes/tools`, "PUT", readFileSync(scratch("speed.sift")));
     } else {
       await search(url);
@@ -68,7 +93,9 @@ async function memory(): Promise<string> {
   const file = readFileSync(built("toolbench-names", "fast"));
   const { url, stop, logs } = await workerd({ inspectorPort: INSPECTOR_PORT });
   const inspector = new WebSocket(`ws://127.0.0.1:${INSPECTOR_PORT}/core:user:toolsift0`);
-  await new Promise((resolve, reject) => Object.assign(inspector, { onopen: resolve, onerror: reject }));
+  await new Promise((resolve, reject) =>
+    Object.assign(inspector, { onopen: resolve, onerror: reject }),
+  );
   const rows: string[][] = [];
   async function measure(stage: string): Promise<void> {
     const health = (await send(`${url}/v1/health`, "GET")) as { memory: { total: number } };
@@ -79,7 +106,12 @@ async function memory(): Promise<string> {
       };
       inspector.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
     });
-    rows.push([stage, megabytes(health.memory.total), megabytes(heap), `**${megabytes(health.memory.total + heap)}**`]);
+    rows.push([
+      stage,
+      megabytes(health.memory.total),
+      megabytes(heap),
+      `**${megabytes(health.memory.total + heap)}**`,
+    ]);
   }
   await measure("Started");
   await send(`${url}/v1/indexes/tools`, "PUT", file);

@@ -1,5 +1,5 @@
 // The peer on workerd: Orama's hybrid search, kept loaded, behind the least HTTP that will do.
-import { type AnyOrama } from "@orama/orama";
+import type { AnyOrama } from "@orama/orama";
 import { buildOrama, oramaHybrid, type Row } from "./peers.ts";
 
 let db: AnyOrama;

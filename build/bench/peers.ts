@@ -48,8 +48,19 @@ export async function buildOrama(rows: Row[], dims: number): Promise<AnyOrama> {
   return db;
 }
 
-export const oramaHybrid = async (db: AnyOrama, term: string, value: number[], limit: number): Promise<{ hits: { id: string }[] }> =>
-  search(db, { mode: "hybrid", term, vector: { value, property: "embedding" }, boost: BOOST, limit });
+export const oramaHybrid = async (
+  db: AnyOrama,
+  term: string,
+  value: number[],
+  limit: number,
+): Promise<{ hits: { id: string }[] }> =>
+  search(db, {
+    mode: "hybrid",
+    term,
+    vector: { value, property: "embedding" },
+    boost: BOOST,
+    limit,
+  });
 
 export function buildMiniSearch(rows: Row[]): MiniSearch<Row> {
   const stops = new Set(stopwords);

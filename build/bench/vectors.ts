@@ -10,4 +10,7 @@ export const embed = (text: string): number[] => embedder.do("embed", { model, t
 export const DIMS: number = embed("").length;
 
 export const withVectors = (rows: Row[]): Row[] =>
-  rows.map((row) => ({ ...row, embedding: embed(`${row.name} ${row.description} ${row.parameters}`) }));
+  rows.map((row) => ({
+    ...row,
+    embedding: embed(`${row.name} ${row.description} ${row.parameters}`),
+  }));

@@ -42,7 +42,11 @@ export function clientOf(url, token = TOKEN) {
     });
     const bytes = Buffer.from(await response.arrayBuffer());
     const isJSON = response.headers.get("content-type") === "application/json";
-    const reply = { status: response.status, headers: response.headers, body: isJSON ? JSON.parse(bytes) : bytes };
+    const reply = {
+      status: response.status,
+      headers: response.headers,
+      body: isJSON ? JSON.parse(bytes) : bytes,
+    };
     check(method, whole, isValue && body, reply);
     return reply;
   };
@@ -64,7 +68,11 @@ export async function refused(pending, status, phrase = /./) {
 
 export const ANY = { "if-match": "*" };
 export const sample = (path) => readFileSync(inRepository(`catalogs/${path}`));
-export const tool = (name, description = "A tool") => ({ name, description, inputSchema: { type: "object" } });
+export const tool = (name, description = "A tool") => ({
+  name,
+  description,
+  inputSchema: { type: "object" },
+});
 export const idsOf = ({ hits }) => hits.map(({ id }) => id);
 
 export function formOf(files) {
@@ -74,8 +82,14 @@ export function formOf(files) {
 }
 
 export const workplace = () =>
-  formOf(readdirSync(inRepository("catalogs/workplace")).map((name) => [name, sample(`workplace/${name}`)]));
-export const trails = () => formOf(["trails.csv", "places.jsonl"].map((name) => [name, sample(name)]));
+  formOf(
+    readdirSync(inRepository("catalogs/workplace")).map((name) => [
+      name,
+      sample(`workplace/${name}`),
+    ]),
+  );
+export const trails = () =>
+  formOf(["trails.csv", "places.jsonl"].map((name) => [name, sample(name)]));
 
 export async function listen(t, listener, port = 0) {
   const server = createServer(listener);
@@ -91,7 +105,9 @@ export async function standIn(t) {
   const served = await listen(t, async (request, response) => {
     requests.push({ ...(await json(request)), headers: request.headers });
     const message = replies.shift();
-    response.writeHead(message ? 200 : 400).end(JSON.stringify(message ? { choices: [{ message }] } : { error: "down" }));
+    response
+      .writeHead(message ? 200 : 400)
+      .end(JSON.stringify(message ? { choices: [{ message }] } : { error: "down" }));
   });
   return { ...served, requests, replies };
 }

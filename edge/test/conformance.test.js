@@ -9,11 +9,16 @@ import { inRepository, native, scratch, workerd } from "./hosts.js";
 
 const cases = JSON.parse(readFileSync(inRepository("internal/conformance/cases.json")));
 const TRANSCRIPT = scratch("transcript");
-execFileSync("go", ["test", "-count=1", "-run", "Conformance", "./wasm"], { cwd: inRepository(""), env: { ...process.env, TRANSCRIPT } });
-const transcript = readFileSync(TRANSCRIPT, "utf8").split("\n").flatMap((line) => {
-  const [, response, digest] = /^[^{]*(\{"(?:result|error)".*) (\w{64})$/.exec(line) ?? [];
-  return response ? { ...JSON.parse(response), digest } : [];
+execFileSync("go", ["test", "-count=1", "-run", "Conformance", "./wasm"], {
+  cwd: inRepository(""),
+  env: { ...process.env, TRANSCRIPT },
 });
+const transcript = readFileSync(TRANSCRIPT, "utf8")
+  .split("\n")
+  .flatMap((line) => {
+    const [, response, digest] = /^[^{]*(\{"(?:result|error)".*) (\w{64})$/.exec(line) ?? [];
+    return response ? { ...JSON.parse(response), digest } : [];
+  });
 assert.equal(transcript.length, cases.length);
 
 const fileOf = (file) => (file[0] === "@" ? readFileSync(inRepository(file.slice(1))) : file);
@@ -21,14 +26,18 @@ const withoutHandles = (key, value) => (key === "set" ? undefined : value);
 
 /** Each gives what REST has for a case, or nothing where it has no such request. */
 function routesOf(api) {
-  const info = async (reply) => ({ status: reply.status, body: reply.body.info ? { info: reply.body.info, alignment: reply.body.alignment } : reply.body });
+  const info = async (reply) => ({
+    status: reply.status,
+    body: reply.body.info ? { info: reply.body.info, alignment: reply.body.alignment } : reply.body,
+  });
   return {
     async build({ model, sources }, { files = [], save = "unsaved" }) {
       if (files.length !== sources.length || sources.some(({ vectors }) => vectors)) return;
       const form = formOf(sources.map(({ label }, i) => [label, fileOf(files[i])]));
       return info(await api.put(`${save}?model=${model ? "fast" : "none"}`, form));
     },
-    open: async (_, { files: [file], save }) => file[0] === "$" && info(await api.put(save, await ok(api.get("built/file")))),
+    open: async (_, { files: [file], save }) =>
+      file[0] === "$" && info(await api.put(save, await ok(api.get("built/file")))),
     async align({ index, ...options }, { save = "unsaved" }) {
       const { examples, ...flags } = options;
       if (examples.some(({ line }) => line)) return;
@@ -36,12 +45,17 @@ function routesOf(api) {
       return info(await api.post(`${save}/align?${new URLSearchParams(flags)}`, examples));
     },
     async save({ index }) {
-      const digest = createHash("sha256").update(await ok(api.get(`${index}/file`))).digest("hex");
+      const digest = createHash("sha256")
+        .update(await ok(api.get(`${index}/file`)))
+        .digest("hex");
       return { status: 200, body: {}, digest };
     },
     search: ({ index, ...request }) => api.post(`${index}/search`, request),
     ask: ({ index, stream: _, ...request }) => api.post(`${index}/ask`, request),
-    fields: async ({ index }) => ({ status: 200, body: (await ok(api.get(`${index}/fields`))).fields }),
+    fields: async ({ index }) => ({
+      status: 200,
+      body: (await ok(api.get(`${index}/fields`))).fields,
+    }),
     callTool: (params) => api.post(`trails/tools/${params.name}`, params.arguments),
   };
 }
@@ -56,7 +70,12 @@ for (const start of [native, workerd]) {
     for (const [i, step] of cases.entries()) {
       const params = { ...step.params, index: step.params.index?.slice(1) };
       if (!made.has(params.index) || step.replies?.some(({ error }) => error)) continue;
-      llm.replies.push(...(step.replies ?? []).map(({ reply }) => ({ content: reply.content, tool_calls: reply.toolCalls })));
+      llm.replies.push(
+        ...(step.replies ?? []).map(({ reply }) => ({
+          content: reply.content,
+          tool_calls: reply.toolCalls,
+        })),
+      );
       const got = await routes[step.op]?.(params, step);
       if (!got) continue;
       const { result, error, digest } = transcript[i];

@@ -9,7 +9,9 @@ import { clientOf, idsOf, listen, ok, refused, tool, until } from "./client.js";
 import { built, inRepository, native, TOKEN, workerd, written } from "./hosts.js";
 import { connect, VERSIONS } from "./mcp.js";
 
-const EVERYTHING = inRepository("edge/node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+const EVERYTHING = inRepository(
+  "edge/node_modules/@modelcontextprotocol/server-everything/dist/index.js",
+);
 
 async function freePort() {
   const { port, close } = await listen();
@@ -19,30 +21,40 @@ async function freePort() {
 
 /** MCP's reference server, from npm. */
 async function everything(t, transport, port) {
-  const child = spawn("node", [EVERYTHING, transport], { env: { ...process.env, PORT: port }, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn("node", [EVERYTHING, transport], {
+    env: { ...process.env, PORT: port },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   t.after(() => child.kill());
   for await (const [said] of on(child.stderr, "data")) if (/port/.test(said)) break;
-  return () => (child.kill(), once(child, "exit"));
+  return () => child.kill() && once(child, "exit");
 }
 
 /** A server of the 2026 protocol that lists a tool a page, and whose last page points back at the second. */
 async function paged(t, tools) {
   const seen = [];
   const handler = createMcpHandler(() => {
-    const server = new Server({ name: "paged", version: "1" }, { capabilities: { tools: { listChanged: true } } });
+    const server = new Server(
+      { name: "paged", version: "1" },
+      { capabilities: { tools: { listChanged: true } } },
+    );
     server.setRequestHandler("tools/list", ({ params }) => {
       const at = Number(params?.cursor ?? 0);
       return { tools: [tools[at]], nextCursor: `${at + 1 < tools.length ? at + 1 : 1}` };
     });
     server.setRequestHandler("tools/call", ({ params }) =>
-      params.name === "hang" ? new Promise(() => {}) : { content: [], structuredContent: { got: params.arguments } },
+      params.name === "hang"
+        ? new Promise(() => {})
+        : { content: [], structuredContent: { got: params.arguments } },
     );
     return server;
   });
   const { url } = await listen(t, async (request, response) => {
     seen.push(request.headers.authorization);
     const { method, headers } = request;
-    const reply = await handler.fetch(new Request(url, { method, headers, body: method === "POST" ? await buffer(request) : null }));
+    const reply = await handler.fetch(
+      new Request(url, { method, headers, body: method === "POST" ? await buffer(request) : null }),
+    );
     response.writeHead(reply.status, Object.fromEntries(reply.headers));
     Readable.from(reply.body ?? []).pipe(response);
   });
@@ -53,21 +65,42 @@ async function paged(t, tools) {
 for (const start of [native, workerd]) {
   test(`${start.name}: the gateway indexes its servers, and forwards calls`, async (t) => {
     const [port, ssePort, deadPort] = [await freePort(), await freePort(), await freePort()];
-    const [stopReference] = await Promise.all([everything(t, "streamableHttp", port), everything(t, "sse", ssePort)]);
-    const tools = [tool("water_plants", "Water the garden"), tool("hang"), tool("feed_cat", "Give the cat its food")];
+    const [stopReference] = await Promise.all([
+      everything(t, "streamableHttp", port),
+      everything(t, "sse", ssePort),
+    ]);
+    const tools = [
+      tool("water_plants", "Water the garden"),
+      tool("hang"),
+      tool("feed_cat", "Give the cat its food"),
+    ];
     const home = await paged(t, tools);
     const silent = await listen(t, () => {});
     const mcpServers = {
       reference: { type: "http", url: `http://127.0.0.1:${port}/mcp` },
       legacy: { type: "sse", url: `http://127.0.0.1:${ssePort}/sse` },
-      "my.home": { url: home.url, headers: { Authorization: "Bearer ${HOME_KEY}" }, autoApprove: [] },
+      "my.home": {
+        url: home.url,
+        headers: { Authorization: "Bearer ${HOME_KEY}" },
+        autoApprove: [],
+      },
       dead: { url: `http://127.0.0.1:${deadPort}/mcp?key=in-the-url` },
       silent: { url: silent.url },
     };
     const narrow = "only-for-the-home-group";
     // Natively it must be the server's notice that tells of a change.
-    const config = { mcpServers, reads: "public", refreshSeconds: start === native ? 3600 : 1, limits: { seconds: 6 }, tokens: [{ token: narrow, can: ["call"], groups: ["my.home"] }] };
-    const host = await start({ config, env: { HOME_KEY: "home-key" }, index: built("catalogs/workplace/mail.json") });
+    const config = {
+      mcpServers,
+      reads: "public",
+      refreshSeconds: start === native ? 3600 : 1,
+      limits: { seconds: 6 },
+      tokens: [{ token: narrow, can: ["call"], groups: ["my.home"] }],
+    };
+    const host = await start({
+      config,
+      env: { HOME_KEY: "home-key" },
+      index: built("catalogs/workplace/mail.json"),
+    });
     t.after(() => host.stop());
     const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
     assert.deepEqual(await mcp.names(), ["call_tool", "describe_tool", "search_tools"]);
@@ -76,10 +109,18 @@ for (const start of [native, workerd]) {
 
     assert.deepEqual(idsOf(await search("add two numbers")).slice(0, 2), ["get-sum", "get-sum"]);
     await mcp.fails("call_tool", { id: "get-sum" }, /"legacy" "reference"/);
-    const sum = (source) => mcp.call("call_tool", { id: "get-sum", source, arguments: { a: 2, b: 40 } });
+    const sum = (source) =>
+      mcp.call("call_tool", { id: "get-sum", source, arguments: { a: 2, b: 40 } });
     for (const source of ["reference", "legacy"]) assert.match(await sum(source), /42/);
-    assert.equal((await mcp.raw("call_tool", { id: "get-tiny-image", source: "reference" })).content[1].type, "image");
-    await mcp.fails("call_tool", { id: "get-sum", source: "reference", arguments: { a: "x" } }, /number/);
+    assert.equal(
+      (await mcp.raw("call_tool", { id: "get-tiny-image", source: "reference" })).content[1].type,
+      "image",
+    );
+    await mcp.fails(
+      "call_tool",
+      { id: "get-sum", source: "reference", arguments: { a: "x" } },
+      /number/,
+    );
     await mcp.fails("call_tool", { id: "send_email" }, /not from an MCP server/);
     await refused(clientOf(host.url).delete("default"), 403, /started with/);
 
@@ -88,10 +129,13 @@ for (const start of [native, workerd]) {
     assert.deepEqual(await mcp.call("call_tool", feed), { got: { grams: 40 } });
     assert.deepEqual([...new Set(home.seen)], ["Bearer home-key"]);
 
-    const [anyone, limited] = await Promise.all([undefined, narrow].map((token) => connect(t, VERSIONS[1], `${host.url}/mcp`, token)));
+    const [anyone, limited] = await Promise.all(
+      [undefined, narrow].map((token) => connect(t, VERSIONS[1], `${host.url}/mcp`, token)),
+    );
     await anyone.fails("call_tool", feed, /needs a token/);
     await limited.call("call_tool", feed);
-    for (const name of ["call_tool", "describe_tool"]) await limited.fails(name, { id: "echo", source: "reference" }, /no record/);
+    for (const name of ["call_tool", "describe_tool"])
+      await limited.fails(name, { id: "echo", source: "reference" }, /no record/);
     const own = await limited.call("search_tools", { query: "echo", k: 50 });
     assert.deepEqual([own.hits.length, own.unavailableServers], [3, undefined]);
 
@@ -101,10 +145,23 @@ for (const start of [native, workerd]) {
     await mcp.fails("call_tool", { id: "water_plants" }, /no record/);
 
     await stopReference();
-    await mcp.fails("call_tool", { id: "echo", source: "reference" }, /"reference" can't be reached/);
+    await mcp.fails(
+      "call_tool",
+      { id: "echo", source: "reference" },
+      /"reference" can't be reached/,
+    );
     await mcp.call("call_tool", feed);
     await everything(t, "streamableHttp", port);
-    await until(async () => !(await mcp.raw("call_tool", { id: "get-sum", source: "reference", arguments: { a: 1, b: 1 } })).isError);
+    await until(
+      async () =>
+        !(
+          await mcp.raw("call_tool", {
+            id: "get-sum",
+            source: "reference",
+            arguments: { a: 1, b: 1 },
+          })
+        ).isError,
+    );
     await hanging;
     assert.equal((await ok(clientOf(host.url).get("/v1/health"))).servers.dead, "down");
     assert.doesNotMatch(JSON.stringify(host.logs), /in-the-url|home-key|unstructured/);
@@ -117,9 +174,14 @@ test("over stdio it starts a client's own servers, and keeps its variables from 
     missing: { command: "no-such-command" },
     off: { command: "${UNSET}", disabled: true },
   };
-  const config = written("client.json", `\ufeff${JSON.stringify({ mcpServers, globalShortcut: "" })}`);
+  const config = written(
+    "client.json",
+    `\ufeff${JSON.stringify({ mcpServers, globalShortcut: "" })}`,
+  );
   const mcp = await connect(t, VERSIONS[1], ["--config", config]);
-  const { hits, unavailableServers } = await mcp.call("search_tools", { query: "environment variables" });
+  const { hits, unavailableServers } = await mcp.call("search_tools", {
+    query: "environment variables",
+  });
   assert.deepEqual([hits[0].id, unavailableServers], ["get-env", ["missing"]]);
 
   const host = await native({ config: { mcpServers } });

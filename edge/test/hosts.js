@@ -24,7 +24,10 @@ export function written(name, content) {
 
 export function built(...sources) {
   const path = scratch("index.sift");
-  execFileSync(COMMAND, ["build", ...sources, "-o", path], { cwd: inRepository(""), stdio: "pipe" });
+  execFileSync(COMMAND, ["build", ...sources, "-o", path], {
+    cwd: inRepository(""),
+    stdio: "pipe",
+  });
   return readFileSync(path);
 }
 
@@ -49,7 +52,11 @@ export async function native({ config = {}, env, index, data = scratch("data"), 
       if (logs.at(-1).msg === "listening") resolve(logs.at(-1).url);
     });
   });
-  return { url, logs, data, stop: (signal) => (child.kill(signal), exited) };
+  const stop = (signal) => {
+    child.kill(signal);
+    return exited;
+  };
+  return { url, logs, data, stop };
 }
 
 export const wazero = (options) => native({ ...options, flags: ["--runtime", "wasm"] });
@@ -73,7 +80,17 @@ const wrangler = JSON.parse(
 );
 
 /** With `isolates`, that many copies of the Worker share one bucket. */
-export async function workerd({ config = {}, env, index, isolates = 1, ai, storage = true, site, ...more } = {}) {
+export async function workerd({
+  config = {},
+  env,
+  index,
+  isolates = 1,
+  ai,
+  storage = true,
+  site,
+  inspectorPort = 0,
+  r2Persist = "",
+} = {}) {
   const logs = [];
   const worker = (_, i) => ({
     name: `toolsift${i}`,
@@ -95,17 +112,25 @@ export async function workerd({ config = {}, env, index, isolates = 1, ai, stora
     handleRuntimeStdio(...streams) {
       for (const stream of streams) createInterface(stream).on("line", (l) => logs.push(parsed(l)));
     },
-    ...more,
+    inspectorPort: inspectorPort || undefined,
+    r2Persist: r2Persist || undefined,
   });
   const urls = [];
-  for (let i = 0; i < isolates; i++) urls.push((await runtime.unsafeGetDirectURL(`toolsift${i}`)).origin);
-  return { url: urls[0], urls, logs, runtime, stop: () => runtime.dispose() };
+  for (let i = 0; i < isolates; i++)
+    urls.push((await runtime.unsafeGetDirectURL(`toolsift${i}`)).origin);
+  return { url: String(urls[0]), urls, logs, runtime, stop: () => runtime.dispose() };
 }
 
 /** Runs another script as the Worker is run, to compare them. */
 export async function otherWorker(script) {
   const sockets = { unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }] };
-  const runtime = new Miniflare({ script, modules: true, cf: false, host: "127.0.0.1", ...sockets });
+  const runtime = new Miniflare({
+    script,
+    modules: true,
+    cf: false,
+    host: "127.0.0.1",
+    ...sockets,
+  });
   return { url: (await runtime.unsafeGetDirectURL()).origin, stop: () => runtime.dispose() };
 }
 
@@ -114,7 +139,10 @@ export const pairs = {
   async native(options) {
     const first = await native(options);
     const second = await native({ ...options, data: first.data });
-    return { urls: [first.url, second.url], stop: () => Promise.all([first.stop(), second.stop()]) };
+    return {
+      urls: [first.url, second.url],
+      stop: () => Promise.all([first.stop(), second.stop()]),
+    };
   },
   workerd: (options) => workerd({ ...options, isolates: 2 }),
 };

@@ -4,7 +4,9 @@ import { ANY, clientOf, idsOf, listen, ok, refused, tool, trails, until } from "
 import { built, inRepository, native, workerd, written } from "./hosts.js";
 
 const catalog = (prefix, size) =>
-  Array.from({ length: size }, (_, i) => JSON.stringify(tool(`${prefix}_${i}`, `Handles case ${i}`))).join("\n");
+  Array.from({ length: size }, (_, i) =>
+    JSON.stringify(tool(`${prefix}_${i}`, `Handles case ${i}`)),
+  ).join("\n");
 
 for (const start of [native, workerd]) {
   test(`${start.name}: indexes take turns in the memory, and what can't fit is refused with advice`, async (t) => {
@@ -14,12 +16,21 @@ for (const start of [native, workerd]) {
     await refused(api.put("a", catalog("a", 3000)), 413, /toolsift build/);
     await refused(api.put("a", " ".repeat(1e6)), 413, /toolsift build/);
     await refused(api.put("a", new Blob([" ".repeat(1e6)]).stream()), 413, /Content-Length/);
-    await refused(api.put("a", built(written("a.jsonl", catalog("a", 10_000)))), 413, /smaller indexes/);
+    await refused(
+      api.put("a", built(written("a.jsonl", catalog("a", 10_000)))),
+      413,
+      /smaller indexes/,
+    );
     await refused(api.put("a", Buffer.alloc(7e6)), 413, /limit of 6000000/);
     const names = ["a", "b", "c"];
-    for (const name of names) await ok(api.put(name, built(written("x.jsonl", catalog(name, 3000)))));
+    for (const name of names)
+      await ok(api.put(name, built(written("x.jsonl", catalog(name, 3000)))));
     await refused(api.put("a/sources/more", [tool("x")]), 413, /toolsift build/);
-    const finds = async (name) => assert.equal(idsOf(await ok(api.post(`${name}/search`, { query: `${name}_7` })))[0], `${name}_7`);
+    const finds = async (name) =>
+      assert.equal(
+        idsOf(await ok(api.post(`${name}/search`, { query: `${name}_7` })))[0],
+        `${name}_7`,
+      );
     await Promise.all([...names, ...names, ...names, ...names].map(finds));
     const { used, budget } = (await ok(api.get("/v1/health"))).memory;
     assert.ok(used > budget / 2 && used <= budget, `${used}`);
@@ -31,7 +42,8 @@ test("a Worker whose Go runs out of memory starts another, and loses nothing", a
   t.after(() => host.stop());
   const api = clientOf(host.url);
   await ok(api.put("a", [tool("kept")]));
-  const finds = async () => assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }))), ["kept"]);
+  const finds = async () =>
+    assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }))), ["kept"]);
   let uploading = true;
   const searching = (async () => {
     while (uploading) await finds();
@@ -65,7 +77,9 @@ test("Workers AI can be the LLM", async (t) => {
   t.after(() => host.stop());
   const api = clientOf(host.url);
   await ok(api.put("trails", trails()));
-  const { answer, fallback } = await ok(api.post("trails/ask", { question: "how big?", llm: true }));
+  const { answer, fallback } = await ok(
+    api.post("trails/ask", { question: "how big?", llm: true }),
+  );
   assert.deepEqual([answer, fallback], [84, undefined]);
 });
 
@@ -88,7 +102,11 @@ test("the native server answers what is under way before it stops", async (t) =>
 async function servesPlayground(url) {
   const page = await (await fetch(url)).text();
   assert.match(page, /playground\.js/);
-  for (const [name, type] of Object.entries({ "playground.js": /javascript/, "toolsift.wasm": /wasm/, "fast.siftmodel.bin": /octet/ })) {
+  for (const [name, type] of Object.entries({
+    "playground.js": /javascript/,
+    "toolsift.wasm": /wasm/,
+    "fast.siftmodel.bin": /octet/,
+  })) {
     const response = await fetch(`${url}/${name}`);
     assert.ok(response.ok && (await response.arrayBuffer()).byteLength > 10_000, name);
     assert.match(response.headers.get("content-type"), type);

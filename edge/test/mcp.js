@@ -13,11 +13,18 @@ const self = { name: "test", version: "1" };
 /** Connects to a URL, or starts `toolsift mcp` with a list of arguments. */
 export async function connect(t, version, target, token) {
   const modern = version === VERSIONS[0];
-  const client = modern ? new Client(self, { versionNegotiation: { mode: "auto" } }) : new OldClient(self);
+  const client = modern
+    ? new Client(self, { versionNegotiation: { mode: "auto" } })
+    : new OldClient(self);
   const requestInit = { headers: token ? { authorization: `Bearer ${token}` } : {} };
   await client.connect(
     Array.isArray(target)
-      ? new (modern ? StdioClientTransport : OldStdio)({ command: COMMAND, args: ["mcp", ...target], cwd: inRepository(""), stderr: "ignore" })
+      ? new (modern ? StdioClientTransport : OldStdio)({
+          command: COMMAND,
+          args: ["mcp", ...target],
+          cwd: inRepository(""),
+          stderr: "ignore",
+        })
       : new (modern ? StreamableHTTPClientTransport : OldHTTP)(new URL(target), { requestInit }),
   );
   t.after(() => client.close());

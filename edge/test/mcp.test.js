@@ -10,9 +10,14 @@ const FOR_DOCUMENTS = ["aggregate", "ask", "filter", "keyword_search", "semantic
 
 async function findsTools(mcp) {
   const { hits, noMatch } = await mcp.call("search_tools", { query: "forward an email", k: 2 });
-  assert.deepEqual([hits.length, hits[0].id, hits[0].record, noMatch], [2, "forward_email", undefined, false]);
+  assert.deepEqual(
+    [hits.length, hits[0].id, hits[0].record, noMatch],
+    [2, "forward_email", undefined, false],
+  );
   const { record } = await mcp.call("describe_tool", { id: hits[0].id });
-  assert.ok(JSON.stringify(JSON.parse(sample("workplace/mail.json"))).includes(JSON.stringify(record)));
+  assert.ok(
+    JSON.stringify(JSON.parse(sample("workplace/mail.json"))).includes(JSON.stringify(record)),
+  );
   const whole = await mcp.call("search_tools", { query: "forward an email", definitions: true });
   assert.deepEqual(whole.hits[0].record, record);
   await mcp.fails("describe_tool", { id: "nope" }, /no record/);
@@ -21,7 +26,9 @@ async function findsTools(mcp) {
 
 async function answers(mcp) {
   const { answer } = await mcp.call("ask", { question: "how many trails are hard?" });
-  const { set } = await mcp.call("filter", { where: { field: "difficulty", op: "eq", value: "hard" } });
+  const { set } = await mcp.call("filter", {
+    where: { field: "difficulty", op: "eq", value: "hard" },
+  });
   assert.ok(answer > 0);
   assert.equal((await mcp.call("aggregate", { op: "count", set })).count, answer);
 }
@@ -31,13 +38,19 @@ for (const start of [native, workerd]) {
     const host = await start();
     t.after(() => host.stop());
     const api = clientOf(host.url);
-    await (await connect(t, VERSIONS[0], `${host.url}/mcp`)).fails("search_tools", { query: "x" }, /no index "default"/);
+    await (await connect(t, VERSIONS[0], `${host.url}/mcp`)).fails(
+      "search_tools",
+      { query: "x" },
+      /no index "default"/,
+    );
     await refused(api.post("/mcp/absent", {}), 404);
     await ok(api.put("default", workplace()));
     await ok(api.put("trails", trails()));
     await refused(api.post("/mcp", "[]"), 400, /batches/);
     for (const version of VERSIONS) {
-      const [tools, documents] = await Promise.all(["/mcp", "/mcp/trails"].map((path) => connect(t, version, host.url + path)));
+      const [tools, documents] = await Promise.all(
+        ["/mcp", "/mcp/trails"].map((path) => connect(t, version, host.url + path)),
+      );
       assert.deepEqual([await tools.names(), await documents.names()], [FOR_TOOLS, FOR_DOCUMENTS]);
       await findsTools(tools);
       await answers(documents);
@@ -51,16 +64,38 @@ for (const version of VERSIONS) {
     assert.deepEqual(await mcp.names(), [...FOR_TOOLS, ...FOR_DOCUMENTS].sort());
     await findsTools(mcp);
     await answers(mcp);
-    assert.ok(!idsOf(await mcp.call("search_tools", { query: "Seven Lakes Trek" })).includes("seven-lakes-trek"));
+    assert.ok(
+      !idsOf(await mcp.call("search_tools", { query: "Seven Lakes Trek" })).includes(
+        "seven-lakes-trek",
+      ),
+    );
   });
 }
 
 test("stdio answers what was piped in before it ends", () => {
   const input = [
-    { id: 1, method: "initialize", params: { protocolVersion: VERSIONS[1], capabilities: {}, clientInfo: { name: "c", version: "1" } } },
+    {
+      id: 1,
+      method: "initialize",
+      params: {
+        protocolVersion: VERSIONS[1],
+        capabilities: {},
+        clientInfo: { name: "c", version: "1" },
+      },
+    },
     { method: "notifications/initialized" },
-    { id: 2, method: "tools/call", params: { name: "search_tools", arguments: { query: "forward an email" } } },
+    {
+      id: 2,
+      method: "tools/call",
+      params: { name: "search_tools", arguments: { query: "forward an email" } },
+    },
   ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  const output = execFileSync(COMMAND, ["mcp", inRepository("catalogs/workplace")], { input: input.join(""), stdio: "pipe" });
-  assert.equal(JSON.parse(String(output).split("\n")[1]).result.structuredContent.hits[0].id, "forward_email");
+  const output = execFileSync(COMMAND, ["mcp", inRepository("catalogs/workplace")], {
+    input: input.join(""),
+    stdio: "pipe",
+  });
+  assert.equal(
+    JSON.parse(String(output).split("\n")[1]).result.structuredContent.hits[0].id,
+    "forward_email",
+  );
 });

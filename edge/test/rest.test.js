@@ -1,7 +1,21 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { Validator } from "@seriousme/openapi-schema-validator";
-import { ANY, clientOf, exercised, idsOf, ok, refused, sample, spec, standIn, tool, trails, until, workplace } from "./client.js";
+import {
+  ANY,
+  clientOf,
+  exercised,
+  idsOf,
+  ok,
+  refused,
+  sample,
+  spec,
+  standIn,
+  tool,
+  trails,
+  until,
+  workplace,
+} from "./client.js";
 import { built, native, pairs, TOKEN, wazero, workerd } from "./hosts.js";
 
 test("the OpenAPI document is valid", async () => {
@@ -13,7 +27,10 @@ for (const start of [native, wazero, workerd]) {
     let host, api, llm;
     before(async () => {
       llm = await standIn();
-      const config = { llm: { url: llm.url, model: "m", key: "${KEY}" }, limits: { k: 50, uploadBytes: 4e6 } };
+      const config = {
+        llm: { url: llm.url, model: "m", key: "${KEY}" },
+        limits: { k: 50, uploadBytes: 4e6 },
+      };
       host = await start({ config, env: { KEY: "llm-key" } });
       api = clientOf(host.url);
       await ok(api.put("work", workplace()));
@@ -25,10 +42,16 @@ for (const start of [native, wazero, workerd]) {
       const file = built("catalogs/workplace");
       const { body, headers } = await api.get("work/file");
       assert.ok(body.equals(file));
-      assert.equal((await api.get("work/file", undefined, { "if-none-match": headers.get("etag") })).status, 304);
+      assert.equal(
+        (await api.get("work/file", undefined, { "if-none-match": headers.get("etag") })).status,
+        304,
+      );
       assert.equal((await api.put("copy", file)).status, 201);
       const query = { query: "refund an invoice", explain: true };
-      assert.deepEqual(await ok(api.post("copy/search", query)), await ok(api.post("work/search", query)));
+      assert.deepEqual(
+        await ok(api.post("copy/search", query)),
+        await ok(api.post("work/search", query)),
+      );
       const names = async () => (await ok(api.get("/v1/indexes"))).indexes.map(({ name }) => name);
       assert.deepEqual(await names(), ["copy", "trails", "work"]);
       await ok(api.delete("copy"));
@@ -39,7 +62,9 @@ for (const start of [native, wazero, workerd]) {
     });
 
     test("a large file goes up and down whole, with a stated length or without", async () => {
-      const tools = Array.from({ length: 3000 }, (_, i) => tool(`tool_${i}`, `Does thing ${i * 7919}. `.repeat(8)));
+      const tools = Array.from({ length: 3000 }, (_, i) =>
+        tool(`tool_${i}`, `Does thing ${i * 7919}. `.repeat(8)),
+      );
       await ok(api.put("large", new Blob([JSON.stringify(tools)]).stream()));
       const file = await ok(api.get("large/file"));
       assert.ok(file.length > 1.2e6);
@@ -64,48 +89,85 @@ for (const start of [native, wazero, workerd]) {
       assert.equal(info.tools, 2);
       await ok(api.put("v/sources/extra.yaml", [tool("three")], { "if-match": `W/"${version}"` }));
       await ok(api.delete("v/sources/v"));
-      assert.deepEqual((await ok(api.get("v/records"))).records.map(({ id }) => id), ["three"]);
+      assert.deepEqual(
+        (await ok(api.get("v/records"))).records.map(({ id }) => id),
+        ["three"],
+      );
       assert.deepEqual((await ok(api.get("v/record?id=three"))).record, tool("three"));
     });
 
     test("what it is taught lasts through a change of source", async () => {
       await ok(api.put("taught", workplace()));
       const query = { query: "purple walrus, please", explain: true };
-      assert.notEqual(idsOf(await ok(api.post("taught/search", query)))[0], "chat_snooze_notifications");
+      assert.notEqual(
+        idsOf(await ok(api.post("taught/search", query)))[0],
+        "chat_snooze_notifications",
+      );
       await refused(api.post("taught/align", [{ query: "x", gold: ["nope"] }]), 400, /nope/);
-      const examples = ["purple walrus until noon", "I need a purple walrus today"].map((query) => ({ query, gold: ["chat_snooze_notifications"] }));
+      const examples = ["purple walrus until noon", "I need a purple walrus today"].map(
+        (query) => ({ query, gold: ["chat_snooze_notifications"] }),
+      );
       assert.equal((await ok(api.post("taught/align?seed=2", examples))).alignment.installed, true);
       await ok(api.put("taught/sources/more", [tool("other")]));
-      assert.equal(idsOf(await ok(api.post("taught/search", query)))[0], "chat_snooze_notifications");
+      assert.equal(
+        idsOf(await ok(api.post("taught/search", query)))[0],
+        "chat_snooze_notifications",
+      );
     });
 
     test("sets pass between the agent's tools, until the index changes", async () => {
       await ok(api.put("walks?label=trails.csv&field=opened=date", sample("trails.csv")));
       const call = (name, input) => ok(api.post(`walks/tools/${name}`, input));
-      const easy = await call("filter", { where: { field: "difficulty", op: "eq", value: "easy" } });
+      const easy = await call("filter", {
+        where: { field: "difficulty", op: "eq", value: "easy" },
+      });
       const short = await call("filter", { where: { field: "length_km", op: "lt", value: 10 } });
       const both = await call("aggregate", { op: "intersection", set: easy.set, other: short.set });
-      const { answer } = await ok(api.post("walks/ask", { question: "how many easy trails are under 10 km?" }));
+      const { answer } = await ok(
+        api.post("walks/ask", { question: "how many easy trails are under 10 km?" }),
+      );
       assert.ok(answer > 0 && answer < easy.count);
       assert.equal((await call("aggregate", { op: "count", set: both.set })).count, answer);
-      assert.equal((await call("aggregate", { op: "list", set: both.set, offset: 2 })).set, both.set);
+      assert.equal(
+        (await call("aggregate", { op: "list", set: both.set, offset: 2 })).set,
+        both.set,
+      );
       assert.ok(easy.set.length < 60, easy.set);
-      await refused(api.post("walks/tools/aggregate", { op: "count", set: easy.set.slice(0, -2) }), 404, /miscopied/);
+      await refused(
+        api.post("walks/tools/aggregate", { op: "count", set: easy.set.slice(0, -2) }),
+        404,
+        /miscopied/,
+      );
       await refused(api.post("walks/tools/aggregate", { op: "sum" }), 400, /field/);
       await refused(api.post("walks/tools/nope", {}), 404, /semantic_search/);
       await ok(api.put("walks/sources/places.jsonl", sample("places.jsonl")));
-      await refused(api.post("walks/tools/aggregate", { op: "count", set: easy.set }), 404, /changed/);
-      assert.equal((await ok(api.get("walks/fields"))).fields.find(({ name }) => name === "opened").type, "date");
+      await refused(
+        api.post("walks/tools/aggregate", { op: "count", set: easy.set }),
+        404,
+        /changed/,
+      );
+      assert.equal(
+        (await ok(api.get("walks/fields"))).fields.find(({ name }) => name === "opened").type,
+        "date",
+      );
       assert.equal((await ok(api.get("/v1/tools"))).tools.length, 4);
     });
 
     test("the LLM is the config's, and judges a set once", async () => {
       llm.replies.push({ content: "snooze notifications" }, { content: "Surely [1]" });
-      assert.equal(idsOf(await ok(api.post("work/search", { query: "go dark", llm: true })))[0], "chat_snooze_notifications");
+      assert.equal(
+        idsOf(await ok(api.post("work/search", { query: "go dark", llm: true })))[0],
+        "chat_snooze_notifications",
+      );
       assert.equal(llm.requests[0].headers.authorization, "Bearer llm-key");
       const input = { where: { field: "length_km", op: "gt", value: 50 }, condition: "has lakes" };
       const { set, documents } = await ok(api.post("trails/tools/filter", input));
-      assert.deepEqual((await ok(api.post("trails/tools/aggregate", { op: "list", set }))).documents.map(({ id }) => id), [documents[0].id]);
+      assert.deepEqual(
+        (await ok(api.post("trails/tools/aggregate", { op: "list", set }))).documents.map(
+          ({ id }) => id,
+        ),
+        [documents[0].id],
+      );
       assert.equal(llm.requests.length, 2);
       await refused(api.post("trails/tools/filter", input), 502, /down/);
       await refused(api.post("work/search", { query: "x", llm: { url: llm.url } }), 400);
@@ -113,13 +175,21 @@ for (const start of [native, wazero, workerd]) {
 
     test("bad requests are told why", async () => {
       await refused(api.post("work/search", { query: "x", k: 51 }), 400, /limit of 50/);
-      await refused(api.post("trails/tools/keyword_search", { query: "x", k: 51 }), 400, /limit of 50/);
+      await refused(
+        api.post("trails/tools/keyword_search", { query: "x", k: 51 }),
+        400,
+        /limit of 50/,
+      );
       await refused(api.post("trails/ask", { question: "x", maxSteps: 31 }), 400, /limit of 30/);
       await refused(api.post("work/search", { query: "x", filters: {} }), 400, /filters/);
       await refused(api.post("work/search?k=2", { query: "x" }), 400, /"k"/);
       await refused(api.post("work/search", "[1]"), 400, /object/);
       await refused(api.post("work/search", ""), 400, /empty/);
-      await refused(api.post("work/search", new Blob([" ".repeat(2 ** 20 + 1)]).stream()), 413, /limit/);
+      await refused(
+        api.post("work/search", new Blob([" ".repeat(2 ** 20 + 1)]).stream()),
+        413,
+        /limit/,
+      );
       await refused(api.get("work/search"), 405, /POST/);
       await refused(api.put("Not.A.Name", [tool("a")]), 400, /name/);
       await refused(api.put("..%2Fup", [tool("a")]), 400, /name/);
@@ -131,8 +201,13 @@ for (const start of [native, wazero, workerd]) {
       const { headers } = await api.post("work/search", { query: "zebra crossing" });
       assert.match(headers.get("server-timing"), /^load;dur=[\d.]+, total;dur=[\d.]+$/);
       await refused(api.post("work/align", [{ query: "zebra" }]), 400, /zebra/);
-      await until(() => host.logs.some(({ route, index }) => route?.endsWith("align") && index === "work"));
-      assert.doesNotMatch(JSON.stringify(host.logs), new RegExp(`zebra|unstructured|llm-key|${TOKEN}`));
+      await until(() =>
+        host.logs.some(({ route, index }) => route?.endsWith("align") && index === "work"),
+      );
+      assert.doesNotMatch(
+        JSON.stringify(host.logs),
+        new RegExp(`zebra|unstructured|llm-key|${TOKEN}`),
+      );
       const entry = host.logs.findLast(({ route }) => route === "/v1/indexes/{index}/search");
       assert.deepEqual([entry.index, entry.status, entry.token], ["work", 200, "TOOLSIFT_TOKEN"]);
     });
@@ -140,8 +215,13 @@ for (const start of [native, wazero, workerd]) {
     test("it serves its own description, and has each operation of it", async () => {
       assert.deepEqual(await ok(api.get("/v1/openapi.json")), spec);
       assert.ok((await ok(api.get("/v1/health"))).memory.used > 0);
-      const described = Object.values(spec.paths).flatMap((path) => Object.values(path).flatMap((o) => o.operationId ?? []));
-      assert.deepEqual(described.filter((id) => !exercised.has(id)), ["mcp", "mcpWithIndex"]);
+      const described = Object.values(spec.paths).flatMap((path) =>
+        Object.values(path).flatMap((o) => o.operationId ?? []),
+      );
+      assert.deepEqual(
+        described.filter((id) => !exercised.has(id)),
+        ["mcp", "mcpWithIndex"],
+      );
       exercised.clear();
     });
   });
@@ -154,14 +234,23 @@ for (const [name, start] of Object.entries(pairs)) {
     const apis = urls.map((url) => clientOf(url));
     const race = (write) => Promise.all(Array.from({ length: 8 }, (_, i) => write(apis[i % 2], i)));
     const winnerOf = async (replies, lost) => {
-      assert.deepEqual(replies.filter(({ status }) => status >= 300).map(({ status }) => status), Array(7).fill(lost));
+      assert.deepEqual(
+        replies.filter(({ status }) => status >= 300).map(({ status }) => status),
+        Array(7).fill(lost),
+      );
       const won = replies.findIndex(({ status }) => status < 300);
       const match = { "if-match": replies[won].headers.get("etag") };
       return [won, match, await ok(apis[1 - (won % 2)].get("r/records", undefined, match))];
     };
-    let [won, match, { records }] = await winnerOf(await race((api, i) => api.put("r", [tool(`a${i}`)])), 428);
+    let [won, match, { records }] = await winnerOf(
+      await race((api, i) => api.put("r", [tool(`a${i}`)])),
+      428,
+    );
     assert.equal(records[0].id, `a${won}`);
-    [won, match, { records }] = await winnerOf(await race((api, i) => api.put("r", [tool(`b${i}`)], match)), 412);
+    [won, match, { records }] = await winnerOf(
+      await race((api, i) => api.put("r", [tool(`b${i}`)], match)),
+      412,
+    );
     assert.equal(records[0].id, `b${won}`);
     await race((api, i) => ok(api.put(`r/sources/s${i}`, [tool(`c${i}`)])));
     for (const api of apis) await until(async () => (await ok(api.get("r"))).info.tools === 9);

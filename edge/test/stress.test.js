@@ -10,13 +10,16 @@ import { native, scratch, TOKEN, workerd } from "./hosts.js";
 const [REQUESTS, KILLS] = process.env.STRESS ? [10_000, 100] : [2_000, 20];
 const AT_ONCE = 32;
 
-const generation = (n, size = 40) => Array.from({ length: size }, (_, i) => tool(`tool_${i}`, `generation ${n}`));
+const generation = (n, size = 40) =>
+  Array.from({ length: size }, (_, i) => tool(`tool_${i}`, `generation ${n}`));
 
 /** Sends a request, or the first part of one, and hangs up. */
 async function leave(url, line, body, sent) {
   const socket = connect(new URL(url).port, "127.0.0.1").on("error", () => {});
   const head = `Host: localhost\r\nAuthorization: Bearer ${TOKEN}\r\nIf-Match: *\r\nContent-Length: ${body.length}`;
-  await new Promise((resolve) => socket.write(`${line} HTTP/1.1\r\n${head}\r\n\r\n${body.slice(0, sent)}`, resolve));
+  await new Promise((resolve) =>
+    socket.write(`${line} HTTP/1.1\r\n${head}\r\n\r\n${body.slice(0, sent)}`, resolve),
+  );
   await sleep(Math.random() * 5);
   socket.destroy();
 }
@@ -31,25 +34,59 @@ for (const start of [native, workerd]) {
     await ok(api.put("trails", trails()));
     await ok(api.put("moving", generation(0)));
     const ids = (await ok(api.get("work/records?limit=150"))).records.map(({ id }) => id);
-    const search = async (n) => assert.equal(idsOf(await ok(api.post("work/search", { query: ids[n % 150] })))[0], ids[n % 150]);
+    const search = async (n) =>
+      assert.equal(
+        idsOf(await ok(api.post("work/search", { query: ids[n % 150] })))[0],
+        ids[n % 150],
+      );
     const upload = (n) => JSON.stringify(generation(n));
     const kinds = [
       ...Array(8).fill(search),
       async (n) => {
         const { hits } = await ok(api.post("moving/search", { query: `generation ${n}`, k: 40 }));
-        assert.deepEqual([hits.length, new Set(hits.map(({ record }) => record.description)).size], [40, 1]);
+        assert.deepEqual(
+          [hits.length, new Set(hits.map(({ record }) => record.description)).size],
+          [40, 1],
+        );
       },
       async (id) => {
         const params = { name: "describe_tool", arguments: { id: ids[id % 150] } };
-        const reply = await ok(api.post("/mcp/work", { jsonrpc: "2.0", id, method: "tools/call", params }, { "content-type": "application/json", accept: "application/json, text/event-stream" }));
+        const reply = await ok(
+          api.post(
+            "/mcp/work",
+            { jsonrpc: "2.0", id, method: "tools/call", params },
+            { "content-type": "application/json", accept: "application/json, text/event-stream" },
+          ),
+        );
         assert.deepEqual([reply.id, reply.result.structuredContent.id], [id, ids[id % 150]]);
       },
-      async (n) => assert.match((await ok(api.post("trails/ask", { question: `how many trails are longer than ${n} km?` }))).reading, new RegExp(`\\b${n}\\b`)),
-      async (n) => assert.equal((await ok(api.post("work/search", { query: `mail ${n}`, llm: true }))).rewrite.text, `mail ${n}`),
-      async (n) => assert.match((await api.get(`work/record?id=absent-${n}`)).body.error.message, new RegExp(`absent-${n}"`)),
+      async (n) =>
+        assert.match(
+          (
+            await ok(
+              api.post("trails/ask", { question: `how many trails are longer than ${n} km?` }),
+            )
+          ).reading,
+          new RegExp(`\\b${n}\\b`),
+        ),
+      async (n) =>
+        assert.equal(
+          (await ok(api.post("work/search", { query: `mail ${n}`, llm: true }))).rewrite.text,
+          `mail ${n}`,
+        ),
+      async (n) =>
+        assert.match(
+          (await api.get(`work/record?id=absent-${n}`)).body.error.message,
+          new RegExp(`absent-${n}"`),
+        ),
       async (n) => assert.equal((await ok(api.put("moving", upload(n), ANY))).name, "moving"),
       (n) => leave(host.url, "PUT /v1/indexes/moving", upload(n), n % 3 ? 100 : undefined),
-      (n) => leave(host.url, ["GET /v1/indexes/work/file", "POST /v1/indexes/work/search"][n % 3 ? 1 : 0], n % 3 ? '{"query":"mail","llm":true}' : ""),
+      (n) =>
+        leave(
+          host.url,
+          ["GET /v1/indexes/work/file", "POST /v1/indexes/work/search"][n % 3 ? 1 : 0],
+          n % 3 ? '{"query":"mail","llm":true}' : "",
+        ),
     ];
     let next = 0;
     async function memoryAfter(count) {
@@ -61,8 +98,14 @@ for (const start of [native, workerd]) {
     }
     const [early, late] = [await memoryAfter(REQUESTS / 4), await memoryAfter(REQUESTS)];
     t.diagnostic(`memory after a quarter, and after all: ${early.total}, ${late.total}`);
-    assert.ok(late.total < early.total * 1.15 + 4e6 && late.used < 2 * early.used, JSON.stringify([early, late]));
-    assert.deepEqual(host.logs.filter(({ status, level }) => status >= 500 || level === "ERROR"), []);
+    assert.ok(
+      late.total < early.total * 1.15 + 4e6 && late.used < 2 * early.used,
+      JSON.stringify([early, late]),
+    );
+    assert.deepEqual(
+      host.logs.filter(({ status, level }) => status >= 500 || level === "ERROR"),
+      [],
+    );
   });
 }
 
@@ -77,7 +120,10 @@ test("killing the server during uploads loses no acknowledged write, and corrupt
       const { records } = await ok(api.get(`${name}/records?limit=1000`));
       const found = new Set(records.map(({ record }) => Number(record.description.split(" ")[1])));
       assert.deepEqual([records.length, found.size], [300, 1]);
-      assert.ok([...found][0] >= acknowledged[name] && [...found][0] <= sent[name], `${[...found]} of ${name}`);
+      assert.ok(
+        [...found][0] >= acknowledged[name] && [...found][0] <= sent[name],
+        `${[...found]} of ${name}`,
+      );
     }
     const started = {};
     const first = new Promise((resolve) => Object.assign(started, { resolve }));

@@ -52,11 +52,18 @@ var (
 			if args[2].Truthy() {
 				result.err = errors.New(args[2].String())
 			}
-			waiter.(chan outcome) <- result
+			waiter.(func(outcome))(result)
 		}
 		return nil
 	})
 )
+
+// expect returns the id under which settle finds a waiter. The caller deletes it.
+func expect(waiter func(outcome)) int32 {
+	id := lastID.Add(1)
+	waiters.Store(id, waiter)
+	return id
+}
 
 // await runs one of the operations in operations.ts, within the request that ctx comes from.
 func await(ctx context.Context, operation string, args ...any) (js.Value, error) {
@@ -66,8 +73,8 @@ func await(ctx context.Context, operation string, args ...any) (js.Value, error)
 	} else if err := ctx.Err(); err != nil {
 		return js.Null(), err
 	}
-	id, done := lastID.Add(1), make(chan outcome, 1)
-	waiters.Store(id, done)
+	done := make(chan outcome, 1)
+	id := expect(func(result outcome) { done <- result })
 	defer waiters.Delete(id)
 	e.Call("run", append([]any{settle, id, operation}, args...)...)
 	select {

@@ -22,6 +22,7 @@ export class Exchange {
   readonly undo: (() => unknown)[] = [];
   private readonly queue: (() => Promise<void>)[] = [];
   private over = false;
+  private onLeft = (): void => {};
   private wake = (): void => {};
 
   constructor(
@@ -29,6 +30,12 @@ export class Exchange {
     readonly body: Replayable,
     readonly env: Env,
   ) {}
+
+  /** Gives the request's headers, a line each, and settles `id` if the client leaves. */
+  begin(settle: Settle, id: number): string {
+    this.onLeft = () => settle(id, null, "");
+    return Array.from(this.request.headers, ([name, value]) => `${name}:${value}\n`).join("");
+  }
 
   run(settle: Settle, id: number, name: Operation, ...args: unknown[]): void {
     const operation = operations[name] as (exchange: Exchange, ...args: unknown[]) => unknown;
@@ -52,7 +59,10 @@ export class Exchange {
 
   /** Runs until the end. The ticks drive Go's timers, and show workerd that the request hasn't hung. */
   async keepAlive(tick: () => void): Promise<void> {
-    const ticking = setInterval(tick, TICK_MILLISECONDS);
+    const ticking = setInterval(() => {
+      if (this.request.signal.aborted && !this.over) this.onLeft();
+      tick();
+    }, TICK_MILLISECONDS);
     while (!this.over) {
       // A promise resumes in the request that made it, whichever one resolves it.
       await new Promise<void>((resolve) => {

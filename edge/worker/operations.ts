@@ -8,9 +8,6 @@ function forGo({ status, headers, body }: Response): object {
 }
 
 export const operations = {
-  gone: ({ request: { signal } }: Exchange) =>
-    signal.aborted || new Promise((resolve) => signal.addEventListener("abort", resolve)),
-
   read: (_: Exchange, inflow: Inflow) => inflow.read(),
   cancel: (_: Exchange, inflow: Inflow) => inflow.cancel(),
   write: (_: Exchange, outflow: Outflow, bytes: number) => outflow.write(bytes),

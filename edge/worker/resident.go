@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -33,18 +34,18 @@ func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer e.release()
 	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), exchangeKey{}, e))
 	defer cancel()
-	go func() {
-		_, _ = await(ctx, "gone")
-		cancel()
-	}()
+	left := expect(func(outcome) { cancel() })
+	defer waiters.Delete(left)
+	// Each value that crosses over costs a finalizer, so the headers come as one.
+	for line := range strings.Lines(e.Call("begin", settle, left).String()) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
+		r.Header.Add(name, value)
+	}
 	body := &stream{ctx: ctx, inflow: e.Get("body")}
 	r = r.WithContext(ctx)
-	r.Body, r.Host, r.TransferEncoding = deadlined{body}, r.URL.Host, nil
-	if r.Header.Get("Content-Length") == "" {
-		r.ContentLength = -1
-	}
-	for name, parts := range r.Header { // which were split at commas
-		r.Header[name] = []string{strings.Join(parts, ",")}
+	r.Body, r.Host, r.TransferEncoding, r.ContentLength = deadlined{body}, r.URL.Host, nil, -1
+	if length, err := strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err == nil {
+		r.Body, r.ContentLength = io.NopCloser(io.LimitReader(r.Body, length)), length
 	}
 	out := &response{head: w.(head), exchange: e, ctx: ctx, body: body}
 	defer out.finish()

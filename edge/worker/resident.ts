@@ -77,7 +77,7 @@ export class Resident {
 
   /** Gives nothing if the instance dies first. */
   async handle(exchange: Exchange): Promise<Response | undefined> {
-    const { url, method, headers } = exchange.request;
+    const { url, method } = exchange.request;
     const head = await new Promise<Response | undefined>((resolve, reject) => {
       this.serving.set(exchange, () => resolve(undefined));
       exchange.onEnd = () => this.serving.delete(exchange);
@@ -85,7 +85,7 @@ export class Resident {
         exchange.end();
         reject(error);
       };
-      const answered = this.binding.handleRequest?.({ url, method, headers, body: exchange });
+      const answered = this.binding.handleRequest?.({ url, method, headers: [], body: exchange });
       if (answered) return void answered.then(resolve, refused);
       exchange.end();
       resolve(undefined);

@@ -146,6 +146,9 @@ func expand(value any, variable func(string) string) (_ any, err error) {
 		}
 	case map[string]any:
 		for key := range value {
+			if value[key] == nil && (key == "groups" || key == "indexes") { // as an unfinished list in YAML is
+				return nil, fmt.Errorf("%q is null; give a list, or leave it out for no limit", key)
+			}
 			if value[key], err = expand(value[key], variable); err != nil {
 				break
 			}

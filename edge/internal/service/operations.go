@@ -6,12 +6,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/library"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/sets"
-	"github.com/tidwall/gjson"
 )
 
 // These are what REST and MCP share. Each holds the caller to their groups.

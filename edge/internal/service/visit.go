@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/library"
 	"github.com/toolsift/toolsift/edge/internal/problem"
@@ -142,6 +143,9 @@ func (e *exchange) fail(err error) {
 
 // encode leaves <, > and & as they are, so that a tool comes back as it went in.
 func encode(value any) ([]byte, error) {
+	if result, isResult := value.(core.Result); isResult {
+		return append(result.AppendJSON(make([]byte, 0, 4*result.Tokens+256*len(result.Hits))), '\n'), nil
+	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -1,0 +1,63 @@
+package config_test
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func read(text string) (*config.Config, error) {
+	return config.Read([]byte(text), func(name string) string { return map[string]string{"KEY": `a"quoted\secret-of-some-length`}[name] })
+}
+
+func TestEachSpellingOfAFileGivesTheSameSettings(t *testing.T) {
+	want := testkit.Must(read(`{"mcpServers":{"a":{"url":"https://a.example/mcp","headers":{"X":"a\"quoted\\secret-of-some-length"}}}}`))
+	for _, text := range []string{
+		"\ufeff{\r\n\"mcpServers\":{\"a\":{\"serverUrl\":\"https://a.example/mcp\",\"headers\":{\"X\":\"${KEY}\"},\"timeout\":5}}}\r\n",
+		`{"servers":{"a":{"url":"https://${HOST:-a.example}/mcp","headers":{"X":"${env:KEY}"}},"b":{"disabled":true}}}`,
+		"# servers\nmcpServers:\n  a:\n    url: https://a.example/mcp\n    headers:\n      X: ${KEY}\n",
+	} {
+		if got, err := read(text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestALimitedTokenClosesReads(t *testing.T) {
+	for text, want := range map[string]string{
+		``:                                config.PublicReads,
+		`{"tokens":[{"token":"${KEY}"}]}`: config.PublicReads,
+		`{"tokens":[{"token":"${KEY}","groups":[]}]}`:  config.TokenReads,
+		`{"tokens":[{"token":"${KEY}","indexes":[]}]}`: config.TokenReads,
+	} {
+		if got := testkit.Must(read(text)).Reads; got != want {
+			t.Errorf("%s: reads are %s", text, got)
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for text, phrase := range map[string]string{
+		"{\n\"reads\": token}": "line 2",
+		`[]`:                   "an object",
+		`{"read":"token"}`:     `"read"`,
+		`{"mcpServers":{},"origins":[],"read":""}`:                       `"read"`,
+		`{"reads":"token"}`:                                              "there is none",
+		`{"tokens":[{"token":"${NONE}"}]}`:                               "NONE, which isn't set",
+		`{"tokens":[{"token":"short"}]}`:                                 "at least 16",
+		`{"tokens":[{"token":"${KEY}","group":["a"]}]}`:                  `"group"`,
+		`{"tokens":[{"token":"${KEY}","groups":null}]}`:                  `"groups" is null`,
+		`{"tokens":[{"token":"${KEY}","can":["admin"]}]}`:                `"admin"`,
+		`{"tokens":[{"token":"${KEY}","can":["write"],"groups":["a"]}]}`: "can't write",
+		`{"tokens":[{"token":"${KEY}"},{"token":"${KEY}"}]}`:             "same token",
+		`{"origins":["app.example"]}`:                                    "https://",
+		`{"limits":{"k":"5"}}`:                                           "limits.k",
+		`{"mcpServers":{"a":{}}}`:                                        `"url" or a "command"`,
+		`{"mcpServers":{"a":{"url":"file:///x"}}}`:                       "http://",
+	} {
+		_, err := read(text)
+		testkit.WantError(t, err, nil, phrase)
+	}
+}
