@@ -90,10 +90,15 @@ check-site: $(WEB_READY)
 test-go:
 	go test -race -timeout 12m ./...
 
-# The SIMD kernels against their scalar twins, inside wazero; and the engine with no assembly at all.
+# The SIMD kernels against their scalar twins, inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
 	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector ./core/internal/tensor
 	go test -tags purego ./core/protocol
+ifneq ($(CI)$(shell command -v qemu-aarch64),)
+	GOOS=linux GOARCH=arm64 go test -exec qemu-aarch64 ./core/internal/vector ./core/internal/tensor ./core/protocol
+else
+	@echo "Skipping the arm64 kernels: install qemu-user to test them."
+endif
 
 check-module: fresh-module
 	@cmp .cache/module.wasm $(MODULE) || { echo "$(MODULE) is not what the source builds: run make module"; exit 1; }
@@ -101,6 +106,7 @@ check-module: fresh-module
 lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the linters and type checkers
 	go mod tidy -diff
 	go vet -tags tune ./...
+	GOARCH=arm64 go vet ./core/...
 	$(WASM_GO) vet ./core/... ./wasm/guest
 	$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./wasm/guest
