@@ -154,6 +154,11 @@ bench-edge: $(NODE_READY) build worker-bundle
 stress: build worker-bundle ## Run the service's stress tests at their full size
 	cd edge && STRESS=1 node --test --test-reporter=spec test/stress.test.js
 
+# Each Fuzz test in turn, for FUZZTIME. What it finds goes in testdata/fuzz, which make test then runs.
+fuzz: ## Fuzz each parser for five minutes
+	grep -r --include='*_test.go' -o '^func $(or $(FUZZ),Fuzz)\w*' core edge/internal internal | sed 's|/[^/]*:func | |' | \
+		xargs -L1 sh -c 'go test -run NONE -fuzz $$1 -fuzztime $(or $(FUZZTIME),5m) -fuzzminimizetime 3s ./$$0'
+
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
 	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
 	$(BENCH) llm.ts llm

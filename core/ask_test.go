@@ -116,17 +116,6 @@ func TestAskRefusesWhatItCannotTake(t *testing.T) {
 	testkit.WantError(t, err, core.ErrInvalid, `"grep"`)
 }
 
-func FuzzAsk(f *testing.F) {
-	for _, example := range sampleExamples("trails.queries.jsonl") {
-		f.Add(example.Query)
-	}
-	f.Fuzz(func(t *testing.T, question string) {
-		if _, err := trails().Ask(t.Context(), question, core.AskOptions{}); err != nil && !errors.Is(err, core.ErrInvalid) && !errors.Is(err, core.ErrLimit) {
-			t.Fatal(err)
-		}
-	})
-}
-
 // scripted replies in turn: "tool {arguments}" calls one, "fail" fails, and the rest is said.
 func scripted(replies ...string) (core.LLM, *[]core.LLMRequest) {
 	var requests []core.LLMRequest

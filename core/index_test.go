@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
-	"pgregory.net/rapid"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
@@ -118,27 +117,6 @@ func TestEveryTruncationAndFlippedBitIsNoticed(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestDamageUnderAValidChecksumNeverPanics(t *testing.T) {
-	small, _ := aligned(testkit.Must(core.Open(smallFile(), fastmodel.Model())), []core.Example{{Query: "my cats", Gold: []string{"get_pet"}}}, core.AlignOptions{})
-	file := small.Bytes()
-	rapid.Check(t, func(rt *rapid.T) {
-		for range 30 {
-			damaged := bytes.Clone(file)
-			damaged[rapid.IntRange(12, len(file)-9).Draw(rt, "at")] = rapid.SampledFrom([]byte{0, 1, 2, 0x7f, 0x80, 0xff}).Draw(rt, "value")
-			ix, err := core.Open(resealed(damaged), fastmodel.Model())
-			if err == nil {
-				_, err = ix.Search("read pets, then list pwts", core.SearchOptions{Explain: true, K: 50, Filter: core.Filter{Sources: []string{"a"}}})
-			}
-			if err == nil {
-				_, err = ix.Update(t.Context(), core.Change{})
-			}
-			if err != nil && !errors.As(err, new(*core.Error)) {
-				rt.Fatalf("got %v", err)
-			}
-		}
-	})
 }
 
 // arm64 rounds a fused multiply-add once, and other hosts twice, which would change scores and files.

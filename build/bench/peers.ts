@@ -53,6 +53,7 @@ export const oramaHybrid = async (
   term: string,
   value: number[],
   limit: number,
+  similarity?: number,
 ): Promise<{ hits: { id: string }[] }> =>
   search(db, {
     mode: "hybrid",
@@ -60,6 +61,7 @@ export const oramaHybrid = async (
     vector: { value, property: "embedding" },
     boost: BOOST,
     limit,
+    similarity,
   });
 
 export function buildMiniSearch(rows: Row[]): MiniSearch<Row> {

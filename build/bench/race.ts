@@ -6,7 +6,10 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
-async function timed(work: () => unknown): Promise<number> {
+export const duration = (time: number): string =>
+  time < 1000 ? `${Number(time.toPrecision(3))} ms` : `${Number((time / 1000).toPrecision(3))} s`;
+
+export async function timed(work: () => unknown): Promise<number> {
   const times: number[] = [];
   do {
     globalThis.gc?.();
@@ -29,6 +32,5 @@ export async function race(
     times[1].push(await timed(theirs));
   }
   const [a, b] = [median(times[0]) / count, median(times[1]) / count];
-  const show = (time: number): string => `${Number(time.toPrecision(3))} ms`;
-  return [show(a), show(b), `**${Number((b / a).toPrecision(2))}×**`];
+  return [duration(a), duration(b), `**${Number((b / a).toPrecision(b > 100 * a ? 3 : 2))}×**`];
 }

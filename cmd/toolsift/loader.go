@@ -128,6 +128,9 @@ func (e *loader) modelFor(ctx context.Context, sources []core.Source) (*core.Mod
 		return store.Get(ctx, e.model)
 	}
 	for _, source := range sources {
+		if source.Vectors != nil {
+			return store.Get(ctx, models.None)
+		}
 		// A file that doesn't open is reported by the step that follows.
 		if stored, err := core.Open(source.Data, nil); err == nil {
 			return store.For(stored.Info().Model)

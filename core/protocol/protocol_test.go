@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"strings"
@@ -37,4 +38,58 @@ func TestClosingAJobEndsItsWork(t *testing.T) {
 	if len(s.handles) > 0 || runtime.NumGoroutine() > before {
 		t.Fatalf("%d handles and %d goroutines are left", len(s.handles), runtime.NumGoroutine()-before)
 	}
+}
+
+func FuzzProtocol(f *testing.F) {
+	for _, seed := range []string{
+		`"search","params":{"index":1,"query":"a red bolt","k":2,"explain":true,"filter":{"groups":["a"]}}`,
+		`"search","params":{"index":1,"query":"a","llm":true}`,
+		`"build","params":{"sources":[{"label":"b","kind":"document","fields":{"n":"number:comma"},"vectors":{"1":[1],"2":[2]}}]}`,
+		`"update","params":{"index":1,"upsert":[{"label":"a"}],"remove":[{"id":"1"}]}`,
+		`"ask","params":{"index":1,"question":"how many are red?","maxSteps":3,"llm":true}`,
+		`"align","params":{"index":1,"examples":[{"query":"x","gold":["1"]}]}`,
+		`"pairs","params":{"index":1,"examples":[{"query":"x","gold":["1"]}],"llm":true,"tries":2}`,
+		`"trajectories","params":{"index":1,"examples":[{"query":"how many","gold":["1"],"answer":2}]}`,
+		`"evaluate","params":{"index":1,"k":[1],"examples":[{"query":"x","gold":["1"],"answer":["1"]}]}`,
+		`"callTool","params":{"toolbox":2,"name":"filter","arguments":{"condition":"red"}}`,
+		`"reward","params":{"toolbox":2,"example":{"query":"x","answer":1},"reply":"<answer>1</answer>"}`,
+		`"list","params":{"index":1,"offset":1,"limit":5}`,
+	} {
+		f.Add(`{"op":`+seed+`}`, `{"content":"[1]","toolCalls":[{"function":{"name":"aggregate","arguments":"{\"op\":\"count\"}"}}]}`)
+	}
+	corpus := []byte("id,text,colour,n\n1,a bolt,red,2\n2,a nut,blue,3\n")
+	var builder Server
+	finish := func(t *testing.T, s *Server, request, reply string, blobs ...[]byte) []byte {
+		for range 40 {
+			response, blob := s.Call([]byte(request), blobs...)
+			if !json.Valid(response) {
+				t.Fatalf("%s gave %s", request, response)
+			}
+			job := gjson.GetBytes(response, "job")
+			if !job.Exists() {
+				return blob
+			}
+			if request, blobs = `{"op":"step","params":{"job":`+job.Raw+`}}`, nil; gjson.GetBytes(response, "llm").Exists() {
+				request = `{"op":"step","params":{"job":` + job.Raw + `,"reply":` + reply + `}}`
+			}
+		}
+		return nil
+	}
+	var file []byte
+	f.Fuzz(func(t *testing.T, request, reply string) {
+		if file == nil {
+			finish(t, &builder, `{"op":"build","params":{"sources":[{"label":"a"}]}}`, "", corpus)
+			file = finish(t, &builder, fmt.Sprintf(`{"op":"save","params":{"index":%d}}`, builder.last), "")
+		}
+		var s Server
+		finish(t, &s, `{"op":"open"}`, "", file)
+		finish(t, &s, `{"op":"toolbox","params":{"index":1,"llm":true}}`, "")
+		if len(s.handles) != 2 {
+			t.Fatal("the index or its toolbox didn't open")
+		}
+		finish(t, &s, request, reply, corpus)
+		for handle := range s.handles {
+			finish(t, &s, fmt.Sprintf(`{"op":"close","params":{"handle":%d}}`, handle), "")
+		}
+	})
 }

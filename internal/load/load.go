@@ -59,6 +59,9 @@ func inFile(label, path string) ([]core.Source, error) {
 	if label != "" && core.IsIndex(source.Data) {
 		return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", path)
 	}
+	if vectors, found, err := kelindarIndex(source.Label, source.Data); found {
+		return []core.Source{vectors}, err
+	}
 	source.Data, err = ForEngine(source.Label, path, source.Data)
 	return []core.Source{source}, err
 }

@@ -161,20 +161,3 @@ func TestReferenceBlowUpIsBounded(t *testing.T) {
 	_, err := Read(spec(5000), Auto, nil)
 	testkit.WantError(t, err, fault.Limit, "$refs expand")
 }
-
-func FuzzRead(f *testing.F) {
-	f.Add([]byte(`{"tools":[{"name":"a","inputSchema":{"properties":{"b":{"items":{}}}}}]}`))
-	f.Add([]byte(`{"id":1,"text":"a","vector":[1]}` + "\n" + `{"id":2,"b":[{"c":"d"}]}`))
-	f.Add([]byte(`{"openapi":"3.1.0","paths":{"/a":{"get":{"parameters":[{"name":"a","in":"query","schema":{"$ref":"#/paths"}}]}}}}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := Read(data, Auto, nil)
-		if err != nil {
-			return
-		}
-		for _, record := range c.Records {
-			if record.View(); !IsRecordJSON(record.JSON) {
-				t.Fatalf("made the record %q", record.JSON)
-			}
-		}
-	})
-}

@@ -38,3 +38,20 @@ func TestTokenizerMatchesTheReference(t *testing.T) {
 		t.Fatal("there are no cases")
 	}
 }
+
+func FuzzTokenizer(f *testing.F) {
+	f.Add("Café 東京 naïve getUser_id's [MASK] ##ing İ\u0301\x00\xff", uint8(4))
+	model := fast()
+	f.Fuzz(func(t *testing.T, text string, limit uint8) {
+		all := model.Tokenizer.Append(nil, text, 1<<20)
+		if slices.ContainsFunc(all, func(id int32) bool { return id < 0 || int(id) >= model.Tokenizer.vocabulary.Len() }) {
+			t.Fatalf("got %v", all)
+		}
+		if cut := model.Tokenizer.Append(nil, text, int(limit)); !slices.Equal(cut, all[:min(int(limit), len(all))]) {
+			t.Fatalf("got %v, which doesn't start %v", cut, all)
+		}
+		if twice := model.Tokenizer.Append(nil, text+" "+text, 1<<20); !slices.Equal(twice, slices.Concat(all, all)) {
+			t.Fatalf("once it is %v, and twice %v", all, twice)
+		}
+	})
+}
