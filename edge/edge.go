@@ -77,12 +77,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.service.
 
 // ServeStdio serves the default index over MCP's stdio transport, until in or ctx ends. The peer needs no token.
 func (h *Handler) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	return h.service.ServeStream(ctx, io.NopCloser(in), unclosed{out})
+	return h.service.ServeStream(ctx, in, out)
 }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 // Close ends the connections to MCP servers, and the commands that it started. Call it after the last request.
 func (h *Handler) Close() { h.service.Close() }

@@ -54,7 +54,7 @@ func (ix *Index) Trajectories(ctx context.Context, examples []core.Example, opti
 // WithToolbox lends work a [core.Toolbox] in the module. Its sets live in one instance, which it holds until work returns.
 func (ix *Index) WithToolbox(ctx context.Context, llm core.LLM, work func(*Toolbox) error) error {
 	var failure error
-	err := ix.on(ctx, func(in *instance, p indexParams) error {
+	err := ix.on(ctx, llm, func(in *instance, p indexParams) error {
 		var box opened
 		if _, err := in.do(ctx, request{op: "toolbox", params: params{"index": p.Index, "llm": llm != nil}}, &box); err != nil {
 			return err

@@ -80,10 +80,15 @@ func filesOf(sources []core.Source) [][]byte {
 }
 
 // on runs work on an instance that has the index.
-func (ix *Index) on(ctx context.Context, work func(*instance, indexParams) error) error {
+func (ix *Index) on(ctx context.Context, llm core.LLM, work func(*instance, indexParams) error) error {
 	if ix.closed.Load() {
 		return ErrClosed
 	}
+	done, err := ix.runtime.beforeLLM(ctx, llm)
+	if err != nil {
+		return err
+	}
+	defer done()
 	return ix.runtime.use(ctx, func(in *instance) error {
 		handle, err := in.index(ctx, ix)
 		if err != nil {
@@ -94,7 +99,7 @@ func (ix *Index) on(ctx context.Context, work func(*instance, indexParams) error
 }
 
 func (ix *Index) ask(ctx context.Context, build func(indexParams) request, result any) error {
-	return ix.on(ctx, func(in *instance, p indexParams) error {
+	return ix.on(ctx, build(indexParams{}).llm, func(in *instance, p indexParams) error {
 		_, err := in.do(ctx, build(p), result)
 		return err
 	})
@@ -103,7 +108,7 @@ func (ix *Index) ask(ctx context.Context, build func(indexParams) request, resul
 // derive runs a request that makes another index from this one.
 func (ix *Index) derive(ctx context.Context, build func(indexParams) request, also any) (*Index, error) {
 	next := &Index{runtime: ix.runtime, model: ix.model}
-	return next.made(ix.on(ctx, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), also) }))
+	return next.made(ix.on(ctx, nil, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), also) }))
 }
 
 // Close frees the index's memory in each instance, at that instance's next call.

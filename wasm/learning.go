@@ -36,7 +36,7 @@ func sampling(op string, examples []core.Example, options core.PairOptions) func
 
 // ExportPolicy is [core.Index.ExportPolicy] in the module.
 func (ix *Index) ExportPolicy(ctx context.Context) (policy []byte, err error) {
-	err = ix.on(ctx, func(in *instance, p indexParams) error {
+	err = ix.on(ctx, nil, func(in *instance, p indexParams) error {
 		policy, err = in.do(ctx, request{op: "exportPolicy", params: p}, nil)
 		return err
 	})

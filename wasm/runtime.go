@@ -42,7 +42,7 @@ var (
 // Options configures a Runtime. The zero value is usable.
 type Options struct {
 	// Instances is the most calls that run at once: GOMAXPROCS if it is 0. Each instance holds its
-	// own copy of the indexes that it has served.
+	// own copy of the indexes that it has served. Of several, one is kept from calls that wait for an LLM.
 	Instances int
 	// MaxMemory caps each instance's memory, in bytes: 1 GiB if it is 0, and at most 4 GiB.
 	MaxMemory int64
@@ -52,13 +52,14 @@ type Options struct {
 
 // Runtime is a pool of instances of the module. It is safe for concurrent use.
 type Runtime struct {
-	wazero    wazero.Runtime
-	compiled  wazero.CompiledModule
-	ownCache  wazero.CompilationCache
-	maxMemory int64
-	permits   chan struct{}
-	closed    chan struct{}
-	closing   sync.Once
+	wazero     wazero.Runtime
+	compiled   wazero.CompiledModule
+	ownCache   wazero.CompilationCache
+	maxMemory  int64
+	permits    chan struct{}
+	llmPermits chan struct{}
+	closed     chan struct{}
+	closing    sync.Once
 
 	mutex sync.Mutex
 	idle  []*instance
@@ -74,6 +75,7 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		permits:   make(chan struct{}, cmp.Or(options.Instances, runtime.GOMAXPROCS(0))),
 		closed:    make(chan struct{}),
 	}
+	r.llmPermits = make(chan struct{}, max(1, cap(r.permits)-1))
 	cache := sharedCache()
 	if options.CacheDir != "" {
 		var err error
@@ -110,6 +112,19 @@ func (r *Runtime) Close(ctx context.Context) error {
 		}
 	})
 	return err
+}
+
+// beforeLLM waits until a call with an LLM may take an instance, and returns what ends its turn.
+func (r *Runtime) beforeLLM(ctx context.Context, llm core.LLM) (done func(), err error) {
+	if llm == nil {
+		return func() {}, nil
+	}
+	select {
+	case r.llmPermits <- struct{}{}:
+		return func() { <-r.llmPermits }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // use lends an instance to work. An instance that traps is dropped. If it had served before, what it

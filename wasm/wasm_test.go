@@ -212,3 +212,24 @@ func TestTheAgentAnswersAsItDoesNatively(t *testing.T) {
 	_, err = leaked.Documents(t.Context(), "s1")
 	testkit.WantError(t, err, ErrClosed)
 }
+
+func TestSearchesGoOnWhileLLMsStall(t *testing.T) {
+	ix := testkit.Must(start(t, Options{Instances: 2}).Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "a", Data: []byte(`[{"name":"a"}]`)}}}))
+	asked, answer := make(chan struct{}, 3), make(chan struct{})
+	var stalled sync.WaitGroup
+	for range cap(asked) {
+		stalled.Go(func() {
+			testkit.Must(ix.SearchWithLLM(t.Context(), func(context.Context, core.LLMRequest) (core.LLMReply, error) {
+				asked <- struct{}{}
+				<-answer
+				return core.LLMReply{Content: "a"}, nil
+			}, "a", core.SearchOptions{}))
+		})
+	}
+	<-asked
+	if result, err := ix.Search(t.Context(), "a", core.SearchOptions{}); err != nil || len(result.Hits) != 1 || len(asked) > 0 {
+		t.Errorf("got %v, %v, with %d more calls of the LLM", result, err, len(asked))
+	}
+	close(answer)
+	stalled.Wait()
+}

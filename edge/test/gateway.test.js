@@ -73,6 +73,8 @@ for (const start of [native, workerd]) {
       tool("water_plants", "Water the garden"),
       tool("hang"),
       tool("feed_cat", "Give the cat its food"),
+      tool("x".repeat(3000)),
+      tool("unlock_door"),
     ];
     const home = await paged(t, tools);
     const silent = await listen(t, () => {});
@@ -83,6 +85,7 @@ for (const start of [native, workerd]) {
         url: home.url,
         headers: { Authorization: "Bearer ${HOME_KEY}" },
         autoApprove: [],
+        disabledTools: ["unlock_door"],
       },
       dead: { url: `http://127.0.0.1:${deadPort}/mcp?key=in-the-url` },
       silent: { url: silent.url },
@@ -123,6 +126,8 @@ for (const start of [native, workerd]) {
     );
     await mcp.fails("call_tool", { id: "send_email" }, /not from an MCP server/);
     await refused(clientOf(host.url).delete("default"), 403, /started with/);
+
+    await mcp.fails("call_tool", { id: "unlock_door" }, /no record/);
 
     const hanging = mcp.fails("call_tool", { id: "hang" }, /didn't answer in time/);
     const feed = { id: "feed_cat", arguments: { grams: 40 } };

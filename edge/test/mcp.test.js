@@ -72,7 +72,7 @@ for (const version of VERSIONS) {
   });
 }
 
-test("stdio answers what was piped in before it ends", () => {
+test("stdio answers what was piped in before it ends, whatever else is among it", () => {
   const input = [
     {
       id: 1,
@@ -91,11 +91,12 @@ test("stdio answers what was piped in before it ends", () => {
     },
   ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const output = execFileSync(COMMAND, ["mcp", inRepository("catalogs/workplace")], {
-    input: input.join(""),
+    input: `not JSON\n[]\n\n${input.join("")}`,
     stdio: "pipe",
   });
-  assert.equal(
-    JSON.parse(String(output).split("\n")[1]).result.structuredContent.hits[0].id,
-    "forward_email",
+  const [notJSON, noMessage, , found] = String(output).trim().split("\n").map(JSON.parse);
+  assert.deepEqual(
+    [notJSON.error.code, noMessage.error.code, found.result.structuredContent.hits[0].id],
+    [-32700, -32600, "forward_email"],
   );
 });

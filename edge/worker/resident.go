@@ -81,12 +81,12 @@ func (r *response) until(deadline time.Time) context.Context {
 }
 
 // SetReadDeadline and SetWriteDeadline are for http.ResponseController.
-func (r *response) SetReadDeadline(deadline time.Time) error {
+func (r *response) SetReadDeadline(deadline time.Time) error { //nolint:unparam // the interface has it
 	r.body.ctx = r.until(deadline)
 	return nil
 }
 
-func (r *response) SetWriteDeadline(deadline time.Time) error {
+func (r *response) SetWriteDeadline(deadline time.Time) error { //nolint:unparam // the interface has it
 	r.ctx = r.until(deadline)
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/jsonc"
+
 	"github.com/toolsift/toolsift/internal/load"
 )
 
@@ -26,7 +28,7 @@ type Config struct {
 	Reads      string            `json:"reads"` // public or token
 	Origins    []string          `json:"origins"`
 	Hosts      []string          `json:"hosts"`
-	Servers    map[string]Server `json:"mcpServers"`
+	Servers    map[string]Server `json:"-"`
 	LLM        *LLM              `json:"llm"`
 	Limits     Limits            `json:"limits"`
 	Refresh    Seconds           `json:"refreshSeconds"`
@@ -63,8 +65,8 @@ var ownKeys = []string{"tokens", "reads", "origins", "hosts", "llm", "limits", "
 
 // Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
 func Read(data []byte, variable func(string) string) (*Config, error) {
-	c := &Config{}
-	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins(), c.checkServers()); err != nil {
+	c := &Config{Servers: map[string]Server{}}
+	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins()); err != nil {
 		return nil, fmt.Errorf("the config: %w", err)
 	}
 	if secret := strings.TrimSpace(variable(TokenVariable)); secret != "" {
@@ -81,6 +83,7 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return err
 	}
+	data = jsonc.ToJSON(data) // VS Code's files can have comments
 	var tree map[string]any
 	if err := json.Unmarshal(data, &tree); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -88,7 +91,9 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 		}
 		return errors.New("it must be an object")
 	}
-	c.dropOthersSettings(tree)
+	if err := c.takeServers(tree, variable); err != nil {
+		return err
+	}
 	if _, err := expand(tree, variable); err != nil {
 		return err
 	}
@@ -97,34 +102,37 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(c)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q can't be a JSON %s", wrong.Field, wrong.Value)
+		return wrongType(wrong)
 	} else if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return nil
 }
 
-// dropOthersSettings lets an MCP client's own file serve as it is. In a file of ours a misspelt key
-// could leave something open, so there it stays an error.
-func (c *Config) dropOthersSettings(tree map[string]any) {
-	if servers, found := tree["servers"]; found && tree["mcpServers"] == nil { // as VS Code names them
-		tree["mcpServers"] = servers
-		delete(tree, "servers")
+func wrongType(wrong *json.UnmarshalTypeError) error {
+	return fmt.Errorf("%q can't be a JSON %s", strings.TrimPrefix(wrong.Field, "Server."), wrong.Value)
+}
+
+// takeServers lets an MCP client's own file serve as it is. In a file of ours a misspelt key could
+// leave something open, so there it stays an error.
+func (c *Config) takeServers(tree map[string]any, variable func(string) string) error {
+	key := "mcpServers"
+	if tree[key] == nil && tree["servers"] != nil { // as VS Code names them
+		key = "servers"
 	}
-	servers, _ := tree["mcpServers"].(map[string]any)
-	maps.DeleteFunc(servers, func(_ string, server any) bool {
-		fields, _ := server.(map[string]any)
-		return fields["disabled"] == true
-	})
-	if servers == nil || slices.ContainsFunc(ownKeys, func(key string) bool { return tree[key] != nil }) {
-		return
+	servers, isObject := tree[key].(map[string]any)
+	if !isObject && tree[key] != nil {
+		return fmt.Errorf("%q must be an object", key)
 	}
-	for _, key := range slices.Sorted(maps.Keys(tree)) {
-		if key != "mcpServers" {
+	delete(tree, key)
+	clientsFile := isObject && !slices.ContainsFunc(ownKeys, func(key string) bool { return tree[key] != nil })
+	if clientsFile {
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("the config's %q is no setting of Toolsift's, and is ignored", key))
-			delete(tree, key)
 		}
+		clear(tree)
 	}
+	return c.readServers(servers, variable, clientsFile)
 }
 
 var reference = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/toolsift/toolsift/edge/internal/config"
@@ -17,12 +18,34 @@ func TestEachSpellingOfAFileGivesTheSameSettings(t *testing.T) {
 	for _, text := range []string{
 		"\ufeff{\r\n\"mcpServers\":{\"a\":{\"serverUrl\":\"https://a.example/mcp\",\"headers\":{\"X\":\"${KEY}\"},\"timeout\":5}}}\r\n",
 		`{"servers":{"a":{"url":"https://${HOST:-a.example}/mcp","headers":{"X":"${env:KEY}"}},"b":{"disabled":true}}}`,
+		"{ // mine\n\"servers\":{\"a\":{\"url\":\"https://a.example/mcp\",\"headers\":{\"X\":\"${KEY}\"},},\"b\":{\"enabled\":false}}}",
 		"# servers\nmcpServers:\n  a:\n    url: https://a.example/mcp\n    headers:\n      X: ${KEY}\n",
 	} {
 		if got, err := read(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", text, got, err)
 		}
 	}
+}
+
+func TestAClientsServerThatCantBeUsedIsLeftOut(t *testing.T) {
+	const servers = `"mcpServers":{"good":{"command":"a","args":[1],"env":{"PORT":3000},"disabledTools":["x"],"includeTools":["x","y"]},"bad":{"command":"${workspaceFolder}"}}`
+	c := testkit.Must(read("{" + servers + "}"))
+	good := c.Servers["good"]
+	if len(c.Servers) != 1 || good.Env["PORT"] != "3000" || good.Offers("x") || !good.Offers("y") || good.Offers("z") || !strings.Contains(c.Warnings[0], `"bad"`) {
+		t.Errorf("got %+v", c)
+	}
+	_, err := read(`{"origins":[],` + servers + "}")
+	testkit.WantError(t, err, nil, `"bad"`, "workspaceFolder")
+}
+
+func FuzzConfig(f *testing.F) {
+	f.Add(`{"tokens":[{"token":"${KEY}","groups":["a"]}],"origins":["https://a.example:443"],"limits":{"k":5},/**/"mcpServers":{"a":{"command":"${A:-b}","env":{"P":1}}}}`)
+	f.Add("llm: &a {url: b}\nservers:\n  a: *a\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := read(text); err == nil && (c.Limits.K < 1 || c.Reads == "") {
+			t.Fatalf("got %+v", c)
+		}
+	})
 }
 
 func TestALimitedTokenClosesReads(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 )
 
 const (
+	maxNameBytes    = 1024 // as the engine has it
 	maxPages        = 1000
 	maxCatalogBytes = 32 << 20
 )
@@ -43,6 +45,7 @@ type upstream struct {
 	listing  bool
 	due      time.Time
 	failures int
+	cause    string // of the last failure
 	session  *mcp.ClientSession
 }
 
@@ -50,10 +53,11 @@ func (u *upstream) settle(err error) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	if u.listing = false; err == nil {
-		u.state, u.failures = up, 0
+		u.state, u.failures, u.cause = up, 0, ""
 	} else {
-		if u.state != down && u.life.Err() == nil {
-			u.Logger.Warn("an MCP server's tools can't be listed", "server", u.name, "error", u.redacted(err))
+		if cause := u.redacted(err); cause != u.cause && u.life.Err() == nil {
+			u.cause = cause
+			u.Logger.Warn("an MCP server's tools can't be listed", "server", u.name, "error", cause)
 		}
 		u.state, u.due = down, time.Now().Add(min(time.Second<<min(u.failures, 6), u.Refresh))
 		u.failures++
@@ -102,7 +106,10 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 			return nil, err
 		}
 		for _, tool := range page.Tools {
-			if tool == nil || names[tool.Name] {
+			if tool == nil || names[tool.Name] || !u.server.Offers(tool.Name) {
+				continue
+			} else if strings.TrimSpace(tool.Name) == "" || len(tool.Name) > maxNameBytes {
+				u.Logger.Warn("a tool is left out, since its name is empty or too long", "server", u.name)
 				continue
 			}
 			if names[tool.Name] = true; len(names) > 1 {
@@ -146,7 +153,9 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 		err = u.connected(ctx, forward)
 	}
 	if err == nil {
-		return &mcp.CallToolResult{Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError}, nil
+		// The protocol's own keys describe the hop to the upstream server, and not the client's.
+		maps.DeleteFunc(result.Meta, func(key string, _ any) bool { return strings.HasPrefix(key, "io.modelcontextprotocol/") })
+		return &mcp.CallToolResult{Meta: result.Meta, Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError}, nil
 	}
 	u.listSoon(0)
 	if ctx.Err() != nil {
@@ -159,5 +168,7 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 	return nil, problem.Upstream.Errorf("the server %q can't be reached, or failed during the call", u.name)
 }
 
-// isOwn reports whether the SDK made an error itself, for a connection that closed or a send that failed.
-func isOwn(err *jsonrpc.Error) bool { return err.Code >= -32005 && err.Code <= -32003 }
+// isOwn reports whether the SDK made an error itself, for a send that failed.
+func isOwn(err *jsonrpc.Error) bool {
+	return err.Code == -32005 && err.Message == "rejected by transport"
+}

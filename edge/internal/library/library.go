@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/store"
@@ -37,7 +39,8 @@ type Library struct {
 	Options
 	shelf *shelf
 	// Work that makes an index takes turns, so that no two can each hold the memory that the other waits for.
-	turn chan struct{}
+	turn   chan struct{}
+	intake *semaphore.Weighted
 
 	mutex  sync.Mutex
 	fixed  *Lease
@@ -52,7 +55,10 @@ type sighting struct {
 
 // New returns a Library with no Default.
 func New(options Options) *Library {
-	return &Library{Options: options, shelf: newShelf(options.Budget), turn: make(chan struct{}, 1), seen: map[string]sighting{}}
+	return &Library{
+		Options: options, shelf: newShelf(options.Budget), seen: map[string]sighting{},
+		turn: make(chan struct{}, 1), intake: semaphore.NewWeighted(intakeOf(options.Budget)),
+	}
 }
 
 // Used is the part of the budget that is taken.
@@ -208,7 +214,17 @@ func (l *Library) open(ctx context.Context, data []byte) (engine.Index, error) {
 }
 
 // Download returns an index's file. A stored one comes straight from the store, so a slow reader holds no memory.
-func (l *Library) Download(ctx context.Context, name string) (store.Entry, io.ReadCloser, error) {
+func (l *Library) Download(ctx context.Context, name string, match Match) (store.Entry, io.ReadCloser, error) {
+	entry, file, err := l.file(ctx, name)
+	if err == nil {
+		if err = match.check(entry); err != nil {
+			_ = file.Close()
+		}
+	}
+	return entry, file, err
+}
+
+func (l *Library) file(ctx context.Context, name string) (store.Entry, io.ReadCloser, error) {
 	if fixed := l.leaseFixed(name); fixed != nil {
 		defer fixed.Release()
 		return store.Entry{Name: name, Version: fixed.Version(), Bytes: int64(fixed.info.Bytes)}, io.NopCloser(bytes.NewReader(fixed.Bytes())), nil

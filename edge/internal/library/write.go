@@ -38,6 +38,8 @@ func (l *Library) Replace(ctx context.Context, name string, match Match, upload 
 		written, err = l.write(ctx, name, func(old store.Entry, keep func(engine.Index, error) error) error {
 			if err := allowed(old); err != nil {
 				return err
+			} else if core.IsIndex(body.data) && body.MustBuild {
+				return core.ErrInvalid.Errorf("a .sift file is served as it was built, and takes no model, kind or field")
 			} else if core.IsIndex(body.data) {
 				return keep(l.open(ctx, body.data))
 			}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -53,6 +54,9 @@ func (s *Service) postMCP(ctx context.Context, e *exchange) error {
 	if recorded.body.Len() == 0 && recorded.status == http.StatusOK {
 		return errors.Join(ctx.Err(), errors.New("the MCP server gave no answer"))
 	}
+	if recorded.status >= http.StatusBadRequest && !json.Valid(recorded.body.Bytes()) {
+		return problem.Kind{Status: recorded.status, Code: string(core.ErrInvalid)}.Errorf("%s", bytes.TrimSpace(recorded.body.Bytes()))
+	}
 	e.version = ""
 	e.WriteHeader(recorded.status)
 	_, _ = e.Write(recorded.body.Bytes())
@@ -70,12 +74,13 @@ func (r *recorder) WriteHeader(status int)         { r.status = status }
 func (r *recorder) Write(data []byte) (int, error) { return r.body.Write(data) }
 
 // ServeStream serves the default index to the operator, over MCP's stdio transport, until the input ends.
-func (s *Service) ServeStream(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
+func (s *Service) ServeStream(ctx context.Context, in io.Reader, out io.Writer) error {
 	server, err := s.serverFor(ctx, s.operatorsVisit())
 	if err != nil {
 		return err
 	}
-	return server.Run(ctx, &patient{Transport: &mcp.IOTransport{Reader: in, Writer: out}})
+	lines := &lines{in: bufio.NewReader(in), out: out, limit: int(s.limits.BodyBytes)}
+	return server.Run(ctx, &patient{Transport: &mcp.IOTransport{Reader: lines, Writer: lines}})
 }
 
 func (s *Service) operatorsVisit() *visit {

@@ -123,7 +123,7 @@ func (s *Service) download(ctx context.Context, e *exchange) error {
 func (s *Service) fileFor(ctx context.Context, v *visit) (store.Entry, io.ReadCloser, error) {
 	if v.caller.Groups() == nil {
 		s.awaitServers(ctx, v)
-		return s.library.Download(ctx, v.index)
+		return s.library.Download(ctx, v.index, v.match)
 	}
 	part, err := s.part(ctx, v)
 	if err != nil {

@@ -25,6 +25,7 @@ func (s *Service) putIndex(ctx context.Context, e *exchange) error {
 	if err != nil {
 		return err
 	}
+	upload.MustBuild = query.Has("model") || query.Has("kind") || query.Has("field")
 	switch name := query.Get("model"); {
 	case name == "" || s.Model != nil && name == s.Model.Info().Name:
 	case name == "none":

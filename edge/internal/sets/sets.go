@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -37,6 +38,10 @@ func (r *recipe) calls() int {
 	return n
 }
 
+func (r *recipe) isJudged() bool {
+	return r.Arguments["condition"] != nil || slices.ContainsFunc(slices.Collect(maps.Values(r.Sets)), (*recipe).isJudged)
+}
+
 // Call runs a tool on an index. Its handles hold only while the index has this version.
 func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, tool string, arguments []byte) (result core.RawJSON, err error) {
 	call, err := recipeOf(tool, arguments, version)
@@ -45,7 +50,11 @@ func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, to
 	}
 	given := gjson.GetBytes(arguments, "set").Str
 	p := &player{llm: llm}
-	err = ix.WithToolbox(ctx, p.judge, func(box engine.Toolbox) error {
+	var judge core.LLM
+	if call.isJudged() { // or else it would wait behind the calls that do need an LLM
+		judge = p.judge
+	}
+	err = ix.WithToolbox(ctx, judge, func(box engine.Toolbox) error {
 		p.box = box
 		result, err = p.run(ctx, call, true)
 		return err
