@@ -6,27 +6,30 @@ import (
 )
 
 const (
-	opBlock      = 0x02
-	opLoop       = 0x03
-	opIf         = 0x04
-	opEnd        = 0x0b
-	opBr         = 0x0c
-	opBrIf       = 0x0d
-	opBrTable    = 0x0e
-	opReturn     = 0x0f
-	opCall       = 0x10
-	opIndirect   = 0x11
-	opLocalGet   = 0x20
-	opLocalSet   = 0x21
-	opI32Const   = 0x41
-	opI64Const   = 0x42
-	opI64Add     = 0x7c
-	opWrap       = 0xa7
-	opExtend     = 0xad
-	opFirstLoad  = 0x28
-	opFirstStore = 0x36
-	opLastStore  = 0x3e
-	noResult     = 0x40
+	opUnreachable = 0x00
+	opBlock       = 0x02
+	opLoop        = 0x03
+	opIf          = 0x04
+	opEnd         = 0x0b
+	opBr          = 0x0c
+	opBrIf        = 0x0d
+	opBrTable     = 0x0e
+	opReturn      = 0x0f
+	opCall        = 0x10
+	opIndirect    = 0x11
+	opLocalGet    = 0x20
+	opLocalSet    = 0x21
+	opI32Const    = 0x41
+	opI64Const    = 0x42
+	opI32Eq       = 0x46
+	opI32Sub      = 0x6b
+	opI64Add      = 0x7c
+	opWrap        = 0xa7
+	opExtend      = 0xad
+	opFirstLoad   = 0x28
+	opFirstStore  = 0x36
+	opLastStore   = 0x3e
+	noResult      = 0x40
 )
 
 // instruction is an opcode with its immediates.
@@ -34,12 +37,24 @@ type instruction []byte
 
 func (in instruction) is(op byte) bool { return in[0] == op }
 
+func (in instruction) opens() bool { return in.is(opBlock) || in.is(opLoop) || in.is(opIf) }
+
 func (in instruction) operand() int {
 	r := reader(in[1:])
 	return int(r.number())
 }
 
 func branch(op byte, depth int) instruction { return binary.AppendUvarint([]byte{op}, uint64(depth)) }
+
+// constant pushes a number that isn't negative.
+func constant(value int) instruction {
+	in := binary.AppendUvarint([]byte{opI32Const}, uint64(value))
+	if last := &in[len(in)-1]; *last&0x40 != 0 { // which would read as a sign
+		*last |= 0x80
+		in = append(in, 0)
+	}
+	return in
+}
 
 func (r *reader) instruction() instruction {
 	start := *r
@@ -93,7 +108,7 @@ func threadAll(section reader) []byte {
 		for len(body) > 0 {
 			code = append(code, body.instruction())
 		}
-		for _, in := range foldOffsets(thread(code)) {
+		for _, in := range foldOffsets(shorten(thread(code))) {
 			threaded = append(threaded, in...)
 		}
 		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
@@ -101,66 +116,22 @@ func threadAll(section reader) []byte {
 	return out
 }
 
-// frame is how Go lays out a function that can be resumed:
-//
-//	block           to unwind the stack, if it calls anything
-//	  loop          if it jumps
-//	    block ...   one for each basic block, which starts at its end
-//	      local.get 0, br_table
-type frame struct {
-	start   int   // of the first basic block
-	outside int   // how many of the two outer constructs it has
-	loop    int   // the loop's level, from 1, or 0
-	depth   int   // at the br_table
-	targets []int // the basic block of each value of local 0
-}
-
-func frameOf(code []instruction) (f frame, ok bool) {
-	at := slices.IndexFunc(code, func(in instruction) bool { return in.is(opBlock) || in.is(opLoop) || in.is(opIf) })
-	for ; at >= 0 && (code[at].is(opBlock) || code[at].is(opLoop) && f.depth < 2); at++ {
-		if f.depth++; code[at].is(opLoop) {
-			f.loop = f.depth
-		}
-	}
-	if at < 0 || !code[at].is(opLocalGet) || code[at].operand() != 0 || !code[at+1].is(opBrTable) {
-		return f, false
-	}
-	table := reader(code[at+1][1:])
-	for range table.number() + 1 {
-		f.targets = append(f.targets, int(table.number()))
-	}
-	f.start, f.outside = at+2, f.depth-1-slices.Max(f.targets)
-	return f, f.outside >= f.loop && f.outside <= 2
-}
-
-// thread turns each jump forward, which Go sends through the br_table, into one branch. It also
-// spells out the return that follows a call, since a depth that differs each time compresses badly.
-func thread(code []instruction) []instruction {
-	f, ok := frameOf(code)
-	if !ok {
-		return code
-	}
-	out, depth := slices.Clone(code[:f.start]), f.depth
-	open := depth // the level of the innermost basic block that hasn't started
-	for _, in := range code[f.start:] {
-		n := len(out)
-		switch {
-		case in.is(opBlock) || in.is(opLoop) || in.is(opIf):
-			depth++
-		case in.is(opEnd):
-			if depth--; depth >= open && out[n-1].is(opBr) && out[n-1].operand() > 0 && out[n-2].is(opIf) {
+// shorten makes one instruction of a conditional branch, and none of a branch to the next instruction.
+func shorten(code []instruction) (out []instruction) {
+	var open []byte
+	for _, in := range code {
+		switch n := len(out); {
+		case in.opens():
+			open = append(open, in[0])
+		case in.is(opEnd) && len(open) > 0:
+			closed := open[len(open)-1]
+			open = open[:len(open)-1]
+			if out[n-1].is(opBr) && out[n-1].operand() > 0 && out[n-2].is(opIf) {
 				out = append(out[:n-2], branch(opBrIf, out[n-1].operand()-1))
 				continue
-			} else if depth < open && out[n-1].is(opBr) && out[n-1].operand() == 0 && depth >= f.outside {
+			} else if out[n-1].is(opBr) && out[n-1].operand() == 0 && closed == opBlock {
 				out = out[:n-1]
 			}
-			open = min(open, depth)
-		case in.is(opBr) && depth-in.operand() == f.loop && out[n-1].is(opLocalSet) && out[n-1].operand() == 0 && out[n-2].is(opI32Const):
-			if level := f.depth - f.targets[min(out[n-2].operand(), len(f.targets)-1)]; level <= open {
-				out, in = out[:n-2], branch(opBr, depth-level)
-			}
-		case in.is(opBrIf) && depth-in.operand() == 1 && f.outside > 0 && f.loop != 1:
-			out, in = append(out, instruction{opIf, noResult}, instruction{opI32Const, 1}, instruction{opReturn}), instruction{opEnd}
 		}
 		out = append(out, in)
 	}

@@ -109,11 +109,7 @@ func rewrite(section reader) ([]byte, error) {
 	count := uint64(0)
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
 		data, after, _ := bytes.Cut(rest, make([]byte, maxGap))
-		segments = binary.AppendUvarint(append(segments, 0, opI32Const), uint64(len(memory)-len(rest)))
-		if last := &segments[len(segments)-1]; *last&0x40 != 0 { // which would read as a sign
-			*last |= 0x80
-			segments = append(segments, 0)
-		}
+		segments = append(append(segments, 0), constant(len(memory)-len(rest))...)
 		segments = append(binary.AppendUvarint(append(segments, opEnd), uint64(len(data))), data...)
 		rest = bytes.TrimLeft(after, "\x00")
 	}

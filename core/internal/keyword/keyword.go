@@ -6,12 +6,6 @@ import (
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
-// A posting is the gap from the previous record as a varint, then one byte of these two parts.
-const (
-	maxImpact = 127
-	inName    = 128
-)
-
 // Index is an open keyword index.
 type Index struct {
 	Terms section.Strings
@@ -42,38 +36,4 @@ func Get(f *section.File, n int) Index {
 		f.Check(idf >= 0 && idf < 64, "TIDF")
 	}
 	return ix
-}
-
-// Posting is one record that holds a term.
-type Posting struct {
-	Record int32
-	level  byte
-}
-
-// Impact is the term's saturated frequency in the record, above 0 and at most 1.
-func (p Posting) Impact() float32 { return num.Mul(float32(p.level&maxImpact), 1.0/maxImpact) }
-
-// InName reports whether the term is a word of the record's name.
-func (p Posting) InName() bool { return p.level&inName != 0 }
-
-// AppendPostings adds the postings of a term to list, in the order of the records. Each is checked
-// here, which is cheaper than checking them all on opening.
-func (ix *Index) AppendPostings(list []Posting, term int32) []Posting {
-	data, n := ix.postings.At(int(term)), uint32(len(ix.NameMass))
-	record := uint32(0)
-	for i := 0; i+1 < len(data); i += 2 {
-		gap := uint32(data[i])
-		if gap >= 0x80 {
-			gap &= 0x7f
-			for shift := 7; data[i] >= 0x80 && i+2 < len(data); shift += 7 {
-				i++
-				gap |= uint32(data[i]&0x7f) << shift
-			}
-		}
-		if record += gap; record >= n {
-			break
-		}
-		list = append(list, Posting{int32(record), data[i+1]})
-	}
-	return list
 }

@@ -34,15 +34,28 @@ func lettersOf(word string) (set uint32) {
 	return set
 }
 
+// compareWords orders by length and then by bytes. In WebAssembly its loop beats a call of the runtime's.
+func compareWords(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	for i := range len(a) {
+		if a[i] != b[i] {
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return 0
+}
+
 // Spelled returns the term of a word that some record spells just so.
 func (ix *Index) Spelled(word string) int32 {
 	low, high := 0, ix.words.Len()
 	for low < high {
 		middle := (low + high) / 2
-		switch found := ix.words.At(middle); {
-		case found == word:
+		switch order := compareWords(ix.words.At(middle), word); {
+		case order == 0:
 			return int32(ix.wordTerms[middle])
-		case len(found) < len(word) || len(found) == len(word) && found < word:
+		case order < 0:
 			low = middle + 1
 		default:
 			high = middle

@@ -98,11 +98,9 @@ func (s *Searcher) matchTerms() {
 	for i := range s.columns {
 		column := &s.columns[i]
 		column.from = len(s.matches)
-		for _, posting := range s.postings[column.start:column.end] {
+		s.postings = s.Index.Keywords.Among(s.postings, column.term, slots, len(s.pool))
+		for _, posting := range s.postings {
 			slot := slots[posting.Record] - 1
-			if slot < 0 {
-				continue
-			}
 			c, score := &s.pool[slot], num.Mul(column.weight, posting.Impact())
 			s.matches = append(s.matches, match{slot, score})
 			c.terms |= 1 << i

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/keyword"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
@@ -26,7 +25,7 @@ type column struct {
 	first        int     // in the plan's terms
 	weight, idf  float32 // weight includes idf
 	clauses      uint8
-	start, end   int // in postings
+	records      int // how many hold it
 	from, to     int // in matches
 	alreadyFound float32
 }
@@ -46,7 +45,8 @@ func (s *Searcher) gather(p *Plan) {
 	s.readColumns(p)
 	s.keywords = num.Zeroed(s.keywords, n)
 	for i := range s.columns {
-		add(s.keywords, s.postings[s.columns[i].start:s.columns[i].end], s.columns[i].weight)
+		c := &s.columns[i]
+		c.records = s.Index.Keywords.AddScores(s.keywords, c.term, c.weight)
 	}
 	for _, record := range p.Named {
 		if s.Accepts(record) {
@@ -57,8 +57,8 @@ func (s *Searcher) gather(p *Plan) {
 	for clause := 0; clause < len(p.Clauses) && len(p.Clauses) > 1; clause++ {
 		s.clause = num.Zeroed(s.clause, n)
 		for i := range s.columns {
-			if column := &s.columns[i]; column.clauses>>clause&1 != 0 && column.end-column.start <= maxTellingRecords {
-				add(s.clause, s.postings[column.start:column.end], column.weight)
+			if column := &s.columns[i]; column.clauses>>clause&1 != 0 && column.records <= maxTellingRecords {
+				s.Index.Keywords.AddScores(s.clause, column.term, column.weight)
 			}
 		}
 		s.admitBest(s.clause, byClause, 0)
@@ -83,7 +83,7 @@ func (s *Searcher) gather(p *Plan) {
 }
 
 func (s *Searcher) readColumns(p *Plan) {
-	s.columns, s.postings = s.columns[:0], s.postings[:0]
+	s.columns = s.columns[:0]
 	byOrigin := [...]float32{Typed: 1, Added: 1, Weak: s.Weights.Weak, Compound: s.Weights.Compound, Joined: s.Weights.Joined, Corrected: s.Weights.Typo}
 	for i, term := range p.Terms {
 		if term.Weight *= byOrigin[term.Origin]; p.Clauses[term.Clause].Aside {
@@ -105,18 +105,6 @@ func (s *Searcher) readColumns(p *Plan) {
 	if len(s.columns) > maxColumns {
 		slices.SortStableFunc(s.columns, func(a, b column) int { return cmp.Compare(b.weight, a.weight) })
 		s.columns = s.columns[:maxColumns]
-	}
-	for i := range s.columns {
-		c := &s.columns[i]
-		c.start = len(s.postings)
-		s.postings = s.Index.Keywords.AppendPostings(s.postings, c.term)
-		c.end = len(s.postings)
-	}
-}
-
-func add(scores []float32, postings []keyword.Posting, weight float32) {
-	for _, posting := range postings {
-		scores[posting.Record] += num.Mul(weight, posting.Impact())
 	}
 }
 
@@ -208,11 +196,23 @@ func (s *Searcher) appendRest(k int) {
 		if len(s.cosines) > 0 {
 			hit.Cosine = s.similarity(s.cosines[next.record])
 		}
-		for i, c := range s.columns {
-			if _, holds := slices.BinarySearchFunc(s.postings[c.start:c.end], next.record, func(p keyword.Posting, record int32) int { return cmp.Compare(p.Record, record) }); holds {
-				hit.terms |= 1 << i
-			}
-		}
 		s.hits = append(s.hits, hit)
+	}
+	s.noteTerms(s.hits[len(s.hits)-len(rest):])
+}
+
+// noteTerms finds the terms of hits that describe didn't see. It needs every slot to be free.
+func (s *Searcher) noteTerms(hits []Hit) {
+	for i := range hits {
+		s.slots[hits[i].Record] = int32(i + 1)
+	}
+	for i := range s.columns {
+		s.postings = s.Index.Keywords.Among(s.postings, s.columns[i].term, s.slots, len(hits))
+		for _, posting := range s.postings {
+			hits[s.slots[posting.Record]-1].terms |= 1 << i
+		}
+	}
+	for i := range hits {
+		s.slots[hits[i].Record] = 0
 	}
 }

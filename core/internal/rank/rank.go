@@ -84,11 +84,11 @@ func (s *Searcher) Rank(p *Plan, k int) []Hit {
 	s.gather(p)
 	s.describe(p)
 	s.choose(p, k)
-	if len(s.hits) < k {
-		s.appendRest(k)
-	}
 	for i := range s.pool {
 		s.slots[s.pool[i].Record] = 0
+	}
+	if len(s.hits) < k {
+		s.appendRest(k)
 	}
 	return s.hits
 }
