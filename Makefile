@@ -9,6 +9,7 @@ WORKER_GO := $(subst wasip1,js,$(WASM_GO))
 # Inlining everywhere would add 0.2 MB to the gzipped module, so only the packages of inner loops get it.
 INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,align embed keyword num rank section tensor text vector) \
 	runtime internal/runtime/... internal/abi internal/bytealg math math/bits encoding/binary unicode/utf8 github.com/cespare/xxhash/v2
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 WAZERO = $(abspath .cache/bin/wazero)
 LINTER := .cache/bin/golangci-lint
 MODULE := wasm/toolsift.wasm
@@ -25,7 +26,7 @@ SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent
-.PHONY: worker worker-bundle dev deploy test-edge stress bench-edge
+.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
@@ -33,6 +34,15 @@ help: ## List these targets
 
 build: ## Build the command into bin/
 	go build -o bin/ ./cmd/toolsift
+
+release: ## Build the command for each platform into bin/release, with checksums
+	@rm -rf bin/release
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags='-s -w' -o bin/release/$$platform/ ./cmd/toolsift || exit; \
+		cp LICENSE core/fastmodel/NOTICE bin/release/$$platform/ && tar -czf bin/release/toolsift-$$platform.tar.gz -C bin/release/$$platform . || exit; \
+		rm -r bin/release/$$platform; \
+	done
+	cd bin/release && shasum -a 256 *.tar.gz > SHA256SUMS
 
 module: fresh-module ## Build the committed WebAssembly module
 	cp .cache/module.wasm $(MODULE)
@@ -111,13 +121,14 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./wasm/guest
 	GOOS=js GOARCH=wasm $(LINTER) run ./edge/worker
+	cd build/bench/native && go mod tidy -diff && $(abspath $(LINTER)) run ./...
 	cd build && ../.cache/lint/bin/ruff check --no-cache . && ../.cache/lint/bin/ruff format --no-cache --check .
 	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-growth bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
@@ -145,6 +156,11 @@ bench-speed: $(NODE_READY) build
 	$(BENCH) encoder-speed.ts
 	$(BENCH) scale.ts
 
+bench-growth: $(NODE_READY)
+	cd build/bench/native && go build -o $(abspath .cache/bin/native) .
+	cc -shared -fPIC -o .cache/bin/libllama_go.so build/bench/native/placeholder/llama.c
+	$(BENCH) growth.ts
+
 bench-browser: $(NODE_READY) web
 	$(BENCH) browser.ts
 
@@ -157,7 +173,7 @@ stress: build worker-bundle ## Run the service's stress tests at their full size
 # Each Fuzz test in turn, for FUZZTIME. What it finds goes in testdata/fuzz, which make test then runs.
 fuzz: ## Fuzz each parser for five minutes
 	grep -r --include='*_test.go' -o '^func $(or $(FUZZ),Fuzz)\w*' core edge/internal internal | sed 's|/[^/]*:func | |' | \
-		xargs -L1 sh -c 'go test -run NONE -fuzz $$1 -fuzztime $(or $(FUZZTIME),5m) -fuzzminimizetime 3s ./$$0'
+		xargs -L1 sh -c 'go test -run NONE -fuzz $$1 -fuzztime $(or $(FUZZTIME),5m) -fuzzminimizetime 10x ./$$0'
 
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
 	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md

@@ -5,11 +5,10 @@ import { launch } from "../../web/scripts/chromium.ts";
 import { filesIn, SITE, serve } from "../../web/scripts/site.ts";
 import { inRepository } from "./command.ts";
 import { examplesOf, speedTools } from "./data.ts";
-import { fastModel, Guest } from "./guest.ts";
 import type { Inputs } from "./page.ts";
-import { rowOf } from "./peers.ts";
 import { median } from "./race.ts";
 import { publish, table } from "./report.ts";
+import { embed, withVectors } from "./vectors.ts";
 
 const QUERIES = 200;
 const LOADS = 5;
@@ -68,18 +67,11 @@ publish(
   ),
 );
 
-const guest = await Guest.start();
-const model = guest.open("openModel", {}, fastModel);
 const tools = speedTools();
 const queries = examplesOf("toolbench", "test")
   .slice(0, QUERIES)
   .map(({ query }) => query);
-const texts = [...tools.map(rowOf).map((row) => `${row.name} ${row.description}`), ...queries];
-const inputs: Inputs = {
-  tools,
-  queries,
-  vectors: texts.map((text) => guest.do("embed", { model, text })),
-};
+const inputs: Inputs = { tools, rows: withVectors(tools), queries, vectors: queries.map(embed) };
 const bundle = buildSync({
   entryPoints: ["page.ts"],
   bundle: true,

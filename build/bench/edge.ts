@@ -6,7 +6,6 @@ import { buildSync } from "esbuild";
 import { otherWorker, TOKEN, workerd } from "../../edge/test/hosts.js";
 import { built, scratch, toolsift, written } from "./command.ts";
 import { examplesOf, speedTools } from "./data.ts";
-import { rowOf } from "./peers.ts";
 import { median, race } from "./race.ts";
 import { megabytes, publish, table } from "./report.ts";
 import { embed, withVectors } from "./vectors.ts";
@@ -50,7 +49,7 @@ async function speed(): Promise<string> {
     format: "esm",
   });
   const theirs = await otherWorker(bundle.outputFiles[0]?.text);
-  await send(theirs.url, "PUT", JSON.stringify(withVectors(speedTools().map(rowOf))));
+  await send(theirs.url, "PUT", JSON.stringify(withVectors(speedTools())));
   const requests = queries.map((query) => JSON.stringify({ query, vector: embed(query) }));
   const warm = await race(
     queries.length,

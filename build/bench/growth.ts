@@ -49,7 +49,9 @@ async function inModule(records: string, file: Uint8Array): Promise<Costs> {
   const index = guest.open("open", { model }, file);
   const all = await timed(() => examples.map(({ query }) => guest.do("search", { index, query })));
   const [buildPeak, searchPeak] = [builder.memoryBytes, guest.memoryBytes];
-  const open = await timed(() => guest.do("close", { handle: guest.open("open", { model }, file) }));
+  const open = await timed(() =>
+    guest.do("close", { handle: guest.open("open", { model }, file) }),
+  );
   return { build, buildPeak, open, search: all / examples.length, searchPeak };
 }
 
@@ -61,22 +63,57 @@ const cells = (costs: Costs): string[] => [
   megabytes(costs.searchPeak),
 ];
 
-const rows: Record<"module" | "native" | "exact", string[][]> = { module: [], native: [], exact: [] };
+const rows: Record<"module" | "native" | "exact", string[][]> = {
+  module: [],
+  native: [],
+  exact: [],
+};
 await inModule(recordsFile(1000), readFileSync(inRepository("core/testdata/v1/tools.sift"))); // warms V8
 for (const count of [1000, 10_000, 100_000, 1_000_000]) {
-  const [records, index, label] = [recordsFile(count), scratch("growth.sift"), count.toLocaleString("en")];
-  const costs = { ...native<Costs>("build", records, index), ...native<Costs>("search", index, queries) };
+  const [records, index, label] = [
+    recordsFile(count),
+    scratch("growth.sift"),
+    count.toLocaleString("en"),
+  ];
+  const costs = {
+    ...native<Costs>("build", records, index),
+    ...native<Costs>("search", index, queries),
+  };
   const sizes = [label, megabytes(statSync(index).size)];
-  rows.native.push(["Native", ...sizes, ...cells(costs)]);
+  rows.native.push(["Native", ...sizes, ...cells(costs), ""]);
   if (count <= 100_000) {
-    rows.module.push(["Module", ...sizes, ...cells(await inModule(records, readFileSync(index)))]);
+    const inNode = cells(await inModule(records, readFileSync(index)));
+    rows.module.push(["Module", ...sizes, ...inNode, duration(native("wazero", index, queries))]);
   }
   if (count === 10_000 || count === 100_000) {
-    const { recall, ours, theirs } = native<Record<"recall" | "ours" | "theirs", number>>("exact", records, queries);
-    rows.exact.push([label, `**${recall.toFixed(1)}%**`, duration(ours), duration(theirs), `**${(theirs / ours).toFixed(1)}×**`]);
+    const { recall, ours, theirs } = native<Record<"recall" | "ours" | "theirs", number>>(
+      "exact",
+      records,
+      queries,
+    );
+    rows.exact.push([
+      label,
+      `**${recall.toFixed(1)}%**`,
+      duration(ours),
+      duration(theirs),
+      `**${(theirs / ours).toFixed(1)}×**`,
+    ]);
   }
   for (const path of [records, index]) rmSync(path);
 }
-const header = ["Host", "Records", "File", "Building", "Its peak", "Opening", "A search", "Their peak"];
+const header = [
+  "Host",
+  "Records",
+  "File",
+  "Building",
+  "Its peak",
+  "Opening",
+  "A search",
+  "Their peak",
+  "A search in wazero",
+];
 publish("growth", table(header, [...rows.module, ...rows.native]));
-publish("exact", table(["Vectors", "Recall of its top 10", "Toolsift", "kelindar/search", "Ratio"], rows.exact));
+publish(
+  "exact",
+  table(["Vectors", "Recall of its top 10", "Toolsift", "kelindar/search", "Ratio"], rows.exact),
+);

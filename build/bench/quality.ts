@@ -11,7 +11,9 @@ import {
 } from "./data.ts";
 import { fastModel, Guest } from "./guest.ts";
 import { mean, publish, table, withMean } from "./report.ts";
+import { type Finder, finders } from "./rivals.ts";
 
+const K = 5;
 const guest = await Guest.start();
 const fast = guest.open("openModel", {}, fastModel);
 
@@ -24,30 +26,43 @@ function evaluate(index: number, rows: Example[], mode?: string): Evaluation {
   return guest.do("evaluate", { index, examples, mode });
 }
 
-/** nDCG@5 of BM25, MiniSearch and Orama, from the table that comes with the data. */
-function baselines(set: string): number[] {
+/** nDCG@5 of BM25, from the table that comes with the data. */
+function bm25(set: string): number {
   const lines = readFileSync(dataFile("README.md"), "utf8").split("\n");
-  const cells = lines.find((line) => line.startsWith(`| ${set} |`))?.split("|") ?? [];
-  return [3, 5, 6].map((column) => Number(cells[column]));
+  return Number(lines.find((line) => line.startsWith(`| ${set} |`))?.split("|")[3]);
+}
+
+async function ndcgOf(find: Finder, examples: Example[]): Promise<number> {
+  const dcg = (ids: string[], gold: string[]): number =>
+    ids.slice(0, K).reduce((sum, id, at) => sum + Number(gold.includes(id)) / Math.log2(at + 2), 0);
+  const scores: number[] = [];
+  for (const { query, gold } of examples) {
+    scores.push((100 * dcg(await find(query), gold)) / dcg([...new Set(gold)], gold));
+  }
+  return mean(scores);
 }
 
 const onTopic: number[] = [];
-const rows = TOOL_SETS.map((set): [string, ...number[]] => {
+const rows: [string, ...number[]][] = [];
+let peers: Record<string, Finder> = {};
+for (const set of TOOL_SETS) {
   const index = build(toolsFile(set), fast);
   const examples = examplesOf(set, "test");
   const { metrics, noMatch } = evaluate(index, examples);
   const keywords = evaluate(index, examples, "keyword").metrics[0].ndcg;
   onTopic.push(noMatch);
+  peers = await finders(readLines(toolsFile(set)), K);
+  const theirs = [bm25(set)];
+  for (const find of Object.values(peers)) theirs.push(await ndcgOf(find, examples));
   const [at5, at10] = metrics;
-  return [set, at5.ndcg, keywords, ...baselines(set), at5.sufficiency, at10.sufficiency];
-});
+  rows.push([set, at5.ndcg, keywords, ...theirs, at5.sufficiency, at10.sufficiency]);
+}
 const header = [
   "Set",
   "**Toolsift**",
   "Keywords only",
   "BM25",
-  "MiniSearch",
-  "Orama",
+  ...Object.keys(peers),
   "S@5",
   "S@10",
 ];

@@ -14,7 +14,7 @@ const idsOf = (hits: { id: string }[]): string[] => hits.map((hit) => hit.id);
 
 /** One text for each tool, name first, since FlexSearch scores by position and doesn't rank across fields. */
 export function flexSearch(rows: Row[], k: number): Finder {
-  const index = new Index({ encoder: new Encoder(Charset.Normalize, English) });
+  const index = new Index({ encoder: new Encoder(Charset.Normalize).assign(English) });
   for (const [i, row] of rows.entries()) {
     index.add(i, `${row.name} ${row.description} ${row.parameters}`);
   }
@@ -41,14 +41,17 @@ export function aiSdkSearch(rows: Row[], k: number): Finder {
   };
 }
 
-/** The peers of the quality table. Orama's default threshold of 0.8 would leave out nearly every vector. */
+/** Orama's best threshold on the train splits. Its default of 0.8 leaves out nearly every vector. */
+export const SIMILARITY = 0.2;
+
+/** The peers of the quality table. */
 export async function finders(tools: Tool[], k: number): Promise<Record<string, Finder>> {
   const rows = tools.map(rowOf);
   const orama = await buildOrama(withVectors(tools), DIMS);
   const miniSearch = buildMiniSearch(rows);
   return {
     "Orama hybrid": async (query) =>
-      idsOf((await oramaHybrid(orama, query, embed(query), k, 0)).hits),
+      idsOf((await oramaHybrid(orama, query, embed(query), k, SIMILARITY)).hits),
     "Orama full-text": async (term) =>
       idsOf((await search(orama, { term, boost: BOOST, limit: k })).hits),
     MiniSearch: (query) => idsOf(miniSearch.search(query).slice(0, k)),

@@ -7,6 +7,7 @@ import { fastModel, Guest, moduleBytes } from "./guest.ts";
 import { buildMiniSearch, buildOrama, oramaHybrid, rowOf } from "./peers.ts";
 import { race } from "./race.ts";
 import { megabytes, publish, table } from "./report.ts";
+import { aiSdkSearch, flexSearch, SIMILARITY } from "./rivals.ts";
 import { DIMS, embed, withVectors } from "./vectors.ts";
 
 const K = 5;
@@ -31,15 +32,39 @@ async function open(): Promise<{ guest: Guest; index: number }> {
 
 const rows = tools.map(rowOf);
 const vectors = new Map(queries.map((query) => [query, embed(query)]));
-const embedded = withVectors(rows);
+const embedded = withVectors(tools);
 const orama = await buildOrama(embedded, DIMS);
 const miniSearch = buildMiniSearch(rows);
 const saved = (await persist(orama, "json")) as string;
 const { guest, index } = await open();
 
-const eachQuery = (run: (query: string) => unknown) => async (): Promise<void> => {
-  for (const query of queries) await run(query);
-};
+interface Contest {
+  job: string;
+  peer: string;
+  count: number;
+  ours: () => unknown;
+  theirs: () => unknown;
+}
+
+/** A slow peer races on every `step`th query. */
+function searching(
+  mode: "Hybrid" | "Keyword",
+  peer: string,
+  run: (query: string) => unknown,
+  step = 1,
+): Contest {
+  const some = queries.filter((_, at) => at % step === 0);
+  const each = (search: (query: string) => unknown) => async (): Promise<void> => {
+    for (const query of some) await search(query);
+  };
+  const ours = each((query) =>
+    guest.do("search", { index, query, k: K, mode: mode.toLowerCase() }),
+  );
+  return { job: `${mode} search`, peer, count: some.length, ours, theirs: each(run) };
+}
+
+const hybrid = (similarity?: number) => (term: string) =>
+  oramaHybrid(orama, term, vectors.get(term) ?? [], K, similarity);
 
 // Aligning has its own instance, so that it doesn't count in the memory of searching.
 const learner = await open();
@@ -47,21 +72,12 @@ const examples = examplesOf("toolbench", "train")
   .slice(0, 10)
   .map(({ query, gold }) => ({ query, gold }));
 
-const contests = [
-  {
-    job: "Hybrid search",
-    peer: "Orama hybrid",
-    count: queries.length,
-    ours: eachQuery((query) => guest.do("search", { index, query, k: K })),
-    theirs: eachQuery((term) => oramaHybrid(orama, term, vectors.get(term) ?? [], K)),
-  },
-  {
-    job: "Keyword search",
-    peer: "MiniSearch",
-    count: queries.length,
-    ours: eachQuery((query) => guest.do("search", { index, query, k: K, mode: "keyword" })),
-    theirs: eachQuery((query) => miniSearch.search(query).slice(0, K)),
-  },
+const contests: Contest[] = [
+  searching("Hybrid", "Orama hybrid", hybrid()),
+  searching("Hybrid", `Orama hybrid, threshold ${SIMILARITY}`, hybrid(SIMILARITY), 3),
+  searching("Keyword", "MiniSearch", (query) => miniSearch.search(query).slice(0, K)),
+  searching("Keyword", "FlexSearch", flexSearch(rows, K)),
+  searching("Keyword", "AI SDK", aiSdkSearch(rows, K), 10),
   {
     job: "Opening a saved index",
     peer: "Orama restore",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/wasm"
 )
 
 // peakBytes is the most memory that the process has had resident. Unlike getrusage, it leaves out its parent's.
@@ -68,4 +69,35 @@ func openAndSearch(path, queries string) (any, error) {
 	}
 	peak, err := peakBytes()
 	return map[string]float64{"open": times[0], "search": times[1] / float64(len(examples)), "searchPeak": peak}, err
+}
+
+func searchInWazero(path, queries string) (any, error) {
+	examples, err := readQueries(queries)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	ctx := context.Background()
+	runtime, err := wasm.New(ctx, wasm.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer runtime.Close(ctx)
+	index, err := runtime.Open(ctx, data, fastmodel.Model())
+	if err != nil {
+		return nil, err
+	}
+	times, err := inTurns(func() (err error) {
+		for i := 0; i < len(examples) && err == nil; i++ {
+			_, err = index.Search(ctx, examples[i].Query, core.SearchOptions{})
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return times[0] / float64(len(examples)), nil
 }
