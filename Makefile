@@ -26,7 +26,7 @@ SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent
-.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth
+.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
@@ -128,7 +128,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-growth bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
@@ -160,6 +160,9 @@ bench-growth: $(NODE_READY)
 	cd build/bench/native && go build -o $(abspath .cache/bin/native) .
 	cc -shared -fPIC -o .cache/bin/libllama_go.so build/bench/native/placeholder/llama.c
 	$(BENCH) growth.ts
+
+bench-limits: $(NODE_READY) build
+	$(BENCH) limits.ts
 
 bench-browser: $(NODE_READY) web
 	$(BENCH) browser.ts

@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -59,6 +60,8 @@ func AsJSON(label string, data []byte) ([]byte, error) {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return w.out, nil
+		} else if err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+			return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: fmt.Sprintf("the YAML is nested deeper than the limit of %d levels", maxYAMLDepth)}
 		} else if err != nil {
 			failure := &core.Error{Code: core.ErrInvalid, Source: label, Message: "malformed YAML: " + yamlPlace.ReplaceAllString(err.Error(), "")}
 			if place := yamlPlace.FindStringSubmatch(err.Error()); place != nil {

@@ -42,12 +42,17 @@ func build(records, out string) (any, error) {
 	return map[string]float64{"build": took, "buildPeak": peak}, err
 }
 
-func openAndSearch(path, queries string) (any, error) {
-	examples, err := readQueries(queries)
+func readBoth(index, queries string) ([]byte, []core.Example, error) {
+	data, err := os.ReadFile(index)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	data, err := os.ReadFile(path)
+	examples, err := readQueries(queries)
+	return data, examples, err
+}
+
+func openAndSearch(path, queries string) (any, error) {
+	data, examples, err := readBoth(path, queries)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +77,7 @@ func openAndSearch(path, queries string) (any, error) {
 }
 
 func searchInWazero(path, queries string) (any, error) {
-	examples, err := readQueries(queries)
-	if err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(path)
+	data, examples, err := readBoth(path, queries)
 	if err != nil {
 		return nil, err
 	}

@@ -92,6 +92,9 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		testkit.WantError(t, err, fault.Invalid, phrase)
 	}
 	for text, phrase := range map[string]string{
+		strings.Repeat("{}\n", MaxRecords+1):                                         "line 4000001, column 1: there are more records",
+		`{"tools":[` + strings.Repeat("{},", MaxRecords) + "{}]}":                    "more records",
+		strings.Repeat(strings.Repeat("a,", maxTableWidth)+"a\n", 2):                 "line 1: the row has more cells",
 		strings.Repeat("[", 1e6):                                                     "128 levels",
 		`[{"name":"` + strings.Repeat("a", 2000) + `"}]`:                             "1024 bytes",
 		`[{"name":"a","description":"` + strings.Repeat("a", MaxRecordBytes) + `"}]`: "4 MiB",

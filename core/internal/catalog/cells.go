@@ -16,7 +16,12 @@ import (
 
 // asJSON gives the cells their types, and writes each row as an object on the row's own line.
 func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
-	if err := t.split(MaxRecords); err != nil {
+	if strings.Count(t.text, "\n") >= MaxRecords {
+		if err := t.split(MaxRecords, false); err != nil {
+			return "", err
+		}
+	}
+	if err := t.split(MaxRecords, true); err != nil {
 		return "", err
 	}
 	if err := t.takeHeader(c); err != nil {

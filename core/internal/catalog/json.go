@@ -15,6 +15,9 @@ const jsonSpace = " \t\r\n\ufeff\u00a0"
 
 // SplitJSON checks a text of one or more JSON objects or arrays, and returns them with their offsets.
 func SplitJSON(s string) ([]gjson.Result, error) {
+	if at, found := surplusRecord(s); found {
+		return nil, text.Locate(s, at, fault.Limit.Errorf("there are more records than the limit of %d", MaxRecords))
+	}
 	var values []gjson.Result
 	for at := 0; ; {
 		at = len(s) - len(strings.TrimLeft(s[at:], jsonSpace))
@@ -32,9 +35,6 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 		if !gjson.Valid(s[at:end]) {
 			return nil, syntaxError(s, at, end)
 		}
-		if len(values) == MaxRecords {
-			return nil, text.Locate(s, at, fault.Limit.Errorf("there are more records than the limit of %d", MaxRecords))
-		}
 		values = append(values, gjson.Result{Type: gjson.JSON, Raw: s[at:end], Index: at})
 		at = end
 	}
@@ -42,6 +42,29 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 		return nil, fault.Invalid.Errorf("the file is empty")
 	}
 	return values, nil
+}
+
+// surplusRecord finds the value that takes a list past MaxRecords, before memory is spent on those before it.
+func surplusRecord(s string) (at int, found bool) {
+	if len(s) <= len("{}")*MaxRecords {
+		return 0, false
+	}
+	var counts [MaxDepth + 1]int
+	for depth := 0; at < len(s) && depth >= 0 && depth < MaxDepth; at++ {
+		switch s[at] {
+		case '"':
+			at = stringEnd(s, at)
+		case '{', '[':
+			if counts[depth]++; counts[depth] > MaxRecords {
+				return at, true
+			}
+			depth++
+			counts[depth] = 0
+		case '}', ']':
+			depth--
+		}
+	}
+	return 0, false
 }
 
 // IsRecordJSON reports whether s is one JSON object that is safe to pass on as it is.

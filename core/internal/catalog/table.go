@@ -66,7 +66,10 @@ func tableOf(s string) *table {
 	var most int
 	for _, separator := range separators {
 		sample := table{text: text.Clip(s, sampledBytes), separator: separator, lenient: true}
-		_ = sample.split(sampledRows) // it counts the rows before a fault
+		// Any other fault only ends the sample. A table that is too wide is refused when it is read.
+		if err := sample.split(sampledRows, true); errors.Is(err, fault.Limit) && best == nil && len(sample.rows) == 0 {
+			best = &table{text: s, separator: separator}
+		}
 		widths := map[int]int{}
 		for _, r := range sample.rows {
 			width := len(r.cells)
@@ -80,18 +83,19 @@ func tableOf(s string) *table {
 	return best
 }
 
-// split reads up to limit rows that aren't empty.
-func (t *table) split(limit int) error {
+// split reads up to limit rows that aren't empty, and keeps them or only counts them.
+func (t *table) split(limit int, keep bool) error {
 	reader := csv.NewReader(strings.NewReader(t.text))
 	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord, reader.TrimLeadingSpace = t.separator, t.lenient, -1, t.separator != '\t'
-	for t.rows = nil; len(t.rows) < limit; {
+	t.rows = nil
+	for count := 0; count < limit; {
 		cells, err := reader.Read()
 		switch malformed, _ := errors.AsType[*csv.ParseError](err); {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, csv.ErrBareQuote):
 			t.lenient = true
-			return t.split(limit)
+			return t.split(limit, keep)
 		case malformed != nil:
 			return fault.OnLine(malformed.StartLine, fault.Invalid.Errorf("a quoted cell of this row doesn't end where it should; is the file truncated, or a quote not doubled?"))
 		case err != nil:
@@ -104,7 +108,9 @@ func (t *table) split(limit int) error {
 		if r := (row{line, cells}); len(cells) > maxTableWidth {
 			return fault.OnLine(line, fault.Limit.Errorf("the row has more cells than the limit of %d", maxTableWidth))
 		} else if r.filled() > 0 {
-			t.rows = append(t.rows, r)
+			if count++; keep {
+				t.rows = append(t.rows, r)
+			}
 		}
 	}
 	return fault.Limit.Errorf("there are more rows than the limit of %d", limit)
