@@ -144,6 +144,53 @@ func TestSwaggerParameters(t *testing.T) {
 	})
 }
 
+func TestContentTypes(t *testing.T) {
+	const form, body = `"parameters":[{"name":"a","in":"formData"}]`, `"parameters":[{"name":"a","in":"body"}]`
+	for operation, want := range map[string]string{
+		body: "application/json", `"consumes":["text/csv"],` + body: "text/csv", `"consumes":[],` + body: "", `"summary":"No body"`: "",
+		form: "application/x-www-form-urlencoded", `"consumes":["multipart/form-data"],` + form: "multipart/form-data",
+		`"parameters":[{"name":"a","in":"formData","type":"file"}]`:                          "multipart/form-data",
+		`"requestBody":{"content":{"application/json-patch+json":{},"application/json":{}}}`: "application/json",
+	} {
+		c := read(`{"swagger":"2.0","consumes":["text/xml","application/json"],"paths":{"/a":{"post":{` + operation + `}}}}`)
+		if got := gjson.Get(c.Records[0].JSON, "contentType").Str; got != want {
+			t.Errorf("%s gave %q", operation, got)
+		}
+	}
+}
+
+func TestWhatStandsBesideAReferenceIsKept(t *testing.T) {
+	c := read(`{"openapi":"3.1.0","paths":{"/a":{"$ref":"#/item","parameters":[{"$ref":"#/p","description":"new"}],
+		"put":{"requestBody":{"content":{"application/json":{"schema":{"$ref":"#/s","properties":{"b":{}},"required":["b"]}}}}}}},
+		"item":{"get":{},"put":{}},"p":{"name":"q","in":"query","description":"old","content":{"text/plain":{}}},
+		"s":{"properties":{"a":{}},"required":["a"]}}`)
+	if len(c.Records) != 2 {
+		t.Fatalf("got %+v", c.Records)
+	}
+	wantJSON(t, c.Records[0], map[string]string{"in": `{"q":"query","a":"body","b":"body"}`, "inputSchema.required": `["a","b"]`})
+	wantJSON(t, c.Records[1], map[string]string{"id": `"GET /a"`, "inputSchema.properties.q": `{"description":"new"}`})
+}
+
+func TestOlderKeywordsBecomeJSONSchema(t *testing.T) {
+	for schema, want := range map[string]string{
+		`{"type":"string","nullable":true}`:                                          `{"type":["string","null"]}`,
+		`{"type":"string","nullable":false,"required":true,"examples":{}}`:           `{"type":"string"}`,
+		`{"minimum":0,"exclusiveMinimum":true,"maximum":9,"exclusiveMaximum":false}`: `{"exclusiveMinimum":0,"maximum":9}`,
+		`{"exclusiveMaximum":9,"properties":{"nullable":{}}}`:                        `{"exclusiveMaximum":9,"properties":{"nullable":{}}}`,
+	} {
+		c := read(`{"openapi":"3.0.3","paths":{"/a":{"get":{"parameters":[{"name":"q","in":"query","schema":` + schema + `}]}}}}`)
+		wantJSON(t, c.Records[0], map[string]string{"inputSchema.properties.q": want})
+	}
+}
+
+func TestBuiltInToolsAreLeftOut(t *testing.T) {
+	c := read(`[{"type":"tool_search","execution":"client","parameters":{}},{"type":"web_search_20250305","name":"web_search","max_uses":3},
+		{"type":"apply_patch"},{"type":"namespace","name":"crm","tools":[{"type":"custom","name":"a"}]}]`)
+	if len(c.Records) != 1 || c.Records[0].ID != "crm.a" || len(c.Warnings) != 3 {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestReferenceBlowUpIsBounded(t *testing.T) {
 	spec := func(operations int) []byte {
 		var schemas, paths []string

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (r *resolver) inputOf(op operation) (*input, error) {
 	for r.maxRefs = maxRefDepth; ; r.maxRefs /= 2 {
 		r.inlined = 0
 		in := &input{taken: text.Set{}}
-		body := r.follow(op.spec.Get("requestBody"))
+		body := r.followDescribed(op.spec.Get("requestBody"))
 		for _, parameter := range parameters {
 			if parameter.Get("in").Str == "body" {
 				body = parameter
@@ -59,6 +60,7 @@ func (r *resolver) inputOf(op operation) (*input, error) {
 		if body.IsObject() {
 			r.addBody(in, body)
 		}
+		in.contentType = cmp.Or(in.contentType, r.consumed(op, parameters))
 		if err := r.spend(r.inlined); err != nil || r.inlined <= maxInlinedBytes {
 			return in, err
 		}
@@ -72,7 +74,7 @@ func (r *resolver) parametersOf(op operation) ([]gjson.Result, error) {
 	places := map[[2]string]int{}
 	for _, holder := range []gjson.Result{op.item, op.spec} {
 		for _, listed := range elements(holder.Get("parameters")) {
-			parameter := r.follow(listed)
+			parameter := r.followDescribed(listed)
 			if !parameter.Exists() {
 				continue
 			}
@@ -97,7 +99,7 @@ var (
 	// OpenAPI says that header parameters of these names are ignored.
 	reservedHeaders = text.SetOf("accept content-type authorization")
 	// Swagger puts a parameter's schema keywords beside these.
-	parameterKeys = text.SetOf("name in required description allowEmptyValue collectionFormat style explode")
+	parameterKeys = text.SetOf("name in required description allowEmptyValue collectionFormat style explode content")
 )
 
 func (r *resolver) addParameter(in *input, parameter gjson.Result) {
@@ -166,6 +168,15 @@ func (f *bodyFields) collect(schema gjson.Result) bool {
 		f.required[name.Str] = true
 	}
 	return !schema.Get("oneOf").Exists() && !schema.Get("anyOf").Exists()
+}
+
+// followDescribed follows a reference, whose own description replaces that of its target.
+func (r *resolver) followDescribed(value gjson.Result) gjson.Result {
+	target := r.follow(value)
+	if target.IsObject() && value.Get("$ref").Exists() {
+		return gjson.Parse(described(target.Raw, value))
+	}
+	return target
 }
 
 // described gives a schema the description of what holds it.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -53,7 +54,7 @@ func (c *Catalog) readOpenAPI(document gjson.Result) error {
 		if item.Type != gjson.Null && !item.IsObject() {
 			return c.errorAt(item, fault.Invalid, "the path %.100q must be an object", path.Str)
 		}
-		for _, op := range operationsOf(path.Str, refs.follow(item)) {
+		for _, op := range refs.operationsOf(path.Str, item) {
 			if err := c.addOperation(op, refs); err != nil {
 				return err
 			}
@@ -62,14 +63,28 @@ func (c *Catalog) readOpenAPI(document gjson.Result) error {
 	return nil
 }
 
-func operationsOf(path string, item gjson.Result) (operations []operation) {
-	for key, spec := range members(item) {
-		if methods[strings.ToLower(key.Str)] {
-			operations = append(operations, operation{strings.ToUpper(key.Str), path, item, spec})
-		}
+// operationsOf reads a path item, whose own fields add to those of its $ref, and win over them.
+func (r *resolver) operationsOf(path string, own gjson.Result) (operations []operation) {
+	item, parts := own, []gjson.Result{own}
+	if own.Get("$ref").Exists() {
+		shared := r.follow(own)
+		item, parts = gjson.Parse(overlay(shared.Raw, own.Raw)), append(parts, shared)
 	}
-	for method, spec := range members(item.Get("additionalOperations")) {
-		operations = append(operations, operation{method.Str, path, item, spec})
+	for _, part := range parts {
+		earlier := text.Set{}
+		for _, op := range operations {
+			earlier[op.method] = true
+		}
+		for key, spec := range members(part) {
+			if methods[strings.ToLower(key.Str)] && !earlier[strings.ToUpper(key.Str)] {
+				operations = append(operations, operation{strings.ToUpper(key.Str), path, item, spec})
+			}
+		}
+		for method, spec := range members(part.Get("additionalOperations")) {
+			if !earlier[method.Str] {
+				operations = append(operations, operation{method.Str, path, item, spec})
+			}
+		}
 	}
 	return operations
 }
@@ -149,9 +164,38 @@ func (r *resolver) outputsOf(op operation) []string {
 func (r *resolver) schemaOf(holder gjson.Result) (contentType string, schema gjson.Result) {
 	schema = holder.Get("schema")
 	for key, media := range members(holder.Get("content")) {
-		if contentType == "" || strings.Contains(key.Str, "json") && !strings.Contains(contentType, "json") {
+		if isBetter(key.Str, contentType) {
 			contentType, schema = key.Str, r.follow(media).Get("schema")
 		}
 	}
 	return contentType, schema
+}
+
+// isBetter prefers plain JSON to the likes of JSON Patch, and those to anything else.
+func isBetter(contentType, than string) bool {
+	return than == "" || contentType == "application/json" || strings.Contains(contentType, "json") && !strings.Contains(than, "json")
+}
+
+// consumed returns the content type of a Swagger operation, which is apart from its body or form.
+func (r *resolver) consumed(op operation, parameters []gjson.Result) (contentType string) {
+	has := func(key, value string) bool {
+		return slices.ContainsFunc(parameters, func(p gjson.Result) bool { return p.Get(key).Str == value })
+	}
+	listed, isForm := op.spec.Get("consumes"), has("in", "formData")
+	if !listed.Exists() {
+		listed = r.consumes
+	}
+	switch {
+	case isForm && (has("type", "file") || strings.Contains(listed.Raw, "multipart") && !strings.Contains(listed.Raw, "urlencoded")):
+		return "multipart/form-data"
+	case isForm:
+		return "application/x-www-form-urlencoded"
+	case has("in", "body"):
+		for _, offered := range elements(listed) {
+			if isBetter(offered.Str, contentType) {
+				contentType = offered.Str
+			}
+		}
+	}
+	return contentType
 }

@@ -59,7 +59,7 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 	tools := 0
 	for _, item := range items {
 		head := headOf(item)
-		if head.dialect != "" && head.name.Exists() {
+		if head.name.Exists() && (head.dialect != "" || head.kind == "namespace" && item.Get("tools").IsArray()) {
 			return Tool
 		}
 		hasBody, plain := false, true
@@ -135,6 +135,16 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 	}
 }
 
+// isBuiltIn tells a tool that only its provider can define. OpenAI's have no name, and Anthropic's
+// have a type that ends in a date.
+func (h *head) isBuiltIn() bool {
+	if !h.name.Exists() {
+		return h.kind == "tool_search" || h.kind != "" && h.kind != "function" && h.dialect == ""
+	}
+	stem := strings.TrimRight(h.kind, "0123456789")
+	return h.dialect == "" && !h.description.Exists() && strings.HasSuffix(stem, "_") && len(h.kind)-len(stem) == len("20060102")
+}
+
 func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 	h := headOf(item)
 	switch {
@@ -145,8 +155,8 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 			}
 		}
 		return nil
-	case !h.name.Exists() && h.kind != "" && h.kind != "function" && h.dialect == "":
-		c.warn("the provider's built-in tool %q has no name and is left out", h.kind)
+	case h.isBuiltIn():
+		c.warn("the provider's built-in tool %q is left out", h.kind)
 		return nil
 	case strings.TrimSpace(h.name.Str) == "":
 		return c.errorAt(item, fault.Invalid, `a tool needs a "name" that is a string and not empty`)

@@ -24,6 +24,7 @@ const (
 type resolver struct {
 	catalog  *Catalog
 	root     gjson.Result
+	consumes gjson.Result
 	children map[int]map[string]gjson.Result // by the parent's offset; gjson would rescan it each time
 	budget   int64
 
@@ -33,7 +34,10 @@ type resolver struct {
 }
 
 func newResolver(c *Catalog, root gjson.Result) *resolver {
-	return &resolver{catalog: c, root: root, children: map[int]map[string]gjson.Result{}, budget: baseBudget + budgetFactor*int64(len(compact(root.Raw)))}
+	return &resolver{
+		catalog: c, root: root, consumes: root.Get("consumes"), children: map[int]map[string]gjson.Result{},
+		budget: baseBudget + budgetFactor*int64(len(compact(root.Raw))),
+	}
 }
 
 func (r *resolver) spend(bytes int) error {
@@ -141,7 +145,7 @@ func (r *resolver) expand(schema gjson.Result, level int) string {
 			}
 			out.raw(key.Str, named.String())
 		case !strings.HasPrefix(key.Str, "x-"):
-			out.raw(key.Str, value.Raw)
+			out.keyword(schema, key.Str, value)
 		}
 	}
 	if ref == "" || len(r.open) >= r.maxRefs || r.inlined > maxInlinedBytes || slices.Contains(r.open, ref) {
@@ -152,5 +156,29 @@ func (r *resolver) expand(schema gjson.Result, level int) string {
 	r.open = append(r.open, ref)
 	inlined := r.expand(target, level)
 	r.open = r.open[:len(r.open)-1]
-	return overlay(inlined, out.String())
+	beside := out.String()
+	for _, key := range []string{"properties", "required", "allOf"} {
+		// These add to the target's, where a description or a default replaces it.
+		if gjson.Get(beside, key).Exists() && gjson.Get(inlined, key).Exists() {
+			return described(`{"allOf":[`+inlined+","+beside+"]}", schema)
+		}
+	}
+	return overlay(inlined, beside)
+}
+
+// keyword writes one of a schema's keywords as JSON Schema 2020-12 has it, since providers refuse
+// the forms of OpenAPI 3.0 and Swagger.
+func (o *object) keyword(schema gjson.Result, key string, value gjson.Result) {
+	switch {
+	case key == "type" && value.Type == gjson.String && value.Str != "null" && schema.Get("nullable").Type == gjson.True:
+		o.texts(key, []string{value.Str, "null"})
+	case key == "minimum" && schema.Get("exclusiveMinimum").Type == gjson.True:
+		o.raw("exclusiveMinimum", value.Raw)
+	case key == "maximum" && schema.Get("exclusiveMaximum").Type == gjson.True:
+		o.raw("exclusiveMaximum", value.Raw)
+	case key == "nullable", key == "examples" && !value.IsArray():
+	case value.IsBool() && (key == "exclusiveMinimum" || key == "exclusiveMaximum" || key == "required"):
+	default:
+		o.raw(key, value.Raw)
+	}
 }
