@@ -66,16 +66,21 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 		return core.LLMReply{}, err
 	}
 	if response.StatusCode == http.StatusOK {
-		content, calls := gjson.GetBytes(body, "choices.0.message.content"), gjson.GetBytes(body, "choices.0.message.tool_calls").Array()
-		if !content.Exists() && len(calls) == 0 {
+		message := gjson.GetBytes(body, "choices.0.message")
+		if !message.IsObject() {
 			return core.LLMReply{}, errors.New("the LLM's answer is not a chat completion")
 		}
-		thinking := content.Str == "" || strings.Contains(content.Str, "<think>")
+		content := message.Get("content").Str
+		// Some servers send a list of parts, with the model's thinking among them.
+		for _, part := range message.Get(`content.#(type=="text")#.text`).Array() {
+			content += part.Str
+		}
+		thinking := content == "" || strings.Contains(content, "<think>")
 		if thinking && !plain && gjson.GetBytes(body, "choices.0.finish_reason").Str == "length" {
 			return c.attemptPlainly(ctx, chat)
 		}
-		reply := core.LLMReply{Content: content.Str, Tokens: int(gjson.GetBytes(body, "usage.total_tokens").Int())}
-		for _, made := range calls {
+		reply := core.LLMReply{Content: content, Tokens: int(gjson.GetBytes(body, "usage.total_tokens").Int())}
+		for _, made := range message.Get("tool_calls").Array() {
 			call := core.ToolCall{ID: made.Get("id").Str, Type: "function"}
 			// Some servers send the arguments as an object, not as its text.
 			call.Function.Name, call.Function.Arguments = made.Get("function.name").Str, made.Get("function.arguments").String()

@@ -96,10 +96,19 @@ func TestReasoningModelsGetNoCapOnTokens(t *testing.T) {
 	for _, first := range []http.HandlerFunc{
 		answer(400, "", `{"error":{"message":"Unsupported parameter: max_tokens"}}`),
 		answer(200, "", `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`),
+		answer(200, "", `{"choices":[{"message":{"role":"assistant"},"finish_reason":"length"}]}`),
 	} {
 		client, _ := standIn(t, first, echo)
 		if reply := testkit.Must(client.Chat(t.Context(), chat)); !strings.Contains(reply.Content, "messages") || strings.Contains(reply.Content, "max_tokens") {
 			t.Errorf("got %s", reply.Content)
 		}
+	}
+}
+
+func TestContentInPartsIsJoined(t *testing.T) {
+	client, _ := standIn(t, answer(200, "", `{"choices":[{"message":{"tool_calls":null,
+		"content":[{"type":"text","text":"a"},{"type":"thinking","thinking":[{"type":"text","text":"hm"}]},{"type":"text","text":"b"}]}}]}`))
+	if reply := testkit.Must(client.Chat(t.Context(), chat)); reply.Content != "ab" || reply.ToolCalls != nil {
+		t.Errorf("got %+v", reply)
 	}
 }

@@ -81,6 +81,12 @@ async function post(
   }
 }
 
+// Some servers send a list of parts, with the model's thinking among them.
+const textOf = (content?: string | JsonObject[] | null): string =>
+  Array.isArray(content)
+    ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
+    : (content ?? "");
+
 /** An LLM over Chat Completions, with time-outs and retries that honour Retry-After. */
 export function chatEndpoint(endpoint: Endpoint): LLM {
   const url = addressOf(endpoint, "/chat/completions");
@@ -97,10 +103,11 @@ export function chatEndpoint(endpoint: Endpoint): LLM {
       const reply = await post(endpoint, url, { messages, tools, ...bounds }, context.signal);
       const { message, finish_reason: end } = reply.choices?.[0] ?? {};
       if (!message) throw fail("endpoint", "the endpoint's answer is not a chat completion");
-      const thinking = !message.content || message.content.includes("<think>");
+      const content = textOf(message.content);
+      const thinking = !content || content.includes("<think>");
       if (!bounds || !thinking || end !== "length") {
         const tokens = reply.usage?.total_tokens;
-        return { content: message.content, toolCalls: message.tool_calls ?? undefined, tokens };
+        return { content, toolCalls: message.tool_calls ?? undefined, tokens };
       }
     } catch (error) {
       const refused = /answered 400: .*(max_tokens|temperature)/s.test(messageOf(error));

@@ -10,12 +10,12 @@ import { ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { generateText, jsonSchema, stepCountIs, toolSearch } from "ai";
 import OpenAI from "openai";
-import { build } from "toolsift";
+import { build, chatEndpoint } from "toolsift";
 import { rankTools } from "toolsift/ai";
 import { anthropicSearch } from "toolsift/anthropic";
 import { followMcp } from "toolsift/mcp";
 import { chatSearch, responsesSearch } from "toolsift/openai";
-import { definitionOf } from "toolsift/tools";
+import { definitionOf, safeDefinitions } from "toolsift/tools";
 import { calling, saying, standIn, tool, until, workplace } from "./helpers.js";
 
 const namesIn = async (index) => (await index.list()).map(({ name }) => name);
@@ -247,4 +247,61 @@ test("parameters of any shape become an object's schema", () => {
     assert.deepEqual(propertiesOf(parameters), to);
   }
   assert.deepEqual(propertiesOf("to, subject"), {});
+});
+
+const sent = (inputSchema) =>
+  safeDefinitions([{ name: "t", record: { inputSchema } }])[0].inputSchema;
+
+test("a choice or a reference at the top becomes one object", () => {
+  const branch = (kind, key) => ({
+    properties: { kind: { const: kind }, [key]: {} },
+    required: ["kind", key],
+  });
+  const $defs = { b: { ...branch("b", "y"), allOf: [{ $ref: "#/$defs/b" }] } };
+  assert.deepEqual(sent({ oneOf: [branch("a", "x"), { $ref: "#/$defs/b" }], not: {}, $defs }), {
+    type: "object",
+    properties: { kind: { anyOf: [{ const: "a" }, { const: "b" }] }, x: {}, y: {} },
+    required: ["kind"],
+    $defs,
+  });
+  assert.deepEqual(sent({ $ref: "#/$defs/b", $defs }).required, ["kind", "y"]);
+});
+
+test("schemas lose the forms that providers refuse", () => {
+  for (const [given, want] of [
+    [{ type: ["array", "null"] }, { type: ["array", "null"], items: {} }],
+    [{ items: [{ type: "number" }] }, { prefixItems: [{ type: "number" }], items: {} }],
+    [
+      { minimum: 0, exclusiveMinimum: true, exclusiveMaximum: false, required: true },
+      { minimum: 0, exclusiveMinimum: 0 },
+    ],
+    [{ default: { type: "array" } }, { default: { type: "array" } }],
+  ]) {
+    assert.deepEqual(sent({ properties: { required: given } }).properties, { required: want });
+  }
+  const empty = { type: "object", properties: {} };
+  assert.deepEqual(sent({ ...empty, properties: null, required: null }), empty);
+});
+
+test("Anthropic: parameters get names that it takes, and map back", async () => {
+  const properties = { "filter[id]": {}, $top: {}, top: {} };
+  const inputSchema = { properties, required: ["$top"] };
+  const sift = anthropicSearch(await build([{ ...tool("list_pets", "List pets"), inputSchema }]));
+  await sift.load({ query: "list pets" });
+  const schema = sift.tools[1].input_schema;
+  assert.deepEqual(Object.keys(schema.properties), ["filter_id", "top_2", "top"]);
+  assert.deepEqual(schema.required, ["top_2"]);
+  const input = { filter_id: 1, top_2: 2, top: 3 };
+  assert.deepEqual(sift.inputOf({ name: "list_pets", input }), {
+    "filter[id]": 1,
+    $top: 2,
+    top: 3,
+  });
+});
+
+test("a chat endpoint joins content that comes in parts", async (t) => {
+  const text = (text) => ({ type: "text", text });
+  const parts = [text("a"), { type: "thinking", thinking: [text("hm")] }, text("b")];
+  const { url } = await standIn(t, saying(parts));
+  assert.equal((await chatEndpoint({ url })({ messages: [] }, {})).content, "ab");
 });

@@ -1,5 +1,5 @@
 import type { Index } from "../search-index.ts";
-import type { ToolDefinition } from "../types.ts";
+import type { JsonObject, ToolDefinition } from "../types.ts";
 import { type LoaderOptions, ToolLoader, whyNone } from "./tools.ts";
 
 export interface AnthropicTool {
@@ -15,15 +15,34 @@ export interface AnthropicResult {
   content: ({ type: "tool_reference"; tool_name: string } | { type: "text"; text: string })[];
 }
 
-export const anthropicTool = ({
-  name,
-  description,
-  inputSchema,
-}: ToolDefinition): AnthropicTool => ({
-  name,
-  description,
-  input_schema: inputSchema,
-});
+const MAX_KEY = 64;
+
+/** Finds other names for the parameters that Anthropic refuses, such as `filter[id]` and `$top`. */
+function aliasesOf({ properties }: JsonObject): Map<string, string> {
+  const taken = new Set(Object.keys(properties ?? {}));
+  const aliases = new Map<string, string>();
+  for (const key of [...taken]) {
+    if (/^[\w.-]+$/.test(key) && key.length <= MAX_KEY) continue;
+    const words = key.match(/[\w.-]+/g) ?? ["parameter"];
+    const stem = words.join("_").slice(0, MAX_KEY - 8);
+    let alias = stem;
+    for (let n = 2; taken.has(alias); n++) alias = `${stem}_${n}`;
+    taken.add(alias);
+    aliases.set(key, alias);
+  }
+  return aliases;
+}
+
+const renamed = (object: object, names: Map<string, string>): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [names.get(key) ?? key, value]));
+
+export function anthropicTool({ name, description, inputSchema }: ToolDefinition): AnthropicTool {
+  const aliases = aliasesOf(inputSchema);
+  if (aliases.size === 0) return { name, description, input_schema: inputSchema };
+  const properties = renamed(inputSchema.properties, aliases);
+  const required = inputSchema.required?.map((key: string) => aliases.get(key) ?? key) ?? [];
+  return { name, description, input_schema: { ...inputSchema, properties, required } };
+}
 
 class AnthropicSearch extends ToolLoader {
   /** Send these with every request. Loaded tools are deferred, so the prompt cache survives. */
@@ -33,6 +52,12 @@ class AnthropicSearch extends ToolLoader {
       defer_loading: true,
     }));
     return [anthropicTool(this.search), ...loaded];
+  }
+
+  /** Gives a call's input under the catalog's own names for its parameters. */
+  inputOf({ name, input }: { name: string; input: unknown }): JsonObject {
+    const aliases = aliasesOf(this.resolve(name)?.definition.inputSchema ?? {});
+    return renamed(input ?? {}, new Map([...aliases].map(([key, alias]) => [alias, key])));
   }
 
   /** Answers the searches in a message's content. Other calls are yours to answer. */

@@ -1,6 +1,7 @@
 // What the providers' adapters share: tools under safe names, loaded once for a conversation.
 import type { Index } from "../search-index.ts";
 import type { JsonObject, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
+import { portable } from "./schemas.ts";
 
 export interface LoadedTool extends StoredRecord {
   /** Its definition, under the name that the model knows. */
@@ -58,7 +59,7 @@ function hashOf(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/** Defines a tool under a name that every provider takes, and that is not yet taken. */
+/** Defines a tool with a schema and a name that every provider takes. The name is not yet taken. */
 function safely(stored: StoredRecord, taken: Set<string>): ToolDefinition {
   const { id, source, name, group } = stored;
   const isFree = (name: string): boolean =>
@@ -69,7 +70,8 @@ function safely(stored: StoredRecord, taken: Set<string>): ToolDefinition {
     chosen = [`${safe(name).slice(0, MAX_NAME - 8)}_${hash}`].find(isFree);
   }
   taken.add(chosen);
-  return { ...definitionOf(stored), name: chosen };
+  const { description, inputSchema } = definitionOf(stored);
+  return { name: chosen, description, inputSchema: portable(inputSchema) };
 }
 
 /** Defines hits for one request, in their order, under names that every provider takes. */
