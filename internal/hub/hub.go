@@ -26,7 +26,11 @@ const (
 	megabyte     = 1_000_000
 )
 
-var modelName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+var (
+	modelName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+	// The hub's RateLimit header has the requests that remain, and the seconds until there are more.
+	usedUp = regexp.MustCompile(`;\s*r=0\s*;\s*t=(\d+)`)
+)
 
 // IsName reports whether s has the form of a hub model's name, owner/model.
 func IsName(s string) bool { return modelName.MatchString(s) }
@@ -126,6 +130,7 @@ func (d *download) request(ctx context.Context) (*http.Response, error) {
 		request.Header.Set("If-Range", d.etag)
 	}
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		d.revision = cmp.Or(d.revision, next.Response.Header.Get("X-Repo-Commit")) // where it leads may not know the commit
 		if next.URL.Host != request.URL.Host {
 			next.Header.Del("Authorization") // large files are on other hosts, which get no token
 		}
@@ -156,6 +161,9 @@ func (d *download) accept(response *http.Response) error {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return fmt.Errorf("the hub answered %s: the name is wrong, or the model needs an HF_TOKEN with access to it", response.Status)
 	default:
+		if wait := usedUp.FindStringSubmatch(response.Header.Get("RateLimit")); wait != nil {
+			response.Header.Set("Retry-After", wait[1])
+		}
 		return retry.ForStatus(response, fmt.Errorf("the hub answered %s", response.Status))
 	}
 	return nil

@@ -68,6 +68,31 @@ func TestAnotherHostGetsNoToken(t *testing.T) {
 	}
 }
 
+func TestARedirectPinsTheCommit(t *testing.T) {
+	client := standIn(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/stored" {
+			_, _ = w.Write([]byte(r.URL.RawQuery))
+			return
+		}
+		w.Header().Set("X-Repo-Commit", "c0ffee")
+		http.Redirect(w, r, "/stored?"+r.URL.Path, http.StatusTemporaryRedirect)
+	})
+	model := client.Model("a/b")
+	testkit.Must(model.Read(t.Context(), "w"))
+	if got := string(testkit.Must(model.Read(t.Context(), "x"))); got != "/a/b/resolve/c0ffee/x" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheRateLimitSaysHowLongToWait(t *testing.T) {
+	client := standIn(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("RateLimit", `"resolvers";r=0;t=240`)
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	_, err := client.Model("a/b").Read(t.Context(), "w")
+	testkit.WantError(t, err, nil, "asks to wait 4m0s")
+}
+
 func TestFailures(t *testing.T) {
 	client := standIn(t, func(w http.ResponseWriter, r *http.Request) {
 		if status, err := strconv.Atoi(r.URL.Path[len(r.URL.Path)-3:]); err == nil {

@@ -112,9 +112,6 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 		Inner: int(either("intermediate_size", "hidden_dim").Int()), Epsilon: float32(cmp.Or(config.Get("layer_norm_eps").Num, 1e-12)),
 		MaxTokens: min(int(config.Get("max_position_embeddings").Int()), embed.MaxTokens), Pooling: embed.PoolMean,
 	}
-	if limit := int(c.json("sentence_bert_config.json").Get("max_seq_length").Int()); limit > 0 {
-		meta.Encoder.MaxTokens = min(meta.Encoder.MaxTokens, limit)
-	}
 	if kind == "distilbert" {
 		return distilbertNames
 	}
@@ -122,7 +119,11 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 }
 
 func (c *converter) readTokenizer(meta *embed.Meta) (vocabulary []string) {
-	tokenizer, settings := c.json("tokenizer.json"), c.json("tokenizer_config.json")
+	tokenizer, settings, module := c.json("tokenizer.json"), c.json("tokenizer_config.json"), c.json("sentence_bert_config.json")
+	// Newer versions of sentence-transformers save the length with the tokenizer, where 1e30 stands for none.
+	if limit := cmp.Or(module.Get("max_seq_length").Num, settings.Get("model_max_length").Num); limit >= 1 {
+		meta.Encoder.MaxTokens = int(min(float64(meta.Encoder.MaxTokens), limit))
+	}
 	model := tokenizer.Get("model")
 	if !tokenizer.Exists() {
 		listed := strings.ReplaceAll(string(c.file("vocab.txt")), "\r\n", "\n")
@@ -153,6 +154,7 @@ func (c *converter) readTokenizer(meta *embed.Meta) (vocabulary []string) {
 	}
 	meta.Casing.Lowercase = flag("do_lower_case", "lowercase", true)
 	meta.Casing.StripAccents = flag("strip_accents", "strip_accents", meta.Casing.Lowercase)
+	meta.Casing.Lowercase = meta.Casing.Lowercase || module.Get("do_lower_case").Bool() // this one leaves accents on
 	if !flag("tokenize_chinese_chars", "handle_chinese_chars", true) {
 		c.refuse("its tokenizer doesn't split Chinese characters, as BERT's does")
 	}
@@ -198,8 +200,13 @@ var cardPrefixes = [][2]string{
 }
 
 func (c *converter) readPrefixes(shape *embed.Shape) {
-	prompts := c.json("config_sentence_transformers.json").Get("prompts")
-	shape.QueryPrefix, shape.PassagePrefix = prompts.Get("query").Str, cmp.Or(prompts.Get("document").Str, prompts.Get("passage").Str)
+	config := c.json("config_sentence_transformers.json")
+	prompts := config.Get("prompts").Map()
+	shape.QueryPrefix, shape.PassagePrefix = prompts["query"].Str, cmp.Or(prompts["document"].Str, prompts["passage"].Str, prompts["corpus"].Str)
+	if shape.QueryPrefix+shape.PassagePrefix == "" {
+		shape.QueryPrefix = prompts[config.Get("default_prompt_name").Str].Str
+		shape.PassagePrefix = shape.QueryPrefix
+	}
 	if shape.QueryPrefix+shape.PassagePrefix != "" {
 		return
 	}
