@@ -12,6 +12,7 @@ INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,align em
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 WAZERO = $(abspath .cache/bin/wazero)
 LINTER := .cache/bin/golangci-lint
+LINTER_VERSION := 2.12.2
 MODULE := wasm/toolsift.wasm
 MODEL ?= core/fastmodel/fast.siftmodel
 PYTHON := .cache/venv/bin/python
@@ -97,8 +98,9 @@ check-site: $(WEB_READY)
 	@$(MAKE) --no-print-directory site
 	@diff -rq .cache/site $(SITE) || { echo "$(SITE) was not what the source builds; it is now, so commit it"; exit 1; }
 
+# Under the race detector, wazero's compiler would take most of the time.
 test-go:
-	go test -race -timeout 12m ./...
+	go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m ./...
 
 # The SIMD kernels against their scalar twins, inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
@@ -199,8 +201,11 @@ agent: ## Train the agent's default weights again
 $(WAZERO):
 	go build -o $@ github.com/tetratelabs/wazero/cmd/wazero
 
+# Compiling it takes minutes, so conda-forge's build comes first.
 $(LINTER):
-	GOBIN=$(abspath .cache/bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	@mkdir -p $(@D)
+	command -v micromamba >/dev/null && micromamba create -qy -p $(abspath .cache/linter) -c conda-forge golangci-lint=$(LINTER_VERSION) && cp .cache/linter/bin/golangci-lint $@ || \
+		GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
 
 .cache/lint/installed:
 	python3 -m venv .cache/lint && .cache/lint/bin/pip install -q ruff==0.17.8 mypy==2.5.0 && touch $@
