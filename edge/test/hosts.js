@@ -79,13 +79,14 @@ const wrangler = JSON.parse(
   readFileSync(inRepository("edge/worker/wrangler.jsonc"), "utf8").replace(/^\s*\/\/.*$/gm, ""),
 );
 
-/** With `isolates`, that many copies of the Worker share one bucket. */
+/** With `isolates`, that many copies of the Worker share one bucket. `front` is a module to run in place of its entry. */
 export async function workerd({
   config = {},
   env,
   index,
   isolates = 1,
   ai,
+  front,
   storage = true,
   site,
   inspectorPort = 0,
@@ -94,7 +95,10 @@ export async function workerd({
   const logs = [];
   const worker = (_, i) => ({
     name: `toolsift${i}`,
-    modules: modulesOf(index),
+    modules: [
+      ...(front ? [{ type: "ESModule", path: "front.js", contents: front }] : []),
+      ...modulesOf(index),
+    ],
     compatibilityDate: wrangler.compatibility_date,
     compatibilityFlags: wrangler.compatibility_flags,
     bindings: { TOOLSIFT_CONFIG: config, TOOLSIFT_TOKEN: TOKEN, ...env },

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
 import { test } from "node:test";
-import { ANY, clientOf, idsOf, listen, ok, refused, tool, trails, until } from "./client.js";
+import {
+  ANY,
+  clientOf,
+  formOf,
+  idsOf,
+  listen,
+  ok,
+  refused,
+  tool,
+  trails,
+  until,
+} from "./client.js";
 import { built, inRepository, native, TOKEN, workerd, written } from "./hosts.js";
 
 const catalog = (prefix, size) =>
@@ -12,24 +23,22 @@ const catalog = (prefix, size) =>
 
 for (const start of [native, workerd]) {
   test(`${start.name}: indexes take turns in the memory, and what can't fit is refused with advice`, async (t) => {
+    // Building blocks this process, which would then miss the end of an idle connection, and use it.
+    const fileOf = (name, size) => built(written("x.jsonl", catalog(name, size)));
+    const names = ["a", "b", "c"];
+    const [large, files] = [fileOf("a", 10_000), names.map((name) => fileOf(name, 3000))];
     const host = await start({ config: { limits: { memoryBytes: 4e6, uploadBytes: 6e6 } } });
     t.after(() => host.stop());
     const api = clientOf(host.url);
     await refused(api.put("a", catalog("a", 3000)), 413, /toolsift build/);
     await refused(api.put("a", " ".repeat(1e6)), 413, /toolsift build/);
     await refused(api.put("a", new Blob([" ".repeat(1e6)]).stream()), 413, /Content-Length/);
-    await refused(
-      api.put("a", built(written("a.jsonl", catalog("a", 10_000)))),
-      413,
-      /smaller indexes/,
-    );
-    await refused(api.put("a", Buffer.alloc(7e6)), 413, /limit of 6000000/);
-    const form = new FormData();
-    form.append("file", new Blob([built(written("a.jsonl", catalog("a", 3000)))]), "a.sift");
-    await refused(api.put("a", form), 413, /not in a form/);
-    const names = ["a", "b", "c"];
-    for (const name of names)
-      await ok(api.put(name, built(written("x.jsonl", catalog(name, 3000)))));
+    await refused(api.put("a", large), 413, /smaller indexes/);
+    // Many times, since a refusal races with the rest of its body.
+    for (let i = 0; i < 20; i++)
+      await refused(api.put("a", Buffer.alloc(7e6)), 413, /limit of 6000000/);
+    await refused(api.put("a", formOf([["a.sift", files[0]]])), 413, /not in a form/);
+    for (const [i, name] of names.entries()) await ok(api.put(name, files[i]));
     await refused(api.put("a/sources/more", [tool("x")]), 413, /toolsift build/);
     const finds = async (name) =>
       assert.equal(
@@ -62,8 +71,10 @@ test("a Worker whose Go runs out of memory starts another, and loses nothing", a
   t.after(() => host.stop());
   const api = clientOf(host.url);
   await ok(api.put("a", [tool("kept")]));
+  // A build that holds workerd's one thread for 5 seconds makes it drop kept connections as idle.
+  const fresh = { connection: "close" };
   const finds = async () =>
-    assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }))), ["kept"]);
+    assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }, fresh))), ["kept"]);
   let uploading = true;
   const searching = (async () => {
     while (uploading) await finds();
@@ -73,6 +84,37 @@ test("a Worker whose Go runs out of memory starts another, and loses nothing", a
   await searching;
   await finds();
   assert.match(host.logs.find(({ msg }) => msg === "the Go instance died").error, /out of memory/);
+});
+
+test("a Worker outlasts R2's passing errors", async (t) => {
+  // Local R2 never fails, so each operation throws the codes that a header lists before it works.
+  const front = `import worker from "./entry.js";
+    export default {
+      fetch(request, env, ctx) {
+        const codes = JSON.parse(request.headers.get("r2-errors") ?? "{}");
+        const failing = (name) => async (...args) => {
+          const code = codes[name]?.shift();
+          if (code) throw new Error(name + ": no (" + code + ")");
+          return env.INDEXES[name](...args);
+        };
+        const INDEXES = Object.fromEntries(["head", "get", "put", "list"].map((name) => [name, failing(name)]));
+        return worker.fetch(request, { ...env, INDEXES }, ctx);
+      },
+    };`;
+  const host = await workerd({ front });
+  t.after(() => host.stop());
+  const api = clientOf(host.url);
+  const errors = (codes) => ({ "r2-errors": JSON.stringify(codes) });
+  await ok(api.put("a", [tool("a")], errors({ head: [10001], put: [10058, 10043] })));
+  await Promise.all([
+    ok(api.get("a/file", undefined, errors({ get: [10043] }))),
+    ok(api.get("/v1/indexes", undefined, errors({ list: [10001] }))),
+    refused(
+      api.delete("a", undefined, errors({ put: Array(5).fill(10058) })),
+      409,
+      /send it again/,
+    ),
+  ]);
 });
 
 test("a Worker with a wrong config says so in its log, and shows none of it", async (t) => {
@@ -88,6 +130,8 @@ test("Workers AI can be the LLM", async (t) => {
     export default class extends WorkerEntrypoint {
       run(model, { messages, tools }) {
         if (model !== "@cf/some/model" || tools.length !== 4) throw new Error("wrong inputs");
+        for (const { function: { parameters } } of tools)
+          if (!Object.values(parameters.properties).every((p) => p.type && p.description)) throw new Error("5006");
         const last = messages.at(-1);
         if (last.role !== "tool") return { response: null, tool_calls: [{ name: "aggregate", arguments: { op: "count" } }] };
         return { response: { answer: JSON.parse(last.content).count, cited: [] } };

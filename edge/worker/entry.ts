@@ -14,8 +14,12 @@ function failure(status: number, code: string, message: string): Response {
  * Linear memory can be too broken up for a large index that a new instance would fit. So a request
  * whose instance dies is sent again, if it has changed nothing yet.
  */
-async function serve(request: Request, env: Env, ctx: ExecutionContext): Promise<Response> {
-  const body = new Replayable(request);
+async function serve(
+  request: Request,
+  body: Replayable,
+  env: Env,
+  ctx: ExecutionContext,
+): Promise<Response> {
   const isUpload = request.method === "PUT";
   for (let tries = isUpload ? 2 : 3; ; ) {
     if (!resident?.alive) resident = new Resident(env);
@@ -37,4 +41,12 @@ async function serve(request: Request, env: Env, ctx: ExecutionContext): Promise
   }
 }
 
-export default { fetch: serve } satisfies ExportedHandler<Env>;
+export default {
+  async fetch(request, env, ctx) {
+    const body = new Replayable(request);
+    const response = await serve(request, body, env, ctx);
+    // workerd resets a connection whose body is unread, and a client that is still sending loses the refusal.
+    if (response.status >= 400) await body.drain();
+    return response;
+  },
+} satisfies ExportedHandler<Env>;

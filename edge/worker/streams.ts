@@ -1,6 +1,7 @@
 // Streams between the platform and Go. Each reuses one buffer, so a large file leaves no garbage.
 const CHUNK_BYTES = 128 << 10;
 const REPLAYED_BYTES = 1 << 20;
+const DRAIN_MILLISECONDS = 5000;
 
 export class Inflow {
   private reader: ReadableStreamBYOBReader | undefined;
@@ -50,6 +51,18 @@ export class Replayable extends Inflow {
     if (this.keptBytes > REPLAYED_BYTES) this.kept = undefined;
     if (chunk && this.kept) this.next = this.kept.push(chunk.slice());
     return chunk;
+  }
+
+  /** Discards the rest, for a while. A read that is still waiting means that the client has stalled. */
+  async drain(): Promise<void> {
+    const discard = async (): Promise<void> => {
+      while (!this.reading && (await super.read()));
+    };
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, DRAIN_MILLISECONDS);
+      const done = (): void => resolve(clearTimeout(timer));
+      discard().then(done, done);
+    });
   }
 
   rewind(): boolean {

@@ -15,10 +15,16 @@ interface Output {
   usage?: unknown;
 }
 
-export async function chat(
-  ai: Env["AI"],
-  { model, ...inputs }: { model: string },
-): Promise<Response> {
+interface Inputs {
+  model: string;
+  tools?: { function: { parameters: { properties: Record<string, { description?: string }> } } }[];
+}
+
+export async function chat(ai: Env["AI"], { model, ...inputs }: Inputs): Promise<Response> {
+  // The input schema of its older models requires a description of every parameter.
+  for (const tool of inputs.tools ?? [])
+    for (const [name, parameter] of Object.entries(tool.function.parameters.properties))
+      parameter.description ??= name;
   let output: Output;
   try {
     output = (await ai.run(model, inputs)) as Output;
