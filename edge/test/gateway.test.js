@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
 import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 import { test } from "node:test";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { clientOf, idsOf, listen, ok, refused, tool, until } from "./client.js";
@@ -172,6 +172,78 @@ for (const start of [native, workerd]) {
     assert.doesNotMatch(JSON.stringify(host.logs), /in-the-url|home-key|unstructured/);
   });
 }
+
+/** A server whose answers are written out, for what the SDKs' own servers don't do. */
+async function scripted(t, answer) {
+  const { url } = await listen(t, async (request, response) => {
+    const message = request.method === "POST" ? await json(request) : {};
+    if (message.id === undefined) return response.writeHead(message.method ? 202 : 405).end();
+    const { status = 200, headers, ...reply } = answer(message, request.headers);
+    response
+      .writeHead(status, { "content-type": "application/json", ...headers })
+      .end(JSON.stringify({ jsonrpc: "2.0", id: message.id, ...reply }));
+  });
+  return url;
+}
+
+test("a server's ttlMs delays no listing, and an older client gets its structured content as an object", async (t) => {
+  const tools = [tool("first")];
+  const url = await scripted(t, ({ method, params }) => ({
+    result: {
+      resultType: "complete",
+      ...{
+        "server/discover": { supportedVersions: [VERSIONS[0]], capabilities: { tools: {} } },
+        "tools/list": { tools, ttlMs: 3_600_000, cacheScope: "public" },
+        "tools/call": { content: [], structuredContent: params.arguments?.give },
+      }[method],
+    },
+  }));
+  const host = await native({ config: { mcpServers: { modern: { url } }, refreshSeconds: 1 } });
+  t.after(() => host.stop());
+  const [modern, old] = await Promise.all(
+    VERSIONS.map((version) => connect(t, version, `${host.url}/mcp`, TOKEN)),
+  );
+  const given = async (mcp, give) =>
+    (await mcp.raw("call_tool", { id: "first", arguments: { give } })).structuredContent;
+  assert.deepEqual(
+    [
+      await given(modern, [1]),
+      await given(old, [1]),
+      await given(old, { a: 1 }),
+      await given(old, null),
+    ],
+    [[1], { result: [1] }, { a: 1 }, undefined],
+  );
+  tools.push(tool("second"));
+  await until(async () => !(await old.raw("describe_tool", { id: "second" })).isError);
+});
+
+test("a call gets a new session if the server has lost the old, whatever its 404 says", async (t) => {
+  let session = "before";
+  const url = await scripted(t, ({ method }, headers) => {
+    const error = { code: -32600, message: "no such session" };
+    if (method === "initialize") {
+      const serverInfo = { name: "old", version: "1" };
+      return {
+        headers: { "mcp-session-id": session },
+        result: { protocolVersion: VERSIONS[1], capabilities: { tools: {} }, serverInfo },
+      };
+    }
+    if (headers["mcp-session-id"] !== session)
+      return { status: headers["mcp-session-id"] ? 404 : 400, error };
+    return {
+      result:
+        method === "tools/list"
+          ? { tools: [tool("which")] }
+          : { content: [{ type: "text", text: session }] },
+    };
+  });
+  const host = await native({ config: { mcpServers: { old: { url } } } });
+  t.after(() => host.stop());
+  const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
+  for (session of ["before", "after"])
+    assert.equal(await mcp.call("call_tool", { id: "which" }), session);
+});
 
 test("over stdio it starts a client's own servers, and keeps its variables from them", async (t) => {
   const mcpServers = {

@@ -42,10 +42,10 @@ for (const start of [native, wazero, workerd]) {
       const file = built("catalogs/workplace");
       const { body, headers } = await api.get("work/file");
       assert.ok(body.equals(file));
-      assert.equal(
-        (await api.get("work/file", undefined, { "if-none-match": headers.get("etag") })).status,
-        304,
-      );
+      const same = await api.get("work/file", undefined, { "if-none-match": headers.get("etag") });
+      assert.equal(same.status, 304);
+      for (const name of ["etag", "cache-control", "vary"])
+        assert.equal(same.headers.get(name), headers.get(name));
       assert.equal((await api.put("copy", file)).status, 201);
       const query = { query: "refund an invoice", explain: true };
       assert.deepEqual(
@@ -191,6 +191,7 @@ for (const start of [native, wazero, workerd]) {
         /limit/,
       );
       await refused(api.get("work/search"), 405, /POST/);
+      assert.equal((await refused(api.post("work/file"), 405)).headers.get("allow"), "GET, HEAD");
       await refused(api.put("Not.A.Name", [tool("a")]), 400, /name/);
       await refused(api.put("..%2Fup", [tool("a")]), 400, /name/);
       await refused(api.put("m?model=e5", [tool("a")]), 400, /model/);

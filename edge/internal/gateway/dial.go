@@ -100,6 +100,7 @@ func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp
 	}
 	timer := time.AfterFunc(timeout, cancel)
 	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, ToolListChangedHandler: onChange})
+	client.AddSendingMiddleware(uncached)
 	session, err := client.Connect(ctx, u.transport(), nil)
 	if !timer.Stop() && err != nil {
 		err = errors.New("it didn't answer within " + timeout.String())
@@ -109,6 +110,17 @@ func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp
 		return nil, nil, err
 	}
 	return session, func() { _ = session.Close(); cancel() }, nil
+}
+
+// uncached makes each listing ask the server. The SDK would answer it from memory for the server's ttlMs, even of one that is down.
+func uncached(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if page, isList := result.(*mcp.ListToolsResult); isList && err == nil {
+			page.TTLMs = 0
+		}
+		return result, err
+	}
 }
 
 func (u *upstream) transport() mcp.Transport {
@@ -140,7 +152,11 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(name, value)
 	}
 	response, err := t.Transport.RoundTrip(request)
-	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	if err == nil && response.StatusCode == http.StatusNotFound && request.Header.Get("Mcp-Session-Id") != "" {
+		// The session is lost whatever the body says, but the SDK would take a JSON-RPC error there for the call's own.
+		_ = response.Body.Close()
+		response.Body = http.NoBody
+	} else if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = struct {
 			io.Reader
 			io.Closer

@@ -140,17 +140,31 @@ func (s *Service) handlerOf(t tool) mcp.ToolHandler {
 		var value any
 		v.tool = t.name
 		if value, v.failure = t.run(ctx, v, request.Params.Arguments); v.failure == nil {
-			result, v.failure = resultOf(value)
+			result, v.failure = resultOf(value, request.ProtocolVersion())
 		}
 		return result, nil
 	}
 }
 
-func resultOf(value any) (*mcp.CallToolResult, error) {
+func resultOf(value any, version string) (*mcp.CallToolResult, error) {
 	if forwarded, isResult := value.(*mcp.CallToolResult); isResult {
+		if version < "2026-07-28" {
+			forwarded.StructuredContent = asObject(forwarded.StructuredContent)
+		}
 		return forwarded, nil
 	}
 	text, err := encode(value)
 	text = bytes.TrimSpace(text)
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text)}, err
+}
+
+// asObject fits structured content to an older client, which refuses the whole result if it is no object.
+func asObject(content any) any {
+	switch content.(type) {
+	case map[string]any:
+		return content
+	case nil, json.RawMessage: // the SDK keeps a null as raw JSON
+		return nil
+	}
+	return map[string]any{"result": content}
 }

@@ -103,13 +103,13 @@ func (s *Service) download(ctx context.Context, e *exchange) error {
 		return err
 	}
 	defer file.Close()
+	header := e.Header()
+	header.Set("Cache-Control", "private, no-cache") // also on a 304, whose headers replace a cache's own
+	header.Add("Vary", "Authorization")
 	if e.version = entry.Version; library.ParseMatch(e.request.Header.Values("If-None-Match")).Holds(entry.Version) {
 		e.WriteHeader(http.StatusNotModified)
 		return nil
 	}
-	header := e.Header()
-	header.Set("Cache-Control", "private, no-cache")
-	header.Add("Vary", "Authorization")
 	header.Set("Content-Type", "application/octet-stream")
 	header.Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s%s"`, entry.Name, store.Extension))
 	header.Set("Content-Length", strconv.FormatInt(entry.Bytes, 10))

@@ -87,7 +87,7 @@ func (s *Service) dispatch(e *exchange, methods map[string]route) (err error) {
 	e.Header().Set("Cache-Control", "no-store")
 	chosen, found := methods[strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1)]
 	if !found {
-		allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
+		allowed := strings.Replace(strings.Join(slices.Sorted(maps.Keys(methods)), ", "), "GET", "GET, HEAD", 1)
 		e.Header().Set("Allow", allowed)
 		return problem.NotAllowed.Errorf("this route takes %s", allowed)
 	}
