@@ -7,19 +7,22 @@ const MAX_YAML_BYTES = 64 << 20;
 const YAML_START =
   /^\s*(?:#.*\s+)*(?:---|%YAML|-\s|["']?[\p{L}\p{N}$_][\p{L}\p{N}$_./-]*["']? *:\s)/u;
 
-function textOf(bytes: Uint8Array): string {
+function textOf(bytes: Uint8Array, fatal = false): string {
   const littleEndian = bytes[0] === 0xff || bytes[1] === 0;
   const bigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  return new TextDecoder(littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8").decode(
-    bytes,
-  );
+  const encoding = littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal }).decode(bytes);
+  } catch {
+    throw new Error("it is not UTF-8 or UTF-16; save it as UTF-8");
+  }
 }
 
 async function fromYaml(bytes: Uint8Array): Promise<string> {
   if (bytes.length > MAX_YAML_BYTES)
     throw new Error("YAML is limited to 64 MiB; convert it to JSON");
   const { parseAllDocuments } = await import("yaml");
-  const documents = parseAllDocuments(textOf(bytes), { merge: true }).map((document) => {
+  const documents = parseAllDocuments(textOf(bytes, true), { merge: true }).map((document) => {
     if (document.errors[0]) throw new Error(`malformed YAML: ${document.errors[0].message}`);
     return document.toJS({ maxAliasCount: 10_000 });
   });

@@ -63,7 +63,7 @@ func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{text: decoded}
-	if start := strings.TrimLeft(decoded, jsonSpace); start != "" && start[0] != '{' && start[0] != '[' {
+	if !meansJSON(decoded) {
 		if t := tableOf(decoded); t != nil {
 			if c.text, err = t.asJSON(c, types); err != nil {
 				return nil, err

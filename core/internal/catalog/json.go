@@ -44,6 +44,16 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 	return values, nil
 }
 
+// meansJSON also knows JSON under a Markdown fence or a comment, so that the error is about that line.
+func meansJSON(s string) bool {
+	s = strings.TrimLeft(s, jsonSpace)
+	for strings.HasPrefix(s, "```") || strings.HasPrefix(s, "//") {
+		_, s, _ = strings.Cut(s, "\n")
+		s = strings.TrimLeft(s, jsonSpace)
+	}
+	return s == "" || s[0] == '{' || s[0] == '['
+}
+
 // surplusRecord finds the value that takes a list past MaxRecords, before memory is spent on those before it.
 func surplusRecord(s string) (at int, found bool) {
 	if len(s) <= len("{}")*MaxRecords {
