@@ -22,7 +22,8 @@ async function fromYaml(bytes: Uint8Array): Promise<string> {
   if (bytes.length > MAX_YAML_BYTES)
     throw new Error("YAML is limited to 64 MiB; convert it to JSON");
   const { parseAllDocuments } = await import("yaml");
-  const documents = parseAllDocuments(textOf(bytes, true), { merge: true }).map((document) => {
+  const text = textOf(bytes, true).replace(/\r\n?/g, "\n"); // the parser doesn't know a lone CR
+  const documents = parseAllDocuments(text, { merge: true }).map((document) => {
     if (document.errors[0]) throw new Error(`malformed YAML: ${document.errors[0].message}`);
     return document.toJS({ maxAliasCount: 10_000 });
   });

@@ -88,7 +88,7 @@ test("Search: dropped files stay text, YAML is read, and a bad file loses nothin
   await choose(page, "old.yaml", Buffer.from("- name: caf\xe9", "latin1"));
   await shows("#problem", "old.yaml: it is not UTF-8");
   await shows("#hits h3", markup);
-  await choose(page, "billing.yaml", sample("workplace/billing.yaml"));
+  await choose(page, "billing.yaml", `${sample("workplace/billing.yaml")}`.replaceAll("\n", "\r"));
   await page.fill("#query", "refund");
   await shows("#hits h3", "refundInvoice");
 });
