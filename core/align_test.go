@@ -43,7 +43,7 @@ func TestTenExamplesTeachSlang(t *testing.T) {
 			t.Errorf("found %q after %+v", find(after, slang, core.SearchOptions{}), alignment)
 		}
 		score := func(ix *core.Index) float64 {
-			return testkit.Must(ix.Evaluate(t.Context(), sampleExamples("workplace.queries.jsonl"), core.EvalOptions{})).Metrics[0].NDCG
+			return testkit.Must(ix.Evaluate(t.Context(), sampleExamples("workplace.queries.jsonl"), core.EvaluateOptions{})).Metrics[0].NDCG
 		}
 		if score(after) <= score(before) {
 			t.Errorf("nDCG on other queries went from %v to %v", score(before), score(after))
@@ -99,7 +99,7 @@ func TestExamplesOfOneToolDoNotPutItFirstForEverything(t *testing.T) {
 	}
 	others := slices.DeleteFunc(sampleExamples("workplace.queries.jsonl"), func(e core.Example) bool { return slices.Contains(e.Gold, deploy) })
 	score := func(ix *core.Index) float64 {
-		return testkit.Must(ix.Evaluate(t.Context(), others, core.EvalOptions{})).Metrics[0].NDCG
+		return testkit.Must(ix.Evaluate(t.Context(), others, core.EvaluateOptions{})).Metrics[0].NDCG
 	}
 	if few, _ := aligned(sample(), examples[:4], core.AlignOptions{}); score(few) < score(sample())-2 {
 		t.Errorf("with 4 examples, nDCG on other queries fell from %v to %v", score(sample()), score(few))
@@ -143,16 +143,16 @@ func TestAPolicySurvivesChangesToTheCatalog(t *testing.T) {
 
 func TestAPolicyAppliesToAnotherCatalog(t *testing.T) {
 	policy := testkit.Must(taught().ExportPolicy())
-	if other := build(fastmodel.Model(), sampleSources()[4:7]...); !knowsSlang(testkit.Must(other.ApplyPolicy(t.Context(), policy, nil))) {
+	if other := build(fastmodel.Model(), sampleSources()[4:7]...); !knowsSlang(testkit.Must(other.ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))) {
 		t.Error("the policy did nothing for the tool that both catalogs have")
 	}
-	unrelated := testkit.Must(build(nil, source("a", tools("sail | ship cargo"))).ApplyPolicy(t.Context(), policy, nil))
+	unrelated := testkit.Must(build(nil, source("a", tools("sail | ship cargo"))).ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))
 	wantIDs(t, find(unrelated, slang, core.SearchOptions{}), "sail")
 	for text, phrase := range map[string]string{
 		"{}": "not an exported", `{"toolsiftPolicy":2}`: "version 2", string(policy[:200]): "truncated",
 		`{"toolsiftPolicy":1,"weights":{"ask.luck":1}}`: "ask.luck", `{"toolsiftPolicy":1,"examples":[{"query":"a"}]}`: "example 1",
 	} {
-		_, err := sample().ApplyPolicy(t.Context(), []byte(text), nil)
+		_, err := sample().ApplyPolicy(t.Context(), []byte(text), core.ApplyOptions{})
 		testkit.WantError(t, err, nil, phrase)
 	}
 }
@@ -238,7 +238,7 @@ func TestLLMRewriter(t *testing.T) {
 func TestPairsPreferTheRewriteThatFindsTheTools(t *testing.T) {
 	examples := []core.Example{{Query: "deploy the service", Gold: []string{deploy}}}
 	llm, requests := saying("book a hotel", "createDeployment")
-	pairs := testkit.Must(sample().Pairs(t.Context(), examples, core.PairOptions{LLM: llm, Tries: 3}))
+	pairs := testkit.Must(sample().Pairs(t.Context(), examples, core.SampleOptions{LLM: llm, Tries: 3}))
 	if len(*requests) != 6 || len(pairs) != 1 || pairs[0].Rejected[0].Content != "book a hotel" || pairs[0].Chosen[0].Role != "assistant" {
 		t.Fatalf("got %+v from %d requests", pairs, len(*requests))
 	}
@@ -247,6 +247,6 @@ func TestPairsPreferTheRewriteThatFindsTheTools(t *testing.T) {
 		t.Error("searching should use the prompt that was trained on, and only sampling a temperature")
 	}
 	llm, _ = saying("fail")
-	_, err := sample().Pairs(t.Context(), examples, core.PairOptions{LLM: llm})
+	_, err := sample().Pairs(t.Context(), examples, core.SampleOptions{LLM: llm})
 	testkit.WantError(t, err, nil, "deploy the service", "no luck")
 }

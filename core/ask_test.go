@@ -95,7 +95,7 @@ func TestASecondHopIsFollowed(t *testing.T) {
 		t.Errorf("got %+v", answer)
 	}
 	// The trace is one that the user can run again.
-	box := testkit.Must(trails().Toolbox(nil))
+	box := testkit.Must(trails().Toolbox(core.ToolboxOptions{}))
 	for i, step := range answer.Steps {
 		if again := testkit.Must(box.Call(t.Context(), step.Tool, step.Arguments)); again != step.Result || streamed[i] != step {
 			t.Errorf("step %d gave %s, and gives %s", i, step.Result, again)
@@ -180,7 +180,7 @@ func TestAnLLMIsHeldToItsBudgets(t *testing.T) {
 
 func TestAConditionInPlainWords(t *testing.T) {
 	llm, requests := scripted("[2]", "Maybe the first?")
-	box := testkit.Must(build(nil, source("b.csv", bridges)).Toolbox(llm))
+	box := testkit.Must(build(nil, source("b.csv", bridges)).Toolbox(core.ToolboxOptions{LLM: llm}))
 	wantIDs(t, setOf(box, callTool(t, box, "filter", `{"where":{"field":"country","value":"Japan"},"condition":"was damaged"}`)), "d")
 	if asked := lastOf((*requests)[0]).Content; !strings.Contains(asked, "was damaged") || strings.Contains(asked, "Alder") {
 		t.Errorf("the LLM was asked %s", asked)
@@ -192,16 +192,16 @@ func TestAConditionInPlainWords(t *testing.T) {
 func TestTrainingFromNothing(t *testing.T) {
 	examples, queries := sampleExamples("trails.examples.jsonl"), sampleExamples("trails.queries.jsonl")
 	reward := func(ix *core.Index) float64 {
-		return testkit.Must(ix.Evaluate(t.Context(), queries, core.EvalOptions{})).Answers[0].Reward
+		return testkit.Must(ix.Evaluate(t.Context(), queries, core.EvaluateOptions{})).Answers[0].Reward
 	}
-	blank := testkit.Must(trails().ApplyPolicy(t.Context(), []byte(`{"toolsiftPolicy":1,"agent":{}}`), nil))
+	blank := testkit.Must(trails().ApplyPolicy(t.Context(), []byte(`{"toolsiftPolicy":1,"agent":{}}`), core.ApplyOptions{}))
 	trained, training, err := blank.Train(t.Context(), examples, core.TrainOptions{Seed: 1})
 	if err != nil || training.Trajectories < 50 || training.Kept == "before" || reward(trained) < reward(blank)+0.8 {
 		t.Fatalf("%+v, %v: from %v to %v on other questions", training, err, reward(blank), reward(trained))
 	}
 	policy := testkit.Must(trained.ExportPolicy())
 	updated := testkit.Must(testkit.Must(core.Open(trained.Bytes(), fastmodel.Model())).Update(t.Context(), core.Change{Remove: []core.Key{{ID: "tinder-hut"}}}))
-	if !bytes.Equal(testkit.Must(updated.ExportPolicy()), policy) || !bytes.Equal(testkit.Must(trails().ApplyPolicy(t.Context(), policy, nil)).Bytes(), trained.Bytes()) {
+	if !bytes.Equal(testkit.Must(updated.ExportPolicy()), policy) || !bytes.Equal(testkit.Must(trails().ApplyPolicy(t.Context(), policy, core.ApplyOptions{})).Bytes(), trained.Bytes()) {
 		t.Error("the weights should outlast saving, updating and exporting")
 	}
 	if !bytes.Equal(testkit.Must(trained.RemovePolicy()).Bytes(), trails().Bytes()) {
@@ -215,15 +215,15 @@ func TestTrainingFromNothing(t *testing.T) {
 func TestExportedTrajectoriesEarnTheirRewardInTheEnvironment(t *testing.T) {
 	made := 0
 	for _, example := range sampleExamples("trails.examples.jsonl")[:25] {
-		for _, row := range testkit.Must(trails().Trajectories(t.Context(), []core.Example{example}, core.TrajectoryOptions{})) {
-			box, messages := testkit.Must(trails().Toolbox(nil)), gjson.Get(string(row), "messages").Array()
+		for _, row := range testkit.Must(trails().Trajectories(t.Context(), []core.Example{example}, core.SampleOptions{})) {
+			box, messages := testkit.Must(trails().Toolbox(core.ToolboxOptions{})), gjson.Get(string(row), "messages").Array()
 			for i, message := range messages {
 				if call := message.Get("tool_calls.0.function"); call.Exists() && callTool(t, box, call.Get("name").Str, call.Get("arguments").Raw).Raw != messages[i+1].Get("content").Str {
 					t.Errorf("%q: the call %s gives another result", example.Query, call.Raw)
 				}
 			}
 			reward := testkit.Must(box.Reward(example, messages[len(messages)-1].Get("content").Str))
-			if made++; !reward.Exact || reward.Sum < 1.5 || gjson.Get(string(row), "tools.#").Int() != 4 {
+			if made++; !reward.Exact || reward.Total < 1.5 || gjson.Get(string(row), "tools.#").Int() != 4 {
 				t.Errorf("%q earns %+v by %s", example.Query, reward, messages[len(messages)-1].Raw)
 			}
 		}
@@ -237,7 +237,7 @@ func TestEvaluationByType(t *testing.T) {
 	examples := testkit.Must(core.ReadExamples("q", []byte(`{"query":"how many steel bridges","type":"count","answer":3,"gold":["b","c","e"]}
 		{"query":"how many stone bridges","type":"count","answer":2,"gold":["a","b","c"]}
 		{"query":"how many concrete bridges are in Chile","type":"zero","answer":0,"gold":[]}`)))
-	got := testkit.Must(build(nil, source("bridges.csv", bridges)).Evaluate(t.Context(), examples, core.EvalOptions{K: []int{3}})).Answers
+	got := testkit.Must(build(nil, source("bridges.csv", bridges)).Evaluate(t.Context(), examples, core.EvaluateOptions{K: []int{3}})).Answers
 	want := core.AnswerMetrics{Type: "count", Questions: 2, Exact: 50, Wrong: 50, AnswerF1: 50, DocumentF1: 75, Recall: []float64{(100 + 100.0/3) / 2}, Calls: 2, Reward: 1.25}
 	if len(got) != 3 || got[0].Questions != 3 || fmt.Sprintf("%.4v", got[1].Recall) != fmt.Sprintf("%.4v", want.Recall) || got[2].Reward != 2 {
 		t.Fatalf("got %+v", got)

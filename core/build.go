@@ -19,10 +19,10 @@ type Source struct {
 	Data  []byte `json:"-"`
 	// Kind says what the records are, where the content leaves doubt.
 	Kind Kind `json:"kind,omitempty"`
-	// Fields gives documents' fields their types, by name, in place of inferring them: number, date,
+	// Types gives documents' fields their types, by name, in place of inferring them: number, date,
 	// boolean, keyword, list or text. A form can follow: number:comma or number:point for the decimal
 	// mark, date:dmy, date:mdy or date:serial, and list:SEPARATOR.
-	Fields map[string]string `json:"fields,omitempty"`
+	Types map[string]string `json:"types,omitempty"`
 	// Vectors gives each record's vector by its id, for an index with no model. A record's own
 	// "vector" field does the same.
 	Vectors map[string][]float32 `json:"vectors,omitempty"`
@@ -179,7 +179,7 @@ func add(draft *index.Draft, source Source, merge bool) error {
 	case IsIndex(source.Data):
 		return fault.Invalid.Errorf("an update takes catalogs; to merge indexes, build one from both")
 	}
-	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: kind, Vectors: source.Vectors, Fields: source.Fields, Merge: merge})
+	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
 }
 
 // stepper reports the progress of one stage, and ends it if ctx is done.

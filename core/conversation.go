@@ -40,7 +40,7 @@ type conversation struct {
 func (ix *Index) converse(ctx context.Context, question string, options AskOptions, temperature float64) (*conversation, error) {
 	options.MaxSteps, options.MaxTokens = cmp.Or(options.MaxSteps, defaultSteps), cmp.Or(options.MaxTokens, defaultTokenBudget)
 	c := &conversation{options: options}
-	c.Toolbox, _ = ix.Toolbox(c.spend) // the caller has checked for documents
+	c.Toolbox, _ = ix.Toolbox(ToolboxOptions{LLM: c.spend}) // the caller has checked for documents
 	c.messages = c.Prompt(question)
 	c.tools = slices.DeleteFunc(AgentTools(), func(d ToolDefinition) bool { return options.Tools != nil && !slices.Contains(options.Tools, d.Name) })
 	for corrected, closing := false, false; ; {

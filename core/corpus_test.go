@@ -61,14 +61,14 @@ func typesOf(ix *core.Index) map[string]string {
 
 func TestTheUserCanGiveTypes(t *testing.T) {
 	table := source("t.csv", "id,sold,zip\na,01/02/2024,10115\n")
-	table.Fields = map[string]string{"Sold": "date:dmy", "zip": "keyword"}
+	table.Types = map[string]string{"Sold": "date:dmy", "zip": "keyword"}
 	more := source("t.csv", "id,sold,zip\nb,03/04/2024,20095\n")
 	ix := testkit.Must(testkit.Must(core.Open(build(nil, table).Bytes(), nil)).Update(t.Context(), core.Change{Upsert: []core.Source{more}}))
 	if got := recordsOf(ix); got[1] != `{"id":"b","sold":"2024-04-03","zip":"20095"}` || typesOf(ix)["zip"] != "keyword" {
 		t.Errorf("the types didn't outlast an update: %q, %v", got, typesOf(ix))
 	}
 	for field, kind := range map[string]string{"zip": "integer", "zap": "keyword"} {
-		table.Fields = map[string]string{"sold": "date:dmy", field: kind}
+		table.Types = map[string]string{"sold": "date:dmy", field: kind}
 		_, err := core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{table}})
 		testkit.WantError(t, err, nil, field)
 	}
@@ -87,7 +87,7 @@ func TestUnitsAndSerialDates(t *testing.T) {
 	if warnings := strings.Join(build(nil, table).Info().Warnings, "\n"); !strings.Contains(warnings, `"km"`) || !strings.Contains(warnings, "date:serial") {
 		t.Errorf("the warnings are %s", warnings)
 	}
-	table.Fields = map[string]string{"date": "date:serial"}
+	table.Types = map[string]string{"date": "date:serial"}
 	wantIDs(t, recordsOf(build(nil, table)), `{"id":"a","length (km)":1.5,"date":"2024-03-05"}`, `{"id":"b","length (km)":12,"date":"2024-03-06"}`)
 }
 

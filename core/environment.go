@@ -125,12 +125,12 @@ func (t *Toolbox) retrievedAs(name string) []int32 {
 	return nil
 }
 
-// Reward is how good an episode was: AnswerF1 + DocumentF1, less 0.05 for each call past the sixth.
+// Reward is how good an episode was. Total is AnswerF1 + DocumentF1, less 0.05 for each call past the sixth.
 type Reward struct {
 	Exact      bool    `json:"exact"`
 	AnswerF1   float64 `json:"answerF1"`
 	DocumentF1 float64 `json:"documentF1"`
-	Sum        float64 `json:"reward"`
+	Total      float64 `json:"reward"`
 }
 
 // Reward scores an LLM's last reply, and the calls made so far, against an example. With Prompt and
@@ -144,5 +144,6 @@ func (t *Toolbox) Reward(example Example, reply string) (Reward, error) {
 	if f.malformed {
 		return Reward{}, nil // or silence would pass for a null
 	}
-	return Reward(agent.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)), nil
+	r := agent.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)
+	return Reward{r.Exact, r.AnswerF1, r.DocumentF1, r.Sum}, nil
 }

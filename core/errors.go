@@ -2,15 +2,25 @@ package core
 
 import "github.com/toolsift/toolsift/core/internal/fault"
 
-// Error is every failure that the engine reports. Its fields are Code, Message and, where the cause
-// has a place, Source, Line and Column. errors.Is matches it with the constant of its Code.
+// Error is every failure that the engine reports, as a *Error. It is a struct of these fields:
+//
+//	Code    ErrorCode // the kind of failure
+//	Message string    // the cause, without its place
+//	Source  string    // the label of the source or file at fault, or ""
+//	Line    int       // the line there, from 1, or 0 if the cause has none
+//	Column  int       // the column in that line, from 1, or 0
+//
+// Its Error method puts the place before the message, and errors.Is matches it with its Code.
 type Error = fault.Error
+
+// ErrorCode is the kind of an [Error]: a string, such as "not_found", that is an error itself.
+type ErrorCode = fault.Code
 
 // The kinds of Error.
 const (
-	ErrInvalid  = fault.Invalid  // malformed input or options
-	ErrLimit    = fault.Limit    // input past a stated limit
-	ErrCorrupt  = fault.Corrupt  // a damaged index or model file
-	ErrMismatch = fault.Mismatch // another model, analyzer or format version than the one needed
-	ErrNotFound = fault.NotFound // no such record, source or handle
+	ErrInvalid  ErrorCode = fault.Invalid  // malformed input or options
+	ErrLimit    ErrorCode = fault.Limit    // input past a stated limit
+	ErrCorrupt  ErrorCode = fault.Corrupt  // a damaged index or model file
+	ErrMismatch ErrorCode = fault.Mismatch // another model, analyzer or format version than the one needed
+	ErrNotFound ErrorCode = fault.NotFound // no such record, source or handle
 )

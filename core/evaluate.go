@@ -9,8 +9,8 @@ import (
 	"github.com/toolsift/toolsift/core/internal/metrics"
 )
 
-// EvalOptions shapes an evaluation.
-type EvalOptions struct {
+// EvaluateOptions shapes an evaluation.
+type EvaluateOptions struct {
 	// K lists the depths to score at: 5 and 10 if it is empty.
 	K        []int `json:"k,omitempty"`
 	Mode     Mode  `json:"mode,omitempty"`
@@ -44,7 +44,7 @@ type Metrics struct {
 
 // Evaluate searches for each example and scores the hits against its gold records. Where examples
 // have answers, it also asks them.
-func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvalOptions) (Evaluation, error) {
+func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvaluateOptions) (Evaluation, error) {
 	depths := slices.Compact(slices.Sorted(slices.Values(options.K)))
 	if len(depths) == 0 {
 		depths = []int{5, 10}

@@ -51,7 +51,7 @@ func wantWhole(t *testing.T, ix *core.Index, from, policy string) {
 	for name, holder := range map[string]*core.Index{
 		"as it was stored": ix,
 		"after an update":  testkit.Must(ix.Update(t.Context(), core.Change{})),
-		"applied anew":     testkit.Must(fresh.ApplyPolicy(t.Context(), v1(policy), nil)),
+		"applied anew":     testkit.Must(fresh.ApplyPolicy(t.Context(), v1(policy), core.ApplyOptions{})),
 	} {
 		var got any
 		if err := json.Unmarshal(testkit.Must(holder.ExportPolicy()), &got); err != nil || !reflect.DeepEqual(got, want) {
@@ -75,7 +75,7 @@ func TestV1CorpusAndItsAgent(t *testing.T) {
 	ix := testkit.Must(core.Open(v1("corpus.sift"), fastmodel.Model()))
 	wantWhole(t, ix, "corpus.csv", "corpus.policy.json")
 	questions := testkit.Must(core.ReadExamples("questions", v1("questions.jsonl")))
-	if all := testkit.Must(ix.Evaluate(t.Context(), questions[:4], core.EvalOptions{})).Answers[0]; all.Exact != 100 || !ix.Info().Trained {
+	if all := testkit.Must(ix.Evaluate(t.Context(), questions[:4], core.EvaluateOptions{})).Answers[0]; all.Exact != 100 || !ix.Info().Trained {
 		t.Errorf("got %+v", all)
 	}
 	wantIDs(t, find(ix, "otters", core.SearchOptions{Mode: core.ModeKeyword}), "c")

@@ -47,7 +47,7 @@ func exercise(t *testing.T, ix *core.Index) {
 			wantJSON(t, answer)
 		}
 	}
-	if tools, err := ix.Toolbox(nil); accepted(t, err) {
+	if tools, err := ix.Toolbox(core.ToolboxOptions{}); accepted(t, err) {
 		for _, field := range ix.Fields() {
 			name := core.RawJSON(testkit.Must(json.Marshal(field.Name)))
 			for _, arguments := range []core.RawJSON{`{"op":"group_by","by":`, `{"op":"sort","field":`, `{"op":"sum","field":`} {
@@ -227,7 +227,7 @@ func FuzzFilters(f *testing.F) {
 			}
 			return
 		}
-		tools := testkit.Must(ix.Toolbox(nil))
+		tools := testkit.Must(ix.Toolbox(core.ToolboxOptions{}))
 		testkit.Must(tools.Call(t.Context(), "filter", `{"where":{"field":"material","value":"Steel"}}`))
 		if result, err := tools.Call(t.Context(), definitions[which].Name, core.RawJSON(arguments)); accepted(t, err) {
 			wantJSON(t, result)
@@ -254,11 +254,11 @@ func FuzzExamplesAndPolicies(f *testing.F) {
 	f.Add([]byte(`{"toolsiftPolicy":1,"weights":{"ask.bias":1.5,"drop.term:bridg":-2},"examples":[{"query":"the blue form","gold":["a"]}],"agent":{"a":1}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if examples, err := core.ReadExamples("a", data); accepted(t, err) {
-			if evaluation, err := frozenCorpus().Evaluate(t.Context(), examples, core.EvalOptions{}); accepted(t, err) {
+			if evaluation, err := frozenCorpus().Evaluate(t.Context(), examples, core.EvaluateOptions{}); accepted(t, err) {
 				wantJSON(t, evaluation)
 			}
 		}
-		if ix, err := frozenCorpus().ApplyPolicy(t.Context(), data, nil); accepted(t, err) {
+		if ix, err := frozenCorpus().ApplyPolicy(t.Context(), data, core.ApplyOptions{}); accepted(t, err) {
 			exercise(t, ix)
 		}
 	})

@@ -28,7 +28,7 @@ type AnswerMetrics struct {
 }
 
 // gradeAnswers also returns how often the LLM failed.
-func (ix *Index) gradeAnswers(ctx context.Context, examples []Example, depths []int, options EvalOptions) (all []AnswerMetrics, fallbacks int, err error) {
+func (ix *Index) gradeAnswers(ctx context.Context, examples []Example, depths []int, options EvaluateOptions) (all []AnswerMetrics, fallbacks int, err error) {
 	byType, step := map[string][]AnswerMetrics{}, stepper(ctx, "asking", options.OnProgress)
 	for i := range examples {
 		if err := step(i, len(examples)); err != nil {
@@ -52,7 +52,7 @@ func (ix *Index) gradeAnswers(ctx context.Context, examples []Example, depths []
 	return means, fallbacks, nil
 }
 
-func (ix *Index) grade(ctx context.Context, example *Example, depths []int, options EvalOptions) (m AnswerMetrics, fellBack bool, err error) {
+func (ix *Index) grade(ctx context.Context, example *Example, depths []int, options EvaluateOptions) (m AnswerMetrics, fellBack bool, err error) {
 	lesson, err := ix.lessonOf(example)
 	if err != nil {
 		return m, false, err

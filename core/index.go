@@ -79,18 +79,15 @@ func (ix *Index) Model() *Model { return ix.model }
 
 // Info describes an index.
 type Info struct {
-	Tools     int           `json:"tools"`
-	Documents int           `json:"documents"`
-	Terms     int           `json:"terms"`
-	Links     int           `json:"links"`   // from a tool to one that supplies an id for it
-	Dims      int           `json:"dims"`    // 0 if the index has no vectors
-	Model     *ModelInfo    `json:"model"`   // nil if it has none, or the caller's own
-	Policy    *PolicyInfo   `json:"policy"`  // nil if it hasn't been aligned
-	Trained   bool          `json:"trained"` // it has its own weights for the agent
-	Analyzer  int           `json:"analyzer"`
-	Bytes     int           `json:"bytes"`
-	Sources   []SourceInfo  `json:"sources"`
-	Sections  []SectionInfo `json:"sections"`
+	Tools     int          `json:"tools"`
+	Documents int          `json:"documents"`
+	Tokens    int          `json:"tokens"`  // an estimate for all the records' JSON, at four bytes a token
+	Dims      int          `json:"dims"`    // 0 if the index has no vectors
+	Model     *ModelInfo   `json:"model"`   // nil if it has none, or the caller's own
+	Policy    *PolicyInfo  `json:"policy"`  // nil if it hasn't been aligned
+	Trained   bool         `json:"trained"` // it has its own weights for the agent
+	Bytes     int          `json:"bytes"`
+	Sources   []SourceInfo `json:"sources"`
 	// Warnings are what the Build or Update that made this value noticed. They aren't stored.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -102,18 +99,12 @@ type SourceInfo struct {
 	Records int    `json:"records"`
 }
 
-// SectionInfo describes one section of a .sift file.
-type SectionInfo struct {
-	Tag   string `json:"tag"`
-	Bytes int    `json:"bytes"`
-}
-
 // Info describes the index.
 func (ix *Index) Info() Info {
 	in := ix.index
 	info := Info{
-		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Terms: in.Keywords.Terms.Len(), Links: len(in.Links.All()),
-		Dims: in.Dims, Analyzer: in.Analyzer, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
+		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Tokens: (in.JSONBytes() + 3) / 4,
+		Dims: in.Dims, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
 	if in.Model != "" {
 		info.Model = &ModelInfo{in.Model, in.Fingerprint, in.Dims}
@@ -124,9 +115,6 @@ func (ix *Index) Info() Info {
 	}
 	for _, source := range in.Sources {
 		info.Sources = append(info.Sources, SourceInfo{source.Label, source.Format, source.Records})
-	}
-	for _, entry := range in.File.Entries {
-		info.Sections = append(info.Sections, SectionInfo{entry.Tag, len(entry.Data)})
 	}
 	return info
 }
@@ -218,13 +206,13 @@ func (ix *Index) Get(key Key) (Record, error) {
 	return ix.record(found)
 }
 
-// List returns up to limit records from offset on, in order of id and then source.
+// List returns up to limit records from offset on, in order of id and then source. A limit of 0 means all.
 func (ix *Index) List(offset, limit int) ([]Record, error) {
 	if offset < 0 || limit < 0 {
 		return nil, fault.Invalid.Errorf("the offset and the limit can't be negative")
 	}
 	records := []Record{}
-	for i := offset; i < ix.index.Len() && len(records) < limit; i++ {
+	for i := offset; i < ix.index.Len() && (limit == 0 || len(records) < limit); i++ {
 		record, err := ix.record(i)
 		if err != nil {
 			return nil, err

@@ -131,3 +131,13 @@ func TestNothingIsFusedOnArm64(t *testing.T) {
 		t.Errorf("use num.Mul at %s", fused)
 	}
 }
+
+func TestListingAllAndCountingTokens(t *testing.T) {
+	size, records := 0, testkit.Must(sample().List(0, 0))
+	for _, record := range records {
+		size += len(record.JSON)
+	}
+	if info := sample().Info(); len(records) != info.Tools || info.Tokens != (size+3)/4 {
+		t.Errorf("got %+v for %d records of %d bytes", info, len(records), size)
+	}
+}

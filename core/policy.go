@@ -41,9 +41,15 @@ func (ix *Index) ExportPolicy() ([]byte, error) {
 	return json.Marshal(file)
 }
 
+// ApplyOptions shapes the applying of a policy.
+type ApplyOptions struct {
+	// OnProgress, if set, is called between bounded steps of the work.
+	OnProgress func(Progress) `json:"-"`
+}
+
 // ApplyPolicy returns the index with the parts of an exported policy in place of its own. The policy
 // may come from another catalog or model; what it knows of records that this index lacks lies unused.
-func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, onProgress func(Progress)) (*Index, error) {
+func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, options ApplyOptions) (*Index, error) {
 	file, err := readPolicy(policy)
 	if err = cmp.Or(err, ix.needModel("given a policy")); err != nil {
 		return nil, err
@@ -53,7 +59,7 @@ func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, onProgress func
 		weights, err = agent.New(file.Agent)
 	}
 	if err == nil && (file.Agent == nil || file.Weights != nil || file.Examples != nil) {
-		applied, err = target(ctx, applied, ix.model, onProgress).Apply(align.Portable{Weights: file.Weights, Examples: file.Examples})
+		applied, err = target(ctx, applied, ix.model, options.OnProgress).Apply(align.Portable{Weights: file.Weights, Examples: file.Examples})
 	}
 	if err != nil {
 		return nil, err

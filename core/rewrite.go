@@ -82,11 +82,12 @@ func askForRewrite(ctx context.Context, llm LLM, prompt []Message, temperature f
 	return rewritten, nil
 }
 
-// PairOptions shapes the making of preference pairs.
-type PairOptions struct {
-	// LLM samples the rewrites. With nil they are the built-in reference policy's, put into words.
+// SampleOptions shapes the making of data to train an LLM on, by [Index.Pairs] and [Index.Trajectories].
+type SampleOptions struct {
+	// LLM is what the rewrites or the episodes are sampled from. With nil it is the built-in policy.
 	LLM LLM `json:"-"`
-	// Tries is how often two rewrites are sampled for each example: 8 if it is 0, and at most 1000.
+	// Tries is how often an example is sampled, at most 1000. If it is 0, Pairs samples two rewrites
+	// 8 times, and Trajectories up to 4 episodes of the LLM.
 	Tries int    `json:"tries,omitempty"`
 	Seed  uint64 `json:"seed,omitempty"` // for the built-in policy
 	// OnProgress, if set, is called between bounded steps of the work.
@@ -107,7 +108,7 @@ const (
 
 // Pairs makes the data that trains an LLM to rewrite. Each try ranks two sampled rewrites and the
 // original query; the best of the three is chosen and the worst rejected. Ties and repeats give no pair.
-func (ix *Index) Pairs(ctx context.Context, examples []Example, options PairOptions) ([]Pair, error) {
+func (ix *Index) Pairs(ctx context.Context, examples []Example, options SampleOptions) ([]Pair, error) {
 	lessons, err := ix.lessonsOf(examples)
 	if err != nil {
 		return nil, err

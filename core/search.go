@@ -33,7 +33,8 @@ var modeNames = [...]Mode{rank.Hybrid: ModeHybrid, rank.Keyword: ModeKeyword, ra
 type SearchOptions struct {
 	// K is the most hits to return: 5 if it is 0, and at most 1000.
 	K int `json:"k,omitempty"`
-	// Mode is hybrid by default, or keyword where there are no vectors to compare.
+	// Mode is hybrid by default, or keyword if the index was built with no model and Vector is empty. An index
+	// that was opened without its model needs ModeKeyword or a Vector, and otherwise fails with ErrMismatch.
 	Mode   Mode   `json:"mode,omitempty"`
 	Filter Filter `json:"filter,omitzero"`
 	// MaxTokens, if not 0, is a budget for the hits' Tokens together.

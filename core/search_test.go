@@ -100,13 +100,13 @@ func TestConcurrentSearchesAgree(t *testing.T) {
 func TestEvaluate(t *testing.T) {
 	ix := build(nil, source("a", `[{"id":"1","name":"red"},{"id":"2","name":"red green"},{"id":"3","name":"blue"}]`))
 	examples := testkit.Must(core.ReadExamples("q", []byte(`{"query":"red","gold":[2]}`+"\n\n"+`{"query":"red","gold":["1","blue","1"]}`)))
-	got := testkit.Must(ix.Evaluate(t.Context(), examples, core.EvalOptions{K: []int{2}})).Metrics[0]
+	got := testkit.Must(ix.Evaluate(t.Context(), examples, core.EvaluateOptions{K: []int{2}})).Metrics[0]
 	second := 1 / math.Log2(3)
 	if got.Sufficiency != 50 || got.Recall != 75 || math.Abs(got.NDCG-50*(second+1/(1+second))) > 1e-9 {
 		t.Errorf("got %+v", got)
 	}
 	examples[1].Gold = []string{"mauve"}
-	_, err := ix.Evaluate(t.Context(), examples, core.EvalOptions{})
+	_, err := ix.Evaluate(t.Context(), examples, core.EvaluateOptions{})
 	testkit.WantError(t, err, core.ErrNotFound, "q: line 3", "mauve")
 	for text, phrase := range map[string]string{"": "line 1: the file is empty", "\n{\"gold\":[]}": "line 2", `{"query":"a","gold":[{}]}`: "list of ids"} {
 		_, err := core.ReadExamples("q", []byte(text))

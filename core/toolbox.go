@@ -55,12 +55,18 @@ type Toolbox struct {
 	calls     int
 }
 
-// Toolbox returns the tools for a loop of your own. With an LLM, filter also takes a condition in plain words.
-func (ix *Index) Toolbox(llm LLM) (*Toolbox, error) {
+// ToolboxOptions shapes a Toolbox.
+type ToolboxOptions struct {
+	// LLM, if set, lets filter also take a condition in plain words.
+	LLM LLM `json:"-"`
+}
+
+// Toolbox returns the tools for a loop of your own.
+func (ix *Index) Toolbox(options ToolboxOptions) (*Toolbox, error) {
 	if err := ix.needDocuments(); err != nil {
 		return nil, err
 	}
-	return &Toolbox{ix: ix, box: ix.corpus().NewBox(), llm: llm, retrieved: make([]bool, ix.index.Len())}, nil
+	return &Toolbox{ix: ix, box: ix.corpus().NewBox(), llm: options.LLM, retrieved: make([]bool, ix.index.Len())}, nil
 }
 
 func (ix *Index) needDocuments() error {
@@ -99,14 +105,14 @@ func (t *Toolbox) Call(ctx context.Context, name string, arguments RawJSON) (Raw
 	return RawJSON(toolbox.JSON(view)), nil
 }
 
-// Documents returns every document of a set, in the set's order.
-func (t *Toolbox) Documents(handle string) ([]Key, error) {
-	set, err := t.box.Set(handle)
+// Documents returns every document of a set, such as "s1", in the set's order.
+func (t *Toolbox) Documents(set string) ([]Key, error) {
+	found, err := t.box.Set(set)
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]Key, len(set.Records))
-	for i, record := range set.Records {
+	keys := make([]Key, len(found.Records))
+	for i, record := range found.Records {
 		keys[i] = t.ix.key(int(record))
 	}
 	return keys, nil

@@ -127,7 +127,7 @@ func keep(documents []object, holds func(object) bool) []object {
 func TestFilterAndAggregateMatchTheirNaiveTwins(test *testing.T) {
 	rapid.Check(test, func(t *rapid.T) {
 		documents := drawCorpus(t)
-		box := testkit.Must(build(nil, source("d.json", jsonOf(documents))).Toolbox(nil))
+		box := testkit.Must(build(nil, source("d.json", jsonOf(documents))).Toolbox(core.ToolboxOptions{}))
 		call := func(name string, arguments object) gjson.Result { return callTool(test, box, name, jsonOf(arguments)) }
 		same := func(what string, got, want any) {
 			if fmt.Sprint(got) != fmt.Sprint(want) {
@@ -190,7 +190,7 @@ func TestTotalsAreExactAndPreviewsSayWhatIsCut(t *testing.T) {
 	for i := range 12000 {
 		fmt.Fprintf(&corpus, `{"text":"entry","n":%d}`+"\n", i)
 	}
-	box := testkit.Must(build(nil, source("many.jsonl", corpus.String())).Toolbox(nil))
+	box := testkit.Must(build(nil, source("many.jsonl", corpus.String())).Toolbox(core.ToolboxOptions{}))
 	all := callTool(t, box, "keyword_search", `{"query":"entry","match":"all"}`)
 	if all.Get("count").Int() != 12000 || len(all.Raw) > 1000 || !strings.HasPrefix(all.Get("cut").Str, "5 of 12000 documents") {
 		t.Errorf("got %s", all.Raw)
@@ -205,7 +205,7 @@ func TestTotalsAreExactAndPreviewsSayWhatIsCut(t *testing.T) {
 }
 
 func TestSearchesKeepToPhrasesAndSets(t *testing.T) {
-	box := testkit.Must(trails().Toolbox(nil))
+	box := testkit.Must(trails().Toolbox(core.ToolboxOptions{}))
 	wantIDs(t, setOf(box, callTool(t, box, "keyword_search", `{"query":"\"striped lighthouse\" path"}`)), "lighthouse-loop")
 	hard := setOf(box, callTool(t, box, "filter", `{"where":{"field":"difficulty","value":"hard"}}`))
 	near := setOf(box, callTool(t, box, "semantic_search", `{"query":"ocean shore","set":"s2","k":3}`))
@@ -218,7 +218,7 @@ func TestSearchesKeepToPhrasesAndSets(t *testing.T) {
 }
 
 func TestABadCallSaysHowToMendIt(t *testing.T) {
-	box := testkit.Must(trails().Toolbox(nil))
+	box := testkit.Must(trails().Toolbox(core.ToolboxOptions{}))
 	for call, phrase := range map[string]string{
 		`search {}`:            "there are semantic_search",
 		`filter {"where":`:     "well-formed",
@@ -231,7 +231,7 @@ func TestABadCallSaysHowToMendIt(t *testing.T) {
 		`filter {"condition":"scenic"}`:                              "needs an LLM",
 		`aggregate {"op":"sum","field":"features"}`:                  "features.length",
 		`aggregate {"op":"count","set":"s9"}`:                        `no set "s9"`,
-		`aggregate {"op":"top_k","field":"rating","k":"three"}`:      `"k" can't be a JSON string`,
+		`aggregate {"op":"top_k","field":"rating","k":"three"}`:      `expected a whole number in "k", found a string`,
 		`filter {"where":` + strings.Repeat(`{"not":`, 9000) + `{}}`: "well-formed",
 	} {
 		name, arguments, _ := strings.Cut(call, " ")

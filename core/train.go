@@ -99,20 +99,9 @@ func (ix *Index) lessonOf(example *Example) (lesson agent.Lesson, err error) {
 	return lesson, err
 }
 
-// TrajectoryOptions shapes the making of trajectories.
-type TrajectoryOptions struct {
-	// LLM is the expert whose episodes are sampled. With nil they are the built-in policy's.
-	LLM LLM `json:"-"`
-	// Tries is how many episodes of the LLM an example may take: 4 if it is 0, and at most 1000.
-	Tries int    `json:"tries,omitempty"`
-	Seed  uint64 `json:"seed,omitempty"` // for the built-in policy
-	// OnProgress, if set, is called between bounded steps of the work.
-	OnProgress func(Progress) `json:"-"`
-}
-
 // Trajectories returns, for each example that has one, an episode that ends right. Each is a row of
 // TRL's conversational SFT format, with "messages" and "tools".
-func (ix *Index) Trajectories(ctx context.Context, examples []Example, options TrajectoryOptions) ([]RawJSON, error) {
+func (ix *Index) Trajectories(ctx context.Context, examples []Example, options SampleOptions) ([]RawJSON, error) {
 	lessons, err := ix.agentLessons(examples)
 	if err != nil {
 		return nil, err
@@ -148,7 +137,7 @@ func (ix *Index) demonstration(lesson *agent.Lesson, seed uint64) []Message {
 	if !found || outcome.Answer == nil && lesson.Answer == "" {
 		return nil
 	}
-	tools, _ := ix.Toolbox(nil)
+	tools, _ := ix.Toolbox(ToolboxOptions{})
 	messages := tools.Prompt(lesson.Question)
 	last := struct {
 		Answer    RawJSON  `json:"answer"`

@@ -28,8 +28,8 @@ type Options struct {
 	// Config is the JSON or YAML that docs/service.md describes: tokens, origins, limits and MCP servers.
 	// The variables that it names, and TOOLSIFT_TOKEN, come from the environment.
 	Config []byte
-	// Folder keeps the indexes that are uploaded. Several processes can share one.
-	Folder string
+	// DataDir is the folder that keeps the indexes that are uploaded. Several processes can share one.
+	DataDir string
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
 	Index []byte
 	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
@@ -56,8 +56,8 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
 	}
-	if options.Folder != "" {
-		host.Store = store.Folder(options.Folder)
+	if options.DataDir != "" {
+		host.Store = store.Folder(options.DataDir)
 	}
 	s, err := service.New(ctx, host)
 	if err != nil {

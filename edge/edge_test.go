@@ -54,7 +54,7 @@ func TestEverythingAtOnce(t *testing.T) {
 	defer remote.Close()
 	settings := fmt.Sprintf(`{"limits":{"memoryBytes":1500000},"mcpServers":{"remote":{"url":%q}},
 		"tokens":[{"token":%q,"can":["write"]},{"token":%q,"can":["call"],"groups":["even","remote"]}]}`, remote.URL, all, some)
-	handler := testkit.Must(edge.New(t.Context(), edge.Options{Config: []byte(settings), Folder: t.TempDir(), Logger: slog.New(slog.NewJSONHandler(io.Discard, nil))}))
+	handler := testkit.Must(edge.New(t.Context(), edge.Options{Config: []byte(settings), DataDir: t.TempDir(), Logger: slog.New(slog.NewJSONHandler(io.Discard, nil))}))
 	defer handler.Close()
 
 	expect := func(token, method, path, body, field, want string) {

@@ -46,13 +46,14 @@ func (ix *Index) Train(ctx context.Context, examples []core.Example, options cor
 }
 
 // Trajectories is [core.Index.Trajectories] in the module.
-func (ix *Index) Trajectories(ctx context.Context, examples []core.Example, options core.TrajectoryOptions) (rows []core.RawJSON, err error) {
-	err = ix.ask(ctx, sampling("trajectories", examples, core.PairOptions(options)), &rows)
+func (ix *Index) Trajectories(ctx context.Context, examples []core.Example, options core.SampleOptions) (rows []core.RawJSON, err error) {
+	err = ix.ask(ctx, sampling("trajectories", examples, options), &rows)
 	return rows, err
 }
 
 // WithToolbox lends work a [core.Toolbox] in the module. Its sets live in one instance, which it holds until work returns.
-func (ix *Index) WithToolbox(ctx context.Context, llm core.LLM, work func(*Toolbox) error) error {
+func (ix *Index) WithToolbox(ctx context.Context, options core.ToolboxOptions, work func(*Toolbox) error) error {
+	llm := options.LLM
 	var failure error
 	err := ix.on(ctx, llm, func(in *instance, p indexParams) error {
 		var box opened
@@ -92,7 +93,19 @@ func (t *Toolbox) Call(ctx context.Context, name string, arguments core.RawJSON)
 }
 
 // Documents is [core.Toolbox.Documents] in the module.
-func (t *Toolbox) Documents(ctx context.Context, handle string) (keys []core.Key, err error) {
-	err = t.do(ctx, "documents", params{"set": handle}, &keys)
+func (t *Toolbox) Documents(ctx context.Context, set string) (keys []core.Key, err error) {
+	err = t.do(ctx, "documents", params{"set": set}, &keys)
 	return keys, err
+}
+
+// Prompt is [core.Toolbox.Prompt] in the module.
+func (t *Toolbox) Prompt(ctx context.Context, question string) (messages []core.Message, err error) {
+	err = t.do(ctx, "prompt", params{"question": question}, &messages)
+	return messages, err
+}
+
+// Reward is [core.Toolbox.Reward] in the module.
+func (t *Toolbox) Reward(ctx context.Context, example core.Example, reply string) (reward core.Reward, err error) {
+	err = t.do(ctx, "reward", params{"example": example, "reply": reply}, &reward)
+	return reward, err
 }

@@ -150,14 +150,14 @@ func (ix *Index) Update(ctx context.Context, change core.Change) (*Index, error)
 }
 
 // Evaluate is [core.Index.Evaluate] in the module.
-func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvalOptions) (core.Evaluation, error) {
+func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvaluateOptions) (core.Evaluation, error) {
 	var result core.Evaluation
 	err := ix.ask(ctx, func(p indexParams) request {
 		return request{op: "evaluate", llm: options.LLM, onProgress: options.OnProgress, params: struct {
 			indexParams
 			Examples []core.Example `json:"examples"`
 			UseLLM   bool           `json:"llm"`
-			core.EvalOptions
+			core.EvaluateOptions
 		}{p, examples, options.LLM != nil, options}}
 	}, &result)
 	return result, err

@@ -20,13 +20,13 @@ func (ix *Index) Align(ctx context.Context, examples []core.Example, options cor
 }
 
 // Pairs is [core.Index.Pairs] in the module.
-func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.PairOptions) ([]core.Pair, error) {
+func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.SampleOptions) ([]core.Pair, error) {
 	var pairs []core.Pair
 	err := ix.ask(ctx, sampling("pairs", examples, options), &pairs)
 	return pairs, err
 }
 
-func sampling(op string, examples []core.Example, options core.PairOptions) func(indexParams) request {
+func sampling(op string, examples []core.Example, options core.SampleOptions) func(indexParams) request {
 	return func(p indexParams) request {
 		return request{op: op, onProgress: options.OnProgress, llm: options.LLM, params: params{
 			"index": p.Index, "examples": examples, "llm": options.LLM != nil, "tries": options.Tries, "seed": options.Seed,
@@ -44,9 +44,9 @@ func (ix *Index) ExportPolicy(ctx context.Context) (policy []byte, err error) {
 }
 
 // ApplyPolicy is [core.Index.ApplyPolicy] in the module. Both indexes stay open.
-func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, onProgress func(core.Progress)) (*Index, error) {
+func (ix *Index) ApplyPolicy(ctx context.Context, policy []byte, options core.ApplyOptions) (*Index, error) {
 	return ix.derive(ctx, func(p indexParams) request {
-		return request{op: "applyPolicy", params: p, blobs: [][]byte{policy}, onProgress: onProgress}
+		return request{op: "applyPolicy", params: p, blobs: [][]byte{policy}, onProgress: options.OnProgress}
 	}, nil)
 }
 

@@ -94,8 +94,8 @@ func TestConcurrentSearchesEqualNativeOnes(t *testing.T) {
 	if len(r.idle) > 3 {
 		t.Errorf("%d instances were started", len(r.idle))
 	}
-	got := testkit.Must(ix.Evaluate(t.Context(), examples, core.EvalOptions{}))
-	if want := testkit.Must(native.Evaluate(t.Context(), examples, core.EvalOptions{})); !reflect.DeepEqual(got, want) {
+	got := testkit.Must(ix.Evaluate(t.Context(), examples, core.EvaluateOptions{}))
+	if want := testkit.Must(native.Evaluate(t.Context(), examples, core.EvaluateOptions{})); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -122,7 +122,7 @@ func TestClosedIndexesGiveTheirMemoryBack(t *testing.T) {
 	}
 	next := testkit.Must(ix.Update(t.Context(), core.Change{RemoveSources: []string{"mail.json"}}))
 	ix.Close()
-	if records := testkit.Must(next.List(t.Context(), 0, 1000)); len(records) != 135 || r.idle[0] != only || len(only.indexes) != 1 {
+	if records := testkit.Must(next.List(t.Context(), 0, 0)); len(records) != 135 || r.idle[0] != only || len(only.indexes) != 1 {
 		t.Fatalf("%d records, %d indexes loaded", len(records), len(only.indexes))
 	}
 	_, err := ix.Get(t.Context(), core.Key{ID: "send_email"})
@@ -163,14 +163,14 @@ func TestLearningGivesTheNativeBytes(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) || !bytes.Equal(taught.Bytes(), native.Bytes()) {
 		t.Fatalf("got %v, %v, want %v and the same file", got, err, want)
 	}
-	applied := testkit.Must(ix.ApplyPolicy(t.Context(), testkit.Must(taught.ExportPolicy(t.Context())), nil))
+	applied := testkit.Must(ix.ApplyPolicy(t.Context(), testkit.Must(taught.ExportPolicy(t.Context())), core.ApplyOptions{}))
 	if !bytes.Equal(applied.Bytes(), taught.Bytes()) || !bytes.Equal(testkit.Must(applied.RemovePolicy(t.Context())).Bytes(), ix.Bytes()) {
 		t.Error("exporting, applying and removing changed the file")
 	}
 	llm := func(context.Context, core.LLMRequest) (core.LLMReply, error) {
 		return core.LLMReply{Content: "create a deployment"}, nil
 	}
-	options := core.PairOptions{LLM: llm, Tries: 1}
+	options := core.SampleOptions{LLM: llm, Tries: 1}
 	if pairs := testkit.Must(ix.Pairs(t.Context(), examples, options)); len(pairs) == 0 || !reflect.DeepEqual(pairs, testkit.Must(native.Pairs(t.Context(), examples, options))) {
 		t.Errorf("got the pairs %v", pairs)
 	}
@@ -199,10 +199,17 @@ func TestTheAgentAnswersAsItDoesNatively(t *testing.T) {
 		t.Errorf("got %+v after %d steps, want %+v", got, steps, want)
 	}
 	var leaked *Toolbox
-	err := hosted.WithToolbox(t.Context(), nil, func(box *Toolbox) error {
+	err := hosted.WithToolbox(t.Context(), core.ToolboxOptions{}, func(box *Toolbox) error {
 		testkit.Must(box.Call(t.Context(), "aggregate", `{"op":"max","field":"length_km"}`))
 		if keys := testkit.Must(box.Documents(t.Context(), "s1")); len(keys) != 1 || keys[0].ID != "seven-lakes-trek" {
 			t.Errorf("got %v", keys)
+		}
+		if messages := testkit.Must(box.Prompt(t.Context(), "why?")); len(messages) != 2 || messages[1].Content != "why?" {
+			t.Errorf("got %v", messages)
+		}
+		example := core.Example{Query: "the longest", Answer: `["seven-lakes-trek"]`, Gold: []string{"seven-lakes-trek"}}
+		if reward := testkit.Must(box.Reward(t.Context(), example, `{"answer":"s1"}`)); !reward.Exact || reward.Total != 2 {
+			t.Errorf("got %+v", reward)
 		}
 		leaked = box
 		_, err := box.Call(t.Context(), "filter", `{"where":`)

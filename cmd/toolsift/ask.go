@@ -52,7 +52,7 @@ For any other question it finds the documents that hold the answer.`,
 		},
 	}
 	flags := command.Flags()
-	flags.IntVarP(&options.K, "top", "k", 0, "how much evidence to list (default: up to 20 cited documents, or 5 of a look-up)")
+	flags.IntVarP(&options.K, "k", "k", 0, "how much evidence to list (default: up to 20 cited documents, or 5 of a look-up)")
 	flags.StringVar(&queries, "queries", "", queriesHelp)
 	flags.BoolVar(&asJSON, "json", false, "print one line of JSON for each question")
 	flags.IntVar(&options.MaxSteps, "max-steps", 12, "the most tool calls")
@@ -128,7 +128,7 @@ func printEvidence(out *console, answer core.Answer) {
 		out.table(rows, true)
 	}
 	if more := answer.Cited - len(answer.Evidence); more > 0 {
-		out.line("… and %d more that meet the conditions; -k lists them.", more)
+		out.line("… and %d more that the answer rests on; -k lists them.", more)
 	}
 }
 

@@ -76,7 +76,7 @@ func play(ctx context.Context, ix *core.Index, episodes map[string]*core.Toolbox
 	}
 	tools := episodes[t.Episode]
 	if tools == nil || t.Question != "" {
-		if tools, err = ix.Toolbox(nil); err != nil {
+		if tools, err = ix.Toolbox(core.ToolboxOptions{}); err != nil {
 			return nil, err
 		}
 		episodes[t.Episode] = tools

@@ -12,7 +12,7 @@ import (
 
 func evalCommand(out *console) *cobra.Command {
 	e := &loader{out: out}
-	options := core.EvalOptions{OnProgress: out.progress}
+	options := core.EvaluateOptions{OnProgress: out.progress}
 	var queries, mode string
 	var asJSON bool
 	var rewriter llmFlags
@@ -60,7 +60,7 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 	}
 	flags := command.Flags()
 	flags.StringVar(&queries, "queries", "", "the JSON Lines `FILE` of labelled queries")
-	flags.IntSliceVarP(&options.K, "top", "k", []int{5, 10}, "the depths to score at")
+	flags.IntSliceVarP(&options.K, "k", "k", []int{5, 10}, "the depths to score at")
 	flags.StringVar(&mode, "mode", "", modeHelp)
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	flags.BoolVar(&options.NoPolicy, "no-policy", false, noPolicyHelp)

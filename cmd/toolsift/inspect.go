@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ import (
 func inspectCommand(out *console) *cobra.Command {
 	e := &loader{out: out, skipModel: true}
 	var id string
-	var list, fields, sections, asJSON bool
+	var list, fields, asJSON bool
 	command := &cobra.Command{
 		Use:   "inspect SOURCE...",
 		Short: "Show what an index or a catalog holds",
@@ -42,15 +43,14 @@ func inspectCommand(out *console) *cobra.Command {
 			case asJSON:
 				return out.json(ix.Info())
 			}
-			printInfo(out, ix.Info(), sections)
+			printInfo(out, ix.Info())
 			return nil
 		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&list, "list", false, "list every record")
 	flags.BoolVar(&fields, "fields", false, "list the documents' fields, with their types and values")
-	flags.StringVar(&id, "id", "", "print the record `ID`, or LABEL=ID")
-	flags.BoolVar(&sections, "sections", false, "also list the sections of the file")
+	flags.StringVar(&id, "id", "", "print the record with this `ID` or name, or LABEL=ID")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)
 	return command
@@ -58,6 +58,9 @@ func inspectCommand(out *console) *cobra.Command {
 
 func printRecord(ctx context.Context, out *console, ix engine.Index, key core.Key, asJSON bool) error {
 	record, err := ix.Get(ctx, key)
+	if errors.Is(err, core.ErrNotFound) {
+		record, err = named(ctx, ix, key)
+	}
 	if err != nil {
 		return err
 	}
@@ -72,8 +75,23 @@ func printRecord(ctx context.Context, out *console, ix engine.Index, key core.Ke
 	return nil
 }
 
+// named returns the one record whose name is the key's ID.
+func named(ctx context.Context, ix engine.Index, key core.Key) (core.Record, error) {
+	records, err := ix.List(ctx, 0, 0)
+	records = slices.DeleteFunc(records, func(r core.Record) bool { return r.Name != key.ID || key.Source != "" && r.Source != key.Source })
+	switch {
+	case err != nil:
+		return core.Record{}, err
+	case len(records) == 0:
+		return core.Record{}, inFile(key.Source, core.ErrNotFound.Errorf("there is no record with the id or name %q", key.ID))
+	case len(records) > 1:
+		return core.Record{}, fmt.Errorf("%d records have the name %q; give an id, such as %q", len(records), key.ID, records[0].Source+"="+records[0].ID)
+	}
+	return records[0], nil
+}
+
 func printRecords(ctx context.Context, out *console, ix engine.Index, asJSON bool) error {
-	records, err := ix.List(ctx, 0, math.MaxInt32)
+	records, err := ix.List(ctx, 0, 0)
 	if err != nil {
 		return err
 	}
@@ -119,16 +137,15 @@ func plainValue(value any) string {
 	return fmt.Sprint(value)
 }
 
-func printInfo(out *console, info core.Info, sections bool) {
+func printInfo(out *console, info core.Info) {
 	model := modelOf(info)
 	if info.Model != nil {
 		model += ", " + count(info.Dims, "dimension") + ", fingerprint " + info.Model.Fingerprint
 	}
 	out.table([][]string{
 		{"Records", contents(info)},
+		{"Tokens", "about " + strconv.Itoa(info.Tokens)},
 		{"Model", model},
-		{"Keywords", count(info.Terms, "term") + ", analyzer version " + strconv.Itoa(info.Analyzer)},
-		{"Prerequisites", count(info.Links, "link")},
 		{"Policy", policyOf(info)},
 		{"Size", size(info.Bytes)},
 	}, false)
@@ -138,12 +155,4 @@ func printInfo(out *console, info core.Info, sections bool) {
 	}
 	out.line("")
 	out.table(rows, false)
-	if sections {
-		rows = [][]string{{"SECTION", "SIZE"}}
-		for _, section := range info.Sections {
-			rows = append(rows, []string{section.Tag, size(section.Bytes)})
-		}
-		out.line("")
-		out.table(rows, false)
-	}
 }

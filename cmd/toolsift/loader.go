@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/engine"
@@ -33,7 +34,7 @@ func (e *loader) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
-	flags.StringVar(&e.kind, "kind", "", "tool or document, where a list of records could be either")
+	flags.StringVar(&e.kind, "as", "", "read records as this `KIND`, tool or document, where they could be either")
 	flags.StringArrayVar(&e.fields, "field", nil, "give a field its type, as `NAME=TYPE`: number[:point|:comma], date[:dmy|:mdy|:serial], boolean, keyword, list[:SEPARATOR] or text (repeatable)")
 }
 
@@ -83,16 +84,21 @@ func (e *loader) describe(sources []core.Source) error {
 	} else if len(types) > 0 && !slices.ContainsFunc(sources, func(s core.Source) bool { return !core.IsIndex(s.Data) }) {
 		return errors.New("--field is for a corpus; an index keeps the types that it was built with")
 	}
-	for i := range sources {
-		sources[i].Kind, sources[i].Fields = cmp.Or(sources[i].Kind, core.Kind(e.kind)), types
+	for i, source := range sources {
+		if e.kind == "" && !core.IsIndex(source.Data) && gjson.GetBytes(source.Data, "mcpServers").IsObject() {
+			return fmt.Errorf("%s: it has mcpServers, so it lists servers and not their tools; give it to toolsift mcp or serve as --config FILE", source.Label)
+		}
+		sources[i].Kind, sources[i].Types = cmp.Or(source.Kind, core.Kind(e.kind)), types
 	}
 	return nil
 }
 
-// withFlag says how the command takes a field's type.
+// withFlag says how the command takes a field's type, or a label.
 func withFlag(message string) string {
 	if strings.Contains(message, "the type ") && strings.Contains(message, "give ") {
 		return message + " (--field NAME=TYPE)"
+	} else if strings.HasPrefix(message, "two sources have the label") {
+		return message + " (LABEL=FILE)"
 	}
 	return message
 }

@@ -27,7 +27,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Long: `Toolsift finds the few tools that a request needs, among thousands, and answers questions
 that need many documents.
 
-A SOURCE is recognised by its content: an MCP tools/list result, OpenAI or Anthropic
+A SOURCE is recognised by its content: an MCP tools/list result, OpenAI, Anthropic or Gemini
 tools, OpenAPI or Swagger (JSON or YAML), JSON Lines, CSV or TSV, or a .sift index. It
 can also be a folder of those or of Markdown and text, - for standard input, or LABEL=FILE.`,
 		Example: `  toolsift search catalogs/workplace "refund an invoice and tell the customer"

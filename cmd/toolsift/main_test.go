@@ -81,7 +81,7 @@ func TestUpdatingAnIndex(t *testing.T) {
 	succeed(t, "build", workplace, "-o", index, "--model", "none")
 	succeed(t, "build", index, write(t, "chat.json", `[{"name":"wave"}]`), "--upsert", "crm.json="+write(t, "x", `[{"name":"hug"}]`),
 		"--remove", "mail.json=send_email", "--remove-source", "code.json", "-o", index)
-	wantText(t, succeed(t, "inspect", index, "--sections"), "121 tools", "none", "POST")
+	wantText(t, succeed(t, "inspect", index), "121 tools", "none", "Tokens")
 	wantText(t, succeed(t, "inspect", index, "--id", "hug", "--json"), `"source":"crm.json"`)
 	before := testkit.Must(os.ReadFile(index))
 	fail(t, "bad.json: line 1", "build", index, write(t, "bad.json", "{"), "-o", index)
@@ -111,6 +111,22 @@ func TestMistakesAreExplained(t *testing.T) {
 	fail(t, "native or wasm", "search", workplace, "x", "--runtime", "gpu")
 	fail(t, "q.jsonl: line 2", "eval", workplace, "--queries", write(t, "q.jsonl", "\n"+`{"query":"a","gold":["nope"]}`))
 	fail(t, "search --help", "search", workplace, "x", "--nope")
+	fail(t, "download it first", "search", "api=https://example.com/openapi.json?v=2", "x")
+	fail(t, "--config", "search", write(t, "servers.json", `{"mcpServers":{"a":{"command":"a"}}}`), "x")
+	fail(t, "LABEL=FILE", "inspect", write(t, "a.json", "[]"), write(t, "a.json", "[]"))
+}
+
+func TestKindsNamesAndConditions(t *testing.T) {
+	file := write(t, "a.json", `[{"id":"1","name":"ant","description":"x","a":{"b":"Red"}},{"id":"2","name":"bee","description":"x"},{"id":"3","name":"bee","description":"x"}]`)
+	wantText(t, succeed(t, "search", file, "ant", "--kind", "document"), "No hits")
+	wantText(t, succeed(t, "search", file, "ant", "--as", "document", "--kind", "document", "--k", "1", "--json"), `"kind":"document"`)
+	wantText(t, succeed(t, "inspect", file, "--id", "ant"), `"id": "1"`)
+	fail(t, `2 records have the name "bee"`, "inspect", file, "--id", "bee")
+	for condition, warning := range map[string]string{"a.b=red": `no record has the a.b "red"; values are case-sensitive, and there are Red`, "a.B=Red": `at the path "a.B"`} {
+		_, stderr, _ := toolsift(t, "search", file, "ant", "--where", condition)
+		wantText(t, stderr, warning)
+	}
+	wantText(t, succeed(t, "ask", testkit.Root("catalogs", "trails.csv"), "how many trails are there?"), "more that the answer rests on")
 }
 
 func TestTeaching(t *testing.T) {

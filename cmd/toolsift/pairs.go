@@ -8,7 +8,7 @@ import (
 
 func pairsCommand(out *console) *cobra.Command {
 	e := &loader{out: out}
-	options := core.PairOptions{OnProgress: out.progress}
+	options := core.SampleOptions{OnProgress: out.progress}
 	var examples string
 	var sampler llmFlags
 	command := &cobra.Command{

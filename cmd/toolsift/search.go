@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/engine"
@@ -35,18 +35,19 @@ func searchCommand(out *console) *cobra.Command {
 		Use:   "search SOURCE... (QUERY | --queries FILE)",
 		Short: "Find the tools or documents for a request",
 		Example: `  toolsift search catalogs/workplace "move the budget review and tell the team" --explain
-  toolsift search tools.sift "open a pull request" --group github --deny 'delete_*' -k 3
+  toolsift search tools.sift "merge a pull request" --group code --deny 'delete_*' -k 3
   toolsift search tools.sift --queries queries.jsonl --json`,
 		Args: needs(),
 		RunE: s.run,
 	}
 	flags, filter := command.Flags(), &s.options.Filter
-	flags.IntVarP(&s.options.K, "top", "k", 5, "how many hits, at most 1000")
+	flags.IntVarP(&s.options.K, "k", "k", 5, "how many hits, at most 1000")
 	flags.StringVar(&s.queries, "queries", "", queriesHelp)
 	flags.BoolVar(&s.asJSON, "json", false, "print one line of JSON for each query")
 	flags.BoolVar(&s.options.Explain, "explain", false, "say why each hit has its place")
 	flags.StringVar(&s.mode, "mode", "", modeHelp)
 	flags.IntVar(&s.options.MaxTokens, "max-tokens", 0, "a budget for the hits' definitions together")
+	flags.StringVar((*string)(&filter.Kind), "kind", "", "only records of this `KIND`: tool or document")
 	flags.StringArrayVar(&filter.Groups, "group", nil, "only this `GROUP` (repeatable)")
 	flags.StringArrayVar(&filter.Sources, "source", nil, "only the source with this `LABEL` (repeatable)")
 	flags.StringArrayVar(&filter.Allow, "allow", nil, "only this id or `NAME`; * is any text (repeatable)")
@@ -92,7 +93,7 @@ func (s *search) checkFilter(ctx context.Context, ix engine.Index) error {
 	if s.options.Filter.Groups == nil && s.options.Filter.Sources == nil {
 		return nil
 	}
-	records, err := ix.List(ctx, 0, math.MaxInt32)
+	records, err := ix.List(ctx, 0, 0)
 	groups, sources := map[string]bool{}, map[string]bool{}
 	for _, record := range records {
 		groups[record.Group], sources[record.Source] = true, true
@@ -100,13 +101,41 @@ func (s *search) checkFilter(ctx context.Context, ix engine.Index) error {
 	check := func(kind string, asked []string, known map[string]bool) {
 		for _, name := range asked {
 			if !known[name] && err == nil {
-				s.out.note("warning: no record has the %s %q; there are %s", kind, name, cut(strings.Join(slices.Sorted(maps.Keys(known)), ", "), 200))
+				s.out.note("warning: no record has the %s %q; there are %s", kind, name, listed(known))
 			}
 		}
 	}
 	check("group", s.options.Filter.Groups, groups)
 	check("source", s.options.Filter.Sources, sources)
 	return err
+}
+
+// checkWhere does the same for paths and values. It reads every record, so it waits for a search that finds nothing.
+func (s *search) checkWhere(ctx context.Context, ix engine.Index) error {
+	records, err := ix.List(ctx, 0, 0)
+	if err != nil {
+		return err
+	}
+	for _, condition := range s.where {
+		path, value, _ := strings.Cut(condition, "=")
+		escaped, known := strings.ReplaceAll(gjson.Escape(path), `\.`, "."), map[string]bool{}
+		for _, record := range records {
+			for _, found := range gjson.Get(string(record.JSON), escaped).Array() {
+				known[found.String()] = true
+			}
+		}
+		if len(known) == 0 {
+			s.out.note("warning: no record has a value at the path %q; paths are case-sensitive", path)
+		} else if !known[value] {
+			s.out.note("warning: no record has the %s %q; values are case-sensitive, and there are %s", path, value, listed(known))
+		}
+	}
+	s.where = nil // once is enough
+	return nil
+}
+
+func listed(names map[string]bool) string {
+	return cut(oneLine(strings.Join(slices.Sorted(maps.Keys(names)), ", ")), 200)
 }
 
 func (s *search) readWhere() error {
@@ -129,6 +158,9 @@ func (s *search) answer(ctx context.Context, ix engine.Index, query core.Example
 	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
 		s.out.note("warning: searched without a rewrite from the LLM: %s", result.Rewrite.Fallback)
+	}
+	if err == nil && len(result.Hits) == 0 && s.where != nil {
+		err = s.checkWhere(ctx, ix)
 	}
 	switch {
 	case err != nil:

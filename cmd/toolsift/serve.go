@@ -37,7 +37,7 @@ func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.o
 
 // run makes the service of the sources, and closes it after work.
 func (s *server) run(ctx context.Context, sources []string, work func(*edge.Handler) error) (err error) {
-	options := edge.Options{Folder: s.folder, Logger: s.logger()}
+	options := edge.Options{DataDir: s.folder, Logger: s.logger()}
 	if options.LLM, err = s.llm.llm(); err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func printTraining(out *console, t core.Training) {
 
 func trajectoriesCommand(out *console) *cobra.Command {
 	e := &loader{out: out, documents: true}
-	var options core.TrajectoryOptions
+	var options core.SampleOptions
 	var examples string
 	var expert llmFlags
 	command := &cobra.Command{

@@ -23,7 +23,7 @@ type (
 		indexParams
 		Examples []core.Example `json:"examples"`
 		UseLLM   bool           `json:"llm"`
-		core.TrajectoryOptions
+		core.SampleOptions
 	}
 	openToolboxParams struct {
 		indexParams
@@ -74,19 +74,19 @@ func train(c call, ix *core.Index, p trainParams) (any, error) {
 func trajectories(c call, ix *core.Index, p trajectoryParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		p.OnProgress, p.LLM = j.report, j.llm(p.UseLLM)
-		return ix.Trajectories(ctx, p.Examples, p.TrajectoryOptions)
+		return ix.Trajectories(ctx, p.Examples, p.SampleOptions)
 	})
 }
 
 func openToolbox(c call, ix *core.Index, p openToolboxParams) (_ any, err error) {
 	t := &toolbox{}
-	var llm core.LLM
+	var options core.ToolboxOptions
 	if p.UseLLM {
-		llm = func(ctx context.Context, request core.LLMRequest) (core.LLMReply, error) {
+		options.LLM = func(ctx context.Context, request core.LLMRequest) (core.LLMReply, error) {
 			return t.caller.llm(true)(ctx, request)
 		}
 	}
-	if t.Toolbox, err = ix.Toolbox(llm); err != nil {
+	if t.Toolbox, err = ix.Toolbox(options); err != nil {
 		return nil, err
 	}
 	return opened{c.keep(t), core.AgentTools()}, nil

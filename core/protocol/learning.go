@@ -16,7 +16,7 @@ type (
 		indexParams
 		Examples []core.Example `json:"examples"`
 		UseLLM   bool           `json:"llm"`
-		core.PairOptions
+		core.SampleOptions
 	}
 	aligned struct {
 		opened
@@ -38,7 +38,7 @@ func align(c call, ix *core.Index, p alignParams) (any, error) {
 func pairs(c call, ix *core.Index, p pairsParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		p.OnProgress, p.LLM = j.report, j.llm(p.UseLLM)
-		return ix.Pairs(ctx, p.Examples, p.PairOptions)
+		return ix.Pairs(ctx, p.Examples, p.SampleOptions)
 	})
 }
 
@@ -52,6 +52,6 @@ func applyPolicy(c call, ix *core.Index, _ indexParams) (any, error) {
 		return nil, err
 	}
 	return c.start(func(ctx context.Context, j *job) (any, error) {
-		return c.openedIndex(ix.ApplyPolicy(ctx, c.blobs[0], j.report))
+		return c.openedIndex(ix.ApplyPolicy(ctx, c.blobs[0], core.ApplyOptions{OnProgress: j.report}))
 	})
 }

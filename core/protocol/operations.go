@@ -3,7 +3,6 @@ package protocol
 import (
 	"context"
 	"io/fs"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,7 +132,7 @@ type (
 		indexParams
 		Examples []core.Example `json:"examples"`
 		UseLLM   bool           `json:"llm"`
-		core.EvalOptions
+		core.EvaluateOptions
 	}
 	// opened is a value that stays open until "close" is sent its handle.
 	opened struct {
@@ -288,7 +287,7 @@ type passage struct {
 const maxPassageBytes = 6000
 
 func passages(_ call, ix *core.Index, _ indexParams) (any, error) {
-	records, err := ix.List(0, math.MaxInt32)
+	records, err := ix.List(0, 0)
 	all := make([]passage, len(records))
 	for i, record := range records {
 		text := record.Name + ": " + record.Description()
@@ -307,6 +306,6 @@ func readExamples(c call, p labelParams) (any, error) {
 func evaluate(c call, ix *core.Index, p evaluateParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		p.OnProgress, p.LLM = j.report, j.llm(p.UseLLM)
-		return ix.Evaluate(ctx, p.Examples, p.EvalOptions)
+		return ix.Evaluate(ctx, p.Examples, p.EvaluateOptions)
 	})
 }

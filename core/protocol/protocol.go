@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // Version is the protocol's version. It changes only if a request stops working.
@@ -75,7 +76,7 @@ func decode(data []byte, into any) error {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return core.ErrInvalid.Errorf("malformed request: %q can't be a JSON %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
+		return core.ErrInvalid.Errorf("malformed request: %s", jsonio.Expected(jsonio.Key(wrong), wrong))
 	}
 	if err != nil {
 		return core.ErrInvalid.Errorf("malformed request: %s", strings.TrimPrefix(err.Error(), "json: "))

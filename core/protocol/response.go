@@ -2,10 +2,10 @@ package protocol
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 func appendResponse(out []byte, result any, err error) []byte {
@@ -31,13 +31,9 @@ func appendResponse(out []byte, result any, err error) []byte {
 	return append(append(append(out, `{"result":`...), encoded...), '}')
 }
 
-// encode leaves <, > and & as they are, so that JSON within a result reaches the host unchanged.
 func encode(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+	line, err := jsonio.Line(value)
+	return bytes.TrimSuffix(line, []byte("\n")), err
 }
 
 func appendJSON(out []byte, value any) []byte {

@@ -63,6 +63,8 @@ export async function refused(pending, status, phrase = /./) {
   const reply = await pending;
   assert.equal(reply.status, status, JSON.stringify(reply.body).slice(0, 500));
   assert.match(reply.body.error.message, phrase);
+  const code = { 405: "method_not_allowed", 428: "precondition_required" }[status];
+  if (code) assert.equal(reply.body.error.code, code);
   return reply;
 }
 

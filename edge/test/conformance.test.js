@@ -34,7 +34,10 @@ function routesOf(api) {
     async build({ model, sources }, { files = [], save = "unsaved" }) {
       if (files.length !== sources.length || sources.some(({ vectors }) => vectors)) return;
       const form = formOf(sources.map(({ label }, i) => [label, fileOf(files[i])]));
-      return info(await api.put(`${save}?model=${model ? "fast" : "none"}`, form));
+      const types = Object.entries(sources[0].types ?? {}).map(
+        (type) => `&field=${type.join("=")}`,
+      );
+      return info(await api.put(`${save}?model=${model ? "fast" : "none"}${types.join("")}`, form));
     },
     open: async (_, { files: [file], save }) =>
       file[0] === "$" && info(await api.put(save, await ok(api.get("built/file")))),

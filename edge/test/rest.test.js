@@ -108,6 +108,10 @@ for (const start of [native, wazero, workerd]) {
         (query) => ({ query, gold: ["chat_snooze_notifications"] }),
       );
       assert.equal((await ok(api.post("taught/align?seed=2", examples))).alignment.installed, true);
+      const again = { examples: examples.slice(1), seed: 2, fresh: true, force: true };
+      assert.equal((await ok(api.post("taught/align", again))).info.policy.examples, 1);
+      await refused(api.post("taught/align", { examples, seed: "2" }), 400, /a whole number/);
+      await ok(api.post("taught/align", { examples, seed: 2, fresh: true }));
       await ok(api.put("taught/sources/more", [tool("other")]));
       assert.equal(
         idsOf(await ok(api.post("taught/search", query)))[0],

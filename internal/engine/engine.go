@@ -16,11 +16,11 @@ type Runtime interface {
 // Index is a [core.Index] in either runtime. What it derives is another Index, to close by itself.
 type Index interface {
 	SearchWithLLM(context.Context, core.LLM, string, core.SearchOptions) (core.Result, error)
-	Evaluate(context.Context, []core.Example, core.EvalOptions) (core.Evaluation, error)
-	Pairs(context.Context, []core.Example, core.PairOptions) ([]core.Pair, error)
+	Evaluate(context.Context, []core.Example, core.EvaluateOptions) (core.Evaluation, error)
+	Pairs(context.Context, []core.Example, core.SampleOptions) ([]core.Pair, error)
 	Ask(context.Context, string, core.AskOptions) (core.Answer, error)
-	Trajectories(context.Context, []core.Example, core.TrajectoryOptions) ([]core.RawJSON, error)
-	WithToolbox(context.Context, core.LLM, func(Toolbox) error) error
+	Trajectories(context.Context, []core.Example, core.SampleOptions) ([]core.RawJSON, error)
+	WithToolbox(context.Context, core.ToolboxOptions, func(Toolbox) error) error
 	Fields(context.Context) ([]core.Field, error)
 	Get(context.Context, core.Key) (core.Record, error)
 	List(ctx context.Context, offset, limit int) ([]core.Record, error)

@@ -36,8 +36,8 @@ func (n native) SearchWithLLM(ctx context.Context, llm core.LLM, query string, o
 	return n.Index.SearchWithLLM(ctx, llm, query, options)
 }
 
-func (n native) WithToolbox(_ context.Context, llm core.LLM, work func(Toolbox) error) error {
-	box, err := n.Toolbox(llm)
+func (n native) WithToolbox(_ context.Context, options core.ToolboxOptions, work func(Toolbox) error) error {
+	box, err := n.Toolbox(options)
 	if err != nil {
 		return err
 	}
@@ -74,5 +74,5 @@ func (n native) WithPolicy(ctx context.Context, policy []byte, onProgress func(c
 	if policy == nil {
 		return natively(n.RemovePolicy())
 	}
-	return natively(n.ApplyPolicy(ctx, policy, onProgress))
+	return natively(n.ApplyPolicy(ctx, policy, core.ApplyOptions{OnProgress: onProgress}))
 }

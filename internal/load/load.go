@@ -35,6 +35,8 @@ func Sources(args []string) ([]core.Source, error) {
 		read := inFile
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			read = inFolder
+		} else if err != nil && strings.Contains(path, "://") {
+			return nil, fmt.Errorf("%s: a source can't be a URL; download it first, and give the file", path)
 		}
 		more, err := read(label, path)
 		if err != nil {

@@ -26,11 +26,24 @@ func TestEveryDialectGivesTheSameView(t *testing.T) {
 		mcp, "[" + mcp + "]", `{"tools":[` + mcp + `]}`, `{"jsonrpc":"2.0","id":1,"result":{"tools":[` + mcp + `]}}`,
 		`[{"type":"function","function":{` + function + `}}]`, `[{"type":"function",` + function + `}]`, `[{` + function + `}]`,
 		`{"model":"m","functions":[{` + function + `}]}`, `{"tools":[{"type":"web_search"},{` + function + `}]}`,
+		`[{"functionDeclarations":[{` + function + `}]}]`, `[{"googleSearch":{}},{"function_declarations":[{` + function + `}]}]`,
+		`{"contents":[{"parts":[]}],"tools":[{"functionDeclarations":[{"name":"a","description":"b","parametersJsonSchema":` + schema + `}]},{"codeExecution":{}}]}`,
 		`[{"name":"a","description":"b","input_schema":` + schema + `}]`, fmt.Sprintf(`{"name":"a","description":"b","inputSchema":%q}`, schema),
 	} {
 		c := read(text)
 		if r := c.Records[0]; len(c.Records) != 1 || r.ID != "a" || r.Kind != Tool || !reflect.DeepEqual(r.View(), want) {
 			t.Errorf("%s gave %+v, %+v", text, c.Records, r.View())
+		}
+	}
+}
+
+func TestYAMLIsNamed(t *testing.T) {
+	for text, isYAML := range map[string]bool{
+		"openapi: 3.1.0\npaths: {}": true, "# tools\n---\na: b": true, "- name: a\n- name: b": true, "tools:\r\n  - name: a": true,
+		"Dear all: hello": false, "https://example.com": false, "{}\na: b": false,
+	} {
+		if _, err := Read([]byte(text), Auto, nil); err == nil || strings.Contains(err.Error(), "looks like YAML") != isYAML {
+			t.Errorf("%q gave %v", text, err)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-const notACatalog = "not a catalog: expected MCP, OpenAI or Anthropic tools, an OpenAPI or Swagger document, a list of tools or documents, or a table with a header and rows"
+const notACatalog = "not a catalog: expected MCP, OpenAI, Anthropic or Gemini tools, an OpenAPI or Swagger document, a list of tools or documents, or a table with a header and rows"
 
 // readRecords reads every format but OpenAPI. They are all lists of records in some wrapping.
 func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {
@@ -109,13 +109,15 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 			h.path = value.Str
 		case "type":
 			h.kind = value.Str
+		case "googleSearch", "google_search", "codeExecution", "code_execution", "urlContext", "url_context":
+			h.kind = key.Str // Gemini's built-in tools have only a key
 		case "outputSchema", "returns":
 			h.output = value
 		case "inputSchema":
 			h.schema, h.dialect = value, "mcp"
 		case "input_schema":
 			h.schema, h.dialect = value, "anthropic"
-		case "parameters":
+		case "parameters", "parametersJsonSchema", "parameters_json_schema":
 			if value.IsObject() {
 				h.schema, h.dialect = value, "openai"
 			}

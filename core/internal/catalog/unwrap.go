@@ -38,7 +38,8 @@ func (g *gatherer) gather(value gjson.Result, wholeFile bool) error {
 	}
 	for _, item := range elements(list) {
 		take := g.take
-		if value.IsArray() && item.IsObject() { // it may be a page, or a reply of a batch
+		// It may be a page, a reply of a batch, or one of Gemini's lists within a request's tools.
+		if item.IsObject() && (value.IsArray() || g.kind == Tool && (item.Get("functionDeclarations").IsArray() || item.Get("function_declarations").IsArray())) {
 			take = func(item gjson.Result) error { return g.gather(item, false) }
 		}
 		if err := take(item); err != nil {
@@ -74,7 +75,7 @@ func wrappingOf(value gjson.Result) (w wrapping) {
 			w.others = member
 		}
 		switch key.Str {
-		case "tools", "functions":
+		case "tools", "functions", "functionDeclarations", "function_declarations":
 			if first := member.Get("0"); member.IsArray() && (first.IsObject() || !first.Exists()) {
 				w.tools = member
 			}

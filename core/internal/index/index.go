@@ -185,6 +185,9 @@ func (ix *Index) Resolve(id string) (first, end int) {
 	return first, end
 }
 
+// JSONBytes returns the size of all the records' JSON.
+func (ix *Index) JSONBytes() int { return ix.json.Size() }
+
 // With returns the index with the sections that put adds, in place of those whose tags start with prefix.
 func (ix *Index) With(prefix string, put func(*section.Writer)) (*Index, error) {
 	var w section.Writer

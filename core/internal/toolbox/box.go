@@ -14,6 +14,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/rank"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // The tools.
@@ -125,7 +126,7 @@ func Parse(tool, arguments string) (a Args, err error) {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&a)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return a, fault.Invalid.Errorf("%q can't be a JSON %s", wrong.Field, wrong.Value)
+		return a, fault.Invalid.Errorf("%s", jsonio.Expected(wrong.Field, wrong))
 	} else if err != nil {
 		return a, fault.Invalid.Errorf(`the condition has an %s; it takes and, or, not, field, op and value`, strings.TrimPrefix(err.Error(), "json: "))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/jsonc"
 
+	"github.com/toolsift/toolsift/internal/jsonio"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
@@ -110,7 +111,7 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 }
 
 func wrongType(wrong *json.UnmarshalTypeError) error {
-	return fmt.Errorf("%q can't be a JSON %s", strings.TrimPrefix(wrong.Field, "Server."), wrong.Value)
+	return errors.New(jsonio.Expected(strings.TrimPrefix(wrong.Field, "Server."), wrong))
 }
 
 // takeServers lets an MCP client's own file serve as it is. In a file of ours a misspelt key could

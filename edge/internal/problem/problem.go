@@ -20,11 +20,11 @@ type Kind struct {
 var (
 	Unauthorized = Kind{http.StatusUnauthorized, "unauthorized"}
 	Forbidden    = Kind{http.StatusForbidden, "forbidden"}
-	NotAllowed   = Kind{http.StatusMethodNotAllowed, "not_allowed"}
+	NotAllowed   = Kind{http.StatusMethodNotAllowed, "method_not_allowed"}
 	Conflict     = Kind{http.StatusConflict, "conflict"}
 	Changed      = Kind{http.StatusPreconditionFailed, "conflict"}
 	TooLarge     = Kind{http.StatusRequestEntityTooLarge, "limit"}
-	NeedsVersion = Kind{http.StatusPreconditionRequired, "conflict"}
+	NeedsVersion = Kind{http.StatusPreconditionRequired, "precondition_required"}
 	SlowClient   = Kind{http.StatusRequestTimeout, "timeout"}
 	Gone         = Kind{499, "cancelled"}
 	Internal     = Kind{http.StatusInternalServerError, "internal"}

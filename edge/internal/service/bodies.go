@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/problem"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // body is a request's body within a limit. What goes wrong in reading it is the client's doing.
@@ -65,7 +66,7 @@ func decode(data []byte, into any) error {
 	case isWrong && wrong.Field == "":
 		return core.ErrInvalid.Errorf("the request must be a JSON object")
 	case isWrong:
-		return core.ErrInvalid.Errorf("%q can't be a JSON %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
+		return core.ErrInvalid.Errorf("%s", jsonio.Expected(jsonio.Key(wrong), wrong))
 	case err != nil:
 		return core.ErrInvalid.Errorf("malformed request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:

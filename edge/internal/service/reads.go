@@ -70,7 +70,7 @@ func (s *Service) listRecords(ctx context.Context, e *exchange) error {
 		return err
 	}
 	return s.show(ctx, e, func(ix *library.Lease) (any, error) {
-		records, err := ix.List(ctx, offset, limit)
+		records, err := ix.List(ctx, offset, cmp.Or(limit, s.limits.K)) // 0 is all, but within the limit
 		return map[string]any{"records": records, "total": ix.Info().Tools + ix.Info().Documents}, err
 	})
 }

@@ -1,9 +1,7 @@
 package service
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +14,7 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/library"
 	"github.com/toolsift/toolsift/edge/internal/problem"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // visit is one request, over HTTP or stdio.
@@ -146,9 +145,5 @@ func encode(value any) ([]byte, error) {
 	if result, isResult := value.(core.Result); isResult {
 		return append(result.AppendJSON(make([]byte, 0, 4*result.Tokens+256*len(result.Hits))), '\n'), nil
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return out.Bytes(), err
+	return jsonio.Line(value)
 }

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
 	"github.com/toolsift/toolsift/edge/internal/library"
@@ -72,9 +74,10 @@ func (s *Service) align(ctx context.Context, e *exchange) error {
 	var alignment core.Alignment
 	upload := library.Upload{Body: body, Bytes: e.request.ContentLength}
 	written, err := s.library.Change(ctx, e.index, e.match, upload, func(ix engine.Index, data []byte) (engine.Index, error) {
-		examples, err := core.ReadExamples("examples", data)
+		options := core.AlignOptions{Seed: uint64(seed), Fresh: fresh, Force: force}
+		examples, err := examplesIn(data, &options)
 		if err == nil {
-			ix, alignment, err = ix.Align(ctx, examples, core.AlignOptions{Seed: uint64(seed), Fresh: fresh, Force: force})
+			ix, alignment, err = ix.Align(ctx, examples, options)
 		}
 		if errors.Is(err, core.ErrNotFound) { // an example's id, not the index
 			told := problem.Of(err)
@@ -87,6 +90,26 @@ func (s *Service) align(ctx context.Context, e *exchange) error {
 		described
 		Alignment core.Alignment `json:"alignment"`
 	}{described{e.index, written.Version, written.Info}, alignment}, err)
+}
+
+// examplesIn reads examples that stand alone, or in an object beside options, which replace the URL's.
+func examplesIn(data []byte, options *core.AlignOptions) ([]core.Example, error) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if list := gjson.GetBytes(data, "examples"); list.Exists() && !gjson.GetBytes(data, "query").Exists() {
+		var request struct {
+			Examples core.RawJSON `json:"examples"`
+			*core.AlignOptions
+		}
+		request.AlignOptions = options
+		if err := decode(data, &request); err != nil {
+			return nil, err
+		} else if !list.IsArray() {
+			return nil, core.ErrInvalid.Errorf(`expected a list in "examples"`)
+		}
+		// Errors keep the body's line numbers.
+		data = append(bytes.Repeat([]byte("\n"), bytes.Count(data[:list.Index], []byte("\n"))), list.Raw...)
+	}
+	return core.ReadExamples("examples", data)
 }
 
 func (e *exchange) flag(name string) (bool, error) {
@@ -129,7 +152,7 @@ func (s *Service) uploadOf(e *exchange, label string, mayBeForm bool) (library.U
 		}
 		for i := 0; i < len(sources) && err == nil; i++ {
 			source := &sources[i]
-			if source.Kind, source.Fields = core.Kind(query.Get("kind")), types; media != "text/csv" && media != "text/tab-separated-values" {
+			if source.Kind, source.Types = core.Kind(query.Get("kind")), types; media != "text/csv" && media != "text/tab-separated-values" {
 				source.Data, err = load.ForEngine(source.Label, source.Label, source.Data)
 			}
 		}

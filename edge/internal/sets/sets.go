@@ -54,7 +54,7 @@ func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, to
 	if call.isJudged() { // or else it would wait behind the calls that do need an LLM
 		judge = p.judge
 	}
-	err = ix.WithToolbox(ctx, judge, func(box engine.Toolbox) error {
+	err = ix.WithToolbox(ctx, core.ToolboxOptions{LLM: judge}, func(box engine.Toolbox) error {
 		p.box = box
 		result, err = p.run(ctx, call, true)
 		return err

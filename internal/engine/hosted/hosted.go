@@ -31,8 +31,8 @@ type index struct{ *wasm.Index }
 
 func inModule(ix *wasm.Index, err error) (engine.Index, error) { return index{ix}, err }
 
-func (h index) WithToolbox(ctx context.Context, llm core.LLM, work func(engine.Toolbox) error) error {
-	return h.Index.WithToolbox(ctx, llm, func(box *wasm.Toolbox) error { return work(box) })
+func (h index) WithToolbox(ctx context.Context, options core.ToolboxOptions, work func(engine.Toolbox) error) error {
+	return h.Index.WithToolbox(ctx, options, func(box *wasm.Toolbox) error { return work(box) })
 }
 
 func (h index) Update(ctx context.Context, change core.Change) (engine.Index, error) {
@@ -53,5 +53,5 @@ func (h index) WithPolicy(ctx context.Context, policy []byte, onProgress func(co
 	if policy == nil {
 		return inModule(h.RemovePolicy(ctx))
 	}
-	return inModule(h.ApplyPolicy(ctx, policy, onProgress))
+	return inModule(h.ApplyPolicy(ctx, policy, core.ApplyOptions{OnProgress: onProgress}))
 }
