@@ -1,19 +1,8 @@
 // The built-in policy on the four sets of questions, and what each of its parts adds.
+import type { AnswerMetrics } from "../../web/src/types.ts";
 import { inRepository, scratch, toolsift } from "./command.ts";
 import { dataFile, type Example, readLines } from "./data.ts";
 import { type Cell, mean, publish, table } from "./report.ts";
-
-interface Answers {
-  type: string;
-  questions: number;
-  exact: number;
-  wrong: number;
-  answerF1: number;
-  documentF1: number;
-  recall: [number, number];
-  calls: number;
-  reward: number;
-}
 
 const HOPS = ["hotpotqa", "2wiki"];
 const TABLES = ["movies", "selfhosted"];
@@ -27,7 +16,11 @@ for (const set of SETS)
   toolsift("build", dataFile("docs", set, "corpus.jsonl"), "-o", indexOf(set));
 
 /** The figures for all questions, then for each type. `weights` names a file that the Makefile fitted. */
-function measure(set: string, weights?: string, ...flags: string[]): [Answers, ...Answers[]] {
+function measure(
+  set: string,
+  weights?: string,
+  ...flags: string[]
+): [AnswerMetrics, ...AnswerMetrics[]] {
   const index = weights ? scratch("weighted.sift") : indexOf(set);
   if (weights) {
     const policy = inRepository(`.cache/agent/${weights}.json`);
@@ -53,7 +46,7 @@ publish(
   ),
 );
 
-const answerRow = (name: string, a: Answers): Cell[] => [
+const answerRow = (name: string, a: AnswerMetrics): Cell[] => [
   name,
   String(a.questions),
   ...[a.exact, a.wrong, a.answerF1, a.documentF1, a.calls],
@@ -69,7 +62,7 @@ publish(
   ),
 );
 
-type Summary = Pick<Answers, "exact" | "recall" | "calls" | "reward">;
+type Summary = Pick<AnswerMetrics, "exact" | "recall" | "calls" | "reward">;
 
 /** One hybrid search gives no answer, and cites its best five. */
 function oneSearch(set: string): Summary {

@@ -65,9 +65,7 @@ export function startSearch(catalog: Shelf): void {
 
   function show(result?: Result, milliseconds = 0): void {
     shown = result;
-    const info = catalog.index?.info;
-    // The engine counts four bytes of a record's JSON as a token.
-    const all = Math.ceil((info?.sections.find(({ tag }) => tag === "RJSN")?.bytes ?? 0) / 4);
+    const all = catalog.index?.info.tokens ?? 0;
     const saved = result && all ? Math.floor((1000 * (all - result.tokens)) / all) / 10 : undefined;
     byId("hits").replaceChildren(...(result?.hits.map(cardOf) ?? []));
     byId("no-match").hidden = !result?.noMatch;

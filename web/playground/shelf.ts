@@ -46,7 +46,7 @@ export class Shelf extends EventTarget {
   }
 
   /** Opens files, or with none the sample. If that fails, the shelf keeps what it had. */
-  async load(files?: File[], fields?: Record<string, string>): Promise<void> {
+  async load(files?: File[], types?: Record<string, string>): Promise<void> {
     this.#loading?.abort();
     const stop = new AbortController();
     [this.#loading, this.tried] = [stop, files];
@@ -57,7 +57,7 @@ export class Shelf extends EventTarget {
         const [running, sources] = await Promise.all([engine(), reading]);
         const kind = this.kind === "corpus" ? ("document" as const) : undefined;
         const built = await running.build(
-          sources.map((source) => ({ ...source, kind, fields })),
+          sources.map((source) => ({ ...source, kind, types })),
           hooks,
         );
         if (kind && built.info.documents === 0) {

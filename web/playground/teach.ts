@@ -101,7 +101,8 @@ export function startTeach(catalog: Shelf): void {
       const tools = h("code", "");
       const nameOf = async (id: string) =>
         (await catalog.index?.get(id).catch(() => {}))?.name ?? id;
-      void Promise.all(gold?.map(nameOf) ?? []).then((names) => tools.append(names.join(", ")));
+      const ids = [gold ?? []].flat();
+      void Promise.all(ids.map(nameOf)).then((names) => tools.append(names.join(", ")));
       return h("li", "", h("span", "", query, tools), remove);
     });
     byId("examples").replaceChildren(...rows);

@@ -7,7 +7,7 @@ import { type File, Files, isBytes, type Platform } from "./files.ts";
 import { hostHere } from "./guest.ts";
 import { hostIn } from "./remote.ts";
 import { Index, type Opened } from "./search-index.ts";
-import { listOf, load, type Sources } from "./sources.ts";
+import { listOf, load, type Sources, withAdvice } from "./sources.ts";
 import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 
 export interface StartOptions extends Cancellable {
@@ -112,8 +112,12 @@ export class Engine {
     const params = { model: opened.handle, sources: loaded.map(({ described }) => described) };
     const files = loaded.map(({ file }) => file);
     const build = async (): Promise<Index> => {
-      if (embed) await embedSources(this.connection, embed, loaded, work);
-      return this.index("build", params, work, files, embed);
+      try {
+        if (embed) await embedSources(this.connection, embed, loaded, work);
+        return await this.index("build", params, work, files, embed);
+      } catch (error) {
+        throw withAdvice(error, sources);
+      }
     };
     if (!cache || !canCache()) return build();
 

@@ -4,7 +4,7 @@ import { embedAll, embedSources } from "./embedding.ts";
 import { fail, optionsIn, unlessAborted } from "./errors.ts";
 import type { Files } from "./files.ts";
 import { Handled } from "./handle.ts";
-import { checked, compact, load } from "./sources.ts";
+import { checked, compact, load, refusePath } from "./sources.ts";
 import { Toolbox } from "./toolbox.ts";
 import type * as T from "./types.ts";
 
@@ -20,6 +20,12 @@ export type Examples = T.Example[] | string | T.Bytes;
 function split(options: Hooks): [object, Hooks] {
   const { signal, onProgress, llm, ...params } = optionsIn(options);
   return [llm ? { ...params, llm: true } : params, { signal, onProgress, llm }];
+}
+
+/** Leaves out the rest of a hit or a record, which the engine would refuse. */
+function keyOf(key: string | { id: string; source?: string }): object {
+  if (typeof key !== "object" || key === null) return { id: key };
+  return "name" in key ? { id: key.id, source: key.source } : key;
 }
 
 /**
@@ -71,7 +77,7 @@ export class Index extends Handled {
 
   /** Adds, replaces and removes records. Only new and changed ones are embedded. */
   async update(change: T.Change, work: T.LongWork = {}): Promise<T.Info> {
-    const { replace = [], upsert = [], ...removals } = change;
+    const { replace = [], upsert = [], remove, ...removals } = change;
     if (Array.isArray(change))
       throw fail("invalid", "a change is { replace, upsert, remove, removeSources }");
     await this.change("update", work, async () => {
@@ -79,7 +85,8 @@ export class Index extends Handled {
       if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);
       const described = sources.map((source) => source.described);
       const lists = { replace: described.splice(0, replace.length), upsert: described };
-      return [{ ...removals, ...lists }, ...sources.map(({ file }) => file)];
+      const keys = Array.isArray(remove) ? remove.map(keyOf) : remove;
+      return [{ ...removals, remove: keys, ...lists }, ...sources.map(({ file }) => file)];
     });
     return this.info;
   }
@@ -94,7 +101,7 @@ export class Index extends Handled {
     return (await this.teach<{ training: T.Training }>("train", examples, options)).training;
   }
 
-  evaluate(examples: Examples, options: T.EvalOptions = {}): Promise<T.Evaluation> {
+  evaluate(examples: Examples, options: T.EvaluateOptions = {}): Promise<T.Evaluation> {
     return this.study("evaluate", examples, options);
   }
 
@@ -121,13 +128,13 @@ export class Index extends Handled {
     await this.change("removePolicy", {}, async () => [{}]);
   }
 
-  /** One record. The source is needed only if several have the id. */
-  async get(id: string, source?: string): Promise<T.StoredRecord> {
-    return (await this.run<T.StoredRecord>("get", { id, source })).result;
+  /** One record. A key, such as a hit, is needed only if several sources have the id. */
+  async get(key: string | T.Key): Promise<T.StoredRecord> {
+    return (await this.run<T.StoredRecord>("get", keyOf(key))).result;
   }
 
-  /** Records in order of id. */
-  async list({ offset = 0, limit = 2 ** 31 - 1 } = {}): Promise<T.StoredRecord[]> {
+  /** Records in order of id. A limit of 0, the default, means all. */
+  async list({ offset = 0, limit = 0 } = {}): Promise<T.StoredRecord[]> {
     return (await this.run<T.StoredRecord[]>("list", { offset, limit })).result;
   }
 
@@ -153,9 +160,11 @@ export class Index extends Handled {
     let examples = given as T.Example[];
     if (Array.isArray(given)) {
       examples = given.map(({ id, query, gold, answer, type, vector }) => {
+        if (typeof gold === "string") gold = [gold];
         return { id: id?.toString(), query, gold, answer, type, vector: vector && compact(vector) };
       });
     } else {
+      refusePath(given);
       const file = [await this.files.read(given, work)];
       const params = { label: "examples" };
       examples = (await this.connection.run<T.Example[]>("readExamples", params, {}, file)).result;

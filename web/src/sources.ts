@@ -1,4 +1,4 @@
-import { fail } from "./errors.ts";
+import { fail, ToolsiftError } from "./errors.ts";
 import { type File, type Files, isBytes } from "./files.ts";
 import type { Bytes, Data, LongWork, Source } from "./types.ts";
 
@@ -12,7 +12,7 @@ export interface Loaded {
   file: File;
 }
 
-const SOURCE_KEYS = new Set(["label", "data", "kind", "fields", "vectors"]);
+const SOURCE_KEYS = new Set(["label", "data", "kind", "types", "vectors"]);
 // The index keeps 8 bits of each value, so these few digits lose nothing, and keep the JSON small.
 const VECTOR_LEVELS = 4000;
 
@@ -38,6 +38,26 @@ function labelOf(data: Data, otherwise: string): string {
 }
 
 /** @internal */
+export function refusePath(data: unknown): void {
+  if (typeof data === "string" && /^(https?:\/\/\S+|[^\s{[,;]+\.\w+)$/.test(data)) {
+    throw fail(
+      "invalid",
+      `a string is a file's text; to load ${data.slice(0, 80)}, give a URL object`,
+    );
+  }
+}
+
+/** @internal A list of catalogs is read as the pages of one source, in which ids can collide. */
+export function withAdvice(error: unknown, sources: Sources): unknown {
+  const isList = (item: unknown) => Array.isArray(item) || (isObject(item) && "tools" in item);
+  if (!(error instanceof ToolsiftError && Array.isArray(sources) && sources.some(isList)))
+    return error;
+  const [twice] = /the id ".*" occurs twice/.exec(error.message) ?? [];
+  const advice = "to keep catalogs apart, give them as labelled sources: [{ label, data }, ...]";
+  return twice ? fail("invalid", `${twice}; ${advice}`, error) : error;
+}
+
+/** @internal */
 export function checked(sources: Source[]): Source[] {
   for (const source of Array.isArray(sources) ? sources : [undefined]) {
     const stray = isObject(source)
@@ -49,6 +69,7 @@ export function checked(sources: Source[]): Source[] {
         `expected a list of sources, each { label, data }${stray ? `, and found "${stray}"` : ""}`,
       );
     }
+    refusePath(source.data);
   }
   return sources;
 }
@@ -56,13 +77,8 @@ export function checked(sources: Source[]): Source[] {
 /** @internal */
 export function listOf(sources: Sources): Source[] {
   if (sources === undefined || sources === null) throw fail("invalid", "no source was given");
-  if (typeof sources === "string" && /^[^\s{[,;]+\.\w+$/.test(sources)) {
-    throw fail(
-      "invalid",
-      `a string is a source's text; to load ${sources.slice(0, 80)}, give a URL object`,
-    );
-  }
   const list: unknown[] = Array.isArray(sources) ? sources : [sources];
+  for (const item of list) refusePath(item);
   if (list.length > 0 && !list.some((item) => isBytes(item) || holdsData(item))) {
     return [{ label: "default", data: sources }];
   }

@@ -17,7 +17,7 @@ export interface Source {
   /** What the records are, where their content leaves doubt. */
   kind?: "tool" | "document";
   /** Types for documents' fields, such as `{ sold: "date:dmy" }`. */
-  fields?: Record<string, string>;
+  types?: Record<string, string>;
   /** Each record's vector by its id, for an index with no model. */
   vectors?: Record<string, ArrayLike<number>>;
 }
@@ -61,17 +61,15 @@ export interface StoredRecord extends Key {
 export interface Info {
   tools: number;
   documents: number;
-  terms: number;
-  links: number;
+  /** An estimate of what all the records cost in a prompt. */
+  tokens: number;
   dims: number;
   model: { name: string; fingerprint: string; dims: number } | null;
   policy: { examples: number; usable: number; weights: number } | null;
   /** Whether it has its own weights for the agent. */
   trained: boolean;
-  analyzer: number;
   bytes: number;
   sources: { label: string; format: string; records: number }[];
-  sections: { tag: string; bytes: number }[];
   /** What the last build or update noticed. */
   warnings?: string[];
 }
@@ -81,7 +79,8 @@ export interface Change {
   replace?: Source[];
   /** Adds records to the source with each label, in place of any with their ids. */
   upsert?: Source[];
-  remove?: { id: string; source?: string }[];
+  /** Ids, or keys where several sources have an id. */
+  remove?: (string | { id: string; source?: string })[];
   removeSources?: string[];
 }
 
@@ -116,16 +115,19 @@ export interface Hit extends StoredRecord {
   score: number;
   /** An estimate of what the record costs in a prompt. */
   tokens: number;
-  explanation?: {
-    keyword: number;
-    cosine: number;
-    words: string[];
-    fuzzy?: string[];
-    intent?: string;
-    named?: boolean;
-    taught?: number;
-    neededBy?: Key;
-  };
+  explanation?: Explanation;
+}
+
+/** Why a hit has its place. */
+export interface Explanation {
+  keyword: number;
+  cosine: number;
+  words: string[];
+  fuzzy?: string[];
+  intent?: string;
+  named?: boolean;
+  taught?: number;
+  neededBy?: Key;
 }
 
 export interface Result {
@@ -149,7 +151,7 @@ export interface Example {
   id?: string;
   query: string;
   /** The ids of the records that it needs. */
-  gold?: string[];
+  gold?: string | string[];
   answer?: AnswerValue;
   type?: string;
   vector?: ArrayLike<number>;
@@ -199,7 +201,7 @@ export interface SampleOptions extends LongWork {
   seed?: number;
 }
 
-export interface EvalOptions extends LongWork {
+export interface EvaluateOptions extends LongWork {
   k?: number[];
   mode?: Mode;
   noPolicy?: boolean;
@@ -212,17 +214,20 @@ export interface Evaluation {
   noMatch: number;
   fallbacks?: number;
   metrics: Metrics[];
-  answers?: {
-    type: string;
-    questions: number;
-    exact: number;
-    wrong: number;
-    answerF1: number;
-    documentF1: number;
-    recall: number[];
-    calls: number;
-    reward: number;
-  }[];
+  answers?: AnswerMetrics[];
+}
+
+/** The agent's means over the questions of one type. All but `calls` and `reward` are percentages. */
+export interface AnswerMetrics {
+  type: string;
+  questions: number;
+  exact: number;
+  wrong: number;
+  answerF1: number;
+  documentF1: number;
+  recall: number[];
+  calls: number;
+  reward: number;
 }
 
 export type ToolName = "semantic_search" | "keyword_search" | "filter" | "aggregate";
@@ -278,12 +283,19 @@ export interface Step {
   error?: string;
 }
 
+/** A document behind an answer. */
+export interface Evidence extends Key {
+  name: string;
+  passage: string;
+  why?: string;
+}
+
 export interface Answer {
   answer: AnswerValue;
   reading?: string;
   /** The words that no field accounts for, which is why the answer is null. */
   unread?: string[];
-  evidence: (Key & { name: string; passage: string; why?: string })[];
+  evidence: Evidence[];
   /** How many documents the answer rests on. The evidence starts with them. */
   cited: number;
   steps: Step[];

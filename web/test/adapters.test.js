@@ -305,3 +305,12 @@ test("a chat endpoint joins content that comes in parts", async (t) => {
   const { url } = await standIn(t, saying(parts));
   assert.equal((await chatEndpoint({ url })({ messages: [] }, {})).content, "ab");
 });
+
+test("toolsift/tools exports what is documented, and gives Gemini's tools as JSON Schema", async () => {
+  const tools = await import("toolsift/tools");
+  assert.deepEqual(Object.keys(tools), ["ToolLoader", "definitionOf", "safeDefinitions"]);
+  const parameters = { type: "OBJECT", properties: { city: { type: "STRING" } } };
+  const index = await build([{ functionDeclarations: [{ name: "weather", parameters }] }]);
+  const [{ inputSchema }] = tools.safeDefinitions(await index.list());
+  assert.deepEqual(inputSchema, { type: "object", properties: { city: { type: "string" } } });
+});

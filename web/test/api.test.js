@@ -45,6 +45,20 @@ test("an index is updated whole or not at all, and changes take turns", async ()
   await assert.rejects(index.search("x", { filtr: {} }), /unknown field "filtr"/);
 });
 
+test("a record is named by its id or by a hit, and a field can be given its type", async () => {
+  const index = await build([
+    { label: "a", data: few },
+    { label: "b", data: [few[1]] },
+  ]);
+  const [, hit] = (await index.search("book_flight")).hits;
+  assert.equal((await index.get(hit)).source, hit.source);
+  const { metrics } = await index.evaluate([{ query: "email", gold: "send_email" }]);
+  assert.equal(metrics[0].recall, 100);
+  assert.equal((await index.update({ remove: ["send_email", hit] })).tools, 1);
+  const table = await build({ label: "t", data: "id,zip\na,12345", types: { zip: "keyword" } });
+  assert.equal((await table.fields()).find(({ name }) => name === "zip").type, "keyword");
+});
+
 test("a saved index opens with the model that it needs, and a damaged one is refused", async () => {
   const index = await build(workplace);
   const saved = await index.save();
@@ -225,6 +239,13 @@ test("lists of files are sources, and slips are named", async () => {
   for (const [slip, message] of [
     [() => build([{ name: "a", data: few }]), /found "name"/],
     [() => build("./tools.json"), /URL object/],
+    [() => build(["a.json", "b.json"]), /URL object/],
+    [() => build({ label: "a", data: "https://example.com/tools" }), /URL object/],
+    [() => index.align("examples.jsonl"), /URL object/],
+    [() => build([few, few]), /"send_email" occurs twice; .* labelled sources/],
+    [() => build("tools:\n  - name: a"), /looks like YAML/],
+    [() => index.search("x", { k: "3" }), /expected a whole number in "k"/],
+    [() => index.update({ remove: [{ id: "weather", sorce: "a" }] }), /unknown field "sorce"/],
     [() => build(few, { worker: true }), /no option "worker"/],
     [() => index.search("x", 1), /must be an object/],
     [() => index.update({ upsert: few }), /label, data/],

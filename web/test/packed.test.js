@@ -81,10 +81,11 @@ async function assertPageSearches(url) {
   await page.close();
 }
 
-test("Node runs the README's snippets", () => {
-  const snippets = [
-    ...readFileSync(inRepository("README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
-  ];
+test("Node runs the READMEs' snippets, and the package has its licence", () => {
+  const packed = (name) => readFileSync(join(app, "node_modules/toolsift", name), "utf8");
+  assert.match(packed("LICENSE"), /MIT/);
+  const readmes = readFileSync(inRepository("README.md"), "utf8") + packed("README.md");
+  const snippets = [...readmes.matchAll(/```js\n(.*?)```/gs)];
   assert.ok(snippets.length > 0);
   for (const [, code] of snippets) {
     write({ "snippet.js": code });

@@ -1,6 +1,7 @@
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
-import { type LoaderOptions, ToolLoader, whyNone } from "./tools.ts";
+import { whyNone } from "./queries.ts";
+import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
 export interface AnthropicTool {
   name: string;

@@ -1,7 +1,8 @@
 import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
-import { type LoaderOptions, ToolLoader, whyNone } from "./tools.ts";
+import { whyNone } from "./queries.ts";
+import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
 interface Described {
   name: string;

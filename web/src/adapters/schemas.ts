@@ -23,6 +23,7 @@ function mended(given: JsonObject): JsonObject {
     if (schema[exclusive] && bound in schema) schema[exclusive] = schema[bound];
     else delete schema[exclusive];
   }
+  if (typeof schema.type === "string") schema.type = schema.type.toLowerCase(); // Gemini's are capitals
   if (Array.isArray(schema.items)) [schema.prefixItems, schema.items] = [schema.items, {}];
   if ([schema.type].flat().includes("array")) schema.items ??= {};
   if (!Array.isArray(schema.required)) delete schema.required;

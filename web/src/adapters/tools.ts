@@ -1,6 +1,7 @@
 // What the providers' adapters share: tools under safe names, loaded once for a conversation.
 import type { Index } from "../search-index.ts";
 import type { JsonObject, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
+import { queryIn } from "./queries.ts";
 import { portable } from "./schemas.ts";
 
 export interface LoadedTool extends StoredRecord {
@@ -18,7 +19,6 @@ export interface LoaderOptions extends SearchOptions {
 }
 
 const MAX_NAME = 64;
-const NO_MATCH = "No tool matches. It probably doesn't exist, so don't search for it again.";
 
 function schemaOf(given: unknown): JsonObject {
   let schema = given as JsonObject;
@@ -45,7 +45,13 @@ function schemaOf(given: unknown): JsonObject {
 /** Gives a tool of any dialect as MCP defines one. */
 export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
   const tool: JsonObject = [record.function, record.custom].find((inner) => inner?.name) ?? record;
-  const schema = schemaOf(tool.inputSchema ?? tool.input_schema ?? tool.parameters);
+  const schema = schemaOf(
+    tool.inputSchema ??
+      tool.input_schema ??
+      tool.parameters ??
+      tool.parametersJsonSchema ??
+      tool.parameters_json_schema,
+  );
   const inputSchema = { properties: {}, ...schema, type: "object" as const };
   return { name, description: String(tool.description ?? tool.title ?? ""), inputSchema };
 }
@@ -132,19 +138,3 @@ export class ToolLoader {
     });
   }
 }
-
-// A model's input can be anything, and must not end the conversation.
-const MAX_QUERY = 8000;
-
-export function queryIn(input: unknown): string {
-  try {
-    const query = (typeof input === "string" ? JSON.parse(input) : input).query;
-    return typeof query === "string" ? query.trim().slice(0, MAX_QUERY) : "";
-  } catch {
-    return "";
-  }
-}
-
-/** What to tell a model whose search loaded nothing. */
-export const whyNone = (input: unknown): string =>
-  queryIn(input) ? NO_MATCH : 'The input must be {"query": "..."}.';

@@ -2,7 +2,8 @@ import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject } from "../types.ts";
 import { type FollowOptions, follow, type LiveSource } from "./live.ts";
-import { definitionOf, type LoaderOptions, queryIn, ToolLoader } from "./tools.ts";
+import { queryIn } from "./queries.ts";
+import { definitionOf, type LoaderOptions, ToolLoader } from "./tools.ts";
 
 /** What is used of the draft's `document.modelContext`. */
 export interface ModelContext extends EventTarget {
