@@ -47,14 +47,15 @@ export function refusePath(data: unknown): void {
   }
 }
 
-/** @internal A list of catalogs is read as the pages of one source, in which ids can collide. */
+/** @internal A list of catalogs is read as the pages of one source, where ids can collide and a bare list is no page. */
 export function withAdvice(error: unknown, sources: Sources): unknown {
   const isList = (item: unknown) => Array.isArray(item) || (isObject(item) && "tools" in item);
   if (!(error instanceof ToolsiftError && Array.isArray(sources) && sources.some(isList)))
     return error;
-  const [twice] = /the id ".*" occurs twice/.exec(error.message) ?? [];
+  const [cause] =
+    /the id ".*" occurs twice|expected .* as an object(?=, found \[)/.exec(error.message) ?? [];
   const advice = "to keep catalogs apart, give them as labelled sources: [{ label, data }, ...]";
-  return twice ? fail("invalid", `${twice}; ${advice}`, error) : error;
+  return cause ? fail("invalid", `${cause}; ${advice}`, error) : error;
 }
 
 /** @internal */

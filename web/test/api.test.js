@@ -242,7 +242,11 @@ test("lists of files are sources, and slips are named", async () => {
     [() => build(["a.json", "b.json"]), /URL object/],
     [() => build({ label: "a", data: "https://example.com/tools" }), /URL object/],
     [() => index.align("examples.jsonl"), /URL object/],
-    [() => build([few, few]), /"send_email" occurs twice; .* labelled sources/],
+    [() => build([few, few]), /labelled sources/],
+    [
+      () => build([{ tools: few }, { tools: few }]),
+      /"send_email" occurs twice; .* labelled sources/,
+    ],
     [() => build("tools:\n  - name: a"), /looks like YAML/],
     [() => index.search("x", { k: "3" }), /expected a whole number in "k"/],
     [() => index.update({ remove: [{ id: "weather", sorce: "a" }] }), /unknown field "sorce"/],
