@@ -38,6 +38,7 @@ var (
 	followerOrder   = longestFirst(followers)
 	rangeWords      = text.SetOf("to through thru until till - –")
 	timeWords       = text.SetOf("before after since until till through pre post prior during by predate predates predating")
+	sizeWords       = text.SetOf("over under above below exceeding")
 	inclusiveness   = text.SetOf("inclusive inclusively")
 )
 
@@ -303,7 +304,7 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 		cues[next] = true
 	}
 	isYear := column.temporal && c.mayBeYear()
-	if column.temporal && !isYear && column.Type == field.Number && column.min > 1000 {
+	if column.temporal && !isYear && column.Type == field.Number && column.min > 1000 || evidence == 0 && (column.identifies || column.temporal && sizeWords[q.at(c.start)] && !c.isPeriod) {
 		return
 	} else if isYear && column.attributes["origin"] {
 		evidence += 0.2
@@ -318,7 +319,7 @@ func (q *Question) proposeAmount(c comparison, column *column) {
 	s := &o.signals
 	s.Flag("amount.compared", c.op != "")
 	s.Flag("amount.a year of a date", isYear)
-	s.Flag("amount.a time of a quantity", !column.temporal && c.mayBeYear() && (c.timed || c.op == ""))
+	s.Flag("amount.a time of a quantity", column.isQuantity() && c.mayBeYear() && (c.timed || c.op == ""))
 	s.Flag("amount.out of range", !o.inRange)
 	s.Flag("amount.no field is named", evidence == 0 && !isYear)
 	s.Flag("amount.like a k", c.op == "" && !isYear && (graded(q.at(c.from-1), "est") != nil || graded(q.at(c.to), "est") != nil || q.at(c.from-1) == "the"))

@@ -73,6 +73,7 @@ func (r Reading) findOrder(c *cues, i int) int {
 		to, ranges = r.says(i+2, "to")
 	}
 	switch {
+	case sortWords[w] && (r.isSubject(i) && i > 0 && r.at(next) != "by" || r.at(next) == "by" && r.held[min(next+1, maxTokens-1)]): // "the largest order", "ordered by Ann"
 	case sortWords[w] && r.at(next) != "of" || w == "order" || w == "reverse" || w == "reversed":
 		c.sort[i], c.rank, c.reversed = true, c.rank || w[:2] == "ra", c.reversed || w[:2] == "re"
 	case risingWords[w] || fallingWords[w]:

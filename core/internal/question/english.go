@@ -58,6 +58,7 @@ func isFunction(word string) bool {
 // attributes are the things that fields commonly hold, each with the words for it.
 var attributes = groupsOf(`
 	price: price priced cost costing fee fare budget msrp pay spend buy usd eur gbp dollar euro buck
+	quantity: quantity qty units items pieces sold sell
 	money: amount budget funding funded fund money worth value revenue income gross earning earn sale salary wage usd eur gbp dollar euro
 	weight: weight weigh mass
 	length: length distance span
@@ -90,10 +91,12 @@ var attributes = groupsOf(`
 	country: country nation nationality
 	place: city town region place location
 	language: language lang platform
+	from: origin source sender departure from
+	to: destination target recipient arrival to
 	licence: license licence licensed`)
 
 // The words of these are alike in kind, but aren't names for one another.
-var looseAttributes = text.SetOf("popularity place")
+var looseAttributes = text.SetOf("popularity place from to")
 
 // The kinds of date, which a question must not mix up.
 var events = [...]string{"origin", "birth", "death", "change"}

@@ -76,9 +76,13 @@ func (q *Question) proposePresence(c *column, from int) {
 	// "Without an update since May" is about when, not whether.
 	isWhen := c.temporal && slices.ContainsFunc(q.Tokens, func(t Token) bool { return timeWords[t.Text] && t.Text != "by" || t.Text == "longest" })
 	if having[q.at(verb)] && !isWhen {
-		o := q.propose(isPresent, from, to, c, toolbox.Condition{Field: c.Name, Op: "exists"})
+		where, always := toolbox.Condition{Field: c.Name, Op: "exists"}, c.Present == len(q.All.Records)
+		if always && c.isQuantity() && c.min == 0 && (negators[q.at(verb)] || q.at(from-1) == "any") { // "no comments" are 0 of them
+			where.Op, where.Value, always = "gt", 0.0, false
+		}
+		o := q.propose(isPresent, from, to, c, where)
 		o.signals.Flag("present.negated", negators[q.at(verb)] || negators[q.at(verb-1)])
-		o.signals.Flag("present.always", c.Present == len(q.All.Records))
+		o.signals.Flag("present.always", always)
 		o.signals.Flag("present.before a condition", q.startsFirmOption(from, to+5))
 	}
 }

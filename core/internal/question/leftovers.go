@@ -26,15 +26,13 @@ func (q *Question) endsNounPhrase(i int) bool {
 
 // centrality is how well a word would do as the name of the corpus's kind of document.
 func (q *Question) centrality(i int) float32 {
+	if q.isSubject(i) || q.namesSource(i) {
+		return 1
+	}
 	meaning := q.meaning(i)
 	most := q.Alike(meaning, q.centre) * 1.5
 	for _, kind := range q.kinds {
 		most = max(most, q.Alike(meaning, kind))
-	}
-	for _, source := range q.Index.Sources {
-		if slices.ContainsFunc(text.Words(source.Label), func(w string) bool { return text.Stem(w) == q.Tokens[i].stem }) {
-			most = 1
-		}
 	}
 	return min(most, 1)
 }
@@ -66,7 +64,7 @@ func (r Reading) isIdle(i int) bool {
 	case r.Tokens[i].Capital && len(w) > 1 && !r.namesUsedField(i):
 		return false
 	}
-	return isFunction(w) || fillers[w] || recordNouns[w] || proseNouns[w] || mentionVerbs[w] && r.takes(isMention) || sumWords[w] || averageWords[w] && r.Work != nil && r.Work.Args.Op == "average" ||
+	return isFunction(w) || fillers[w] || recordNouns[w] || r.isSubject(i) || proseNouns[w] || mentionVerbs[w] && r.takes(isMention) || sumWords[w] || averageWords[w] && r.Work != nil && r.Work.Args.Op == "average" ||
 		r.namesUsedField(i) || permitting[w] && r.takes(isFlag) || w == "between" && r.at(i+1) == "them" || w == "other" || w == "apart" || w == "aside" || w == "leaving"
 }
 
@@ -161,7 +159,9 @@ func (r Reading) setsCondition(i int, part string, central float32) bool {
 	// "Four lanes" isn't four of whatever field has room for it.
 	isCounted := slices.ContainsFunc(r.taken, func(o *option) bool { return o.kind == isAmount && o.to == i && o.evidence < 0.2 && !o.column.temporal })
 	ofValue := slices.ContainsFunc(r.options, func(o *option) bool { return o.kind == isValue && o.from == i && o.to == i+1 && o.firm })
-	if isCounted || inRequest && part != asLink && (ofValue || r.isFieldName(i, central)) {
+	// To count who "complained the most" would be to count something else.
+	isCountedFor := r.Work.Args.Metric == "count" && r.Work.Answer == AnswerTopGroup && r.isBareMost(r.after(i)) && part != asNoun && !auxiliaries[r.at(i-1)]
+	if isCounted || isCountedFor || inRequest && part != asLink && (ofValue || r.isFieldName(i, central)) {
 		return true
 	} else if r.repeatsNoun(i) || r.namesUsedField(r.after(i)) {
 		return false
@@ -178,6 +178,14 @@ func (r Reading) setsCondition(i int, part string, central float32) bool {
 		return !attributes["origin"][t.stem] && !r.leadsOn(i)
 	}
 	return false
+}
+
+// isBareMost finds a "the most" that doesn't say of what.
+func (r Reading) isBareMost(i int) bool {
+	if r.at(i) == "the" {
+		i++
+	}
+	return (r.at(i) == "most" || r.at(i) == "least") && (!r.isWord(i+1) || prepositions[r.at(i+1)] || r.at(i+1) == "overall")
 }
 
 // isFieldName leaves out the "game" of game_type, and the plural after a value: "blogging platforms".

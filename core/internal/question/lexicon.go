@@ -20,9 +20,10 @@ const commonestWords = 6
 // for concurrent use.
 type Lexicon struct {
 	*toolbox.Corpus
-	columns []*column
-	values  valueIndex
-	titles  titleIndex
+	columns  []*column
+	subjects text.Set // the stems of what the documents are called
+	values   valueIndex
+	titles   titleIndex
 	// What the corpus is about: its mean vector, and those of its commonest words.
 	centre []float32
 	kinds  [][]float32
@@ -40,6 +41,8 @@ type column struct {
 	multiplier float64 // for a field that counts in thousands or millions
 	min, max   float64
 	temporal   bool
+	identifies bool     // its values are names for things, even if they are numbers
+	isKey      bool     // and those things are the documents
 	hints      text.Set // the words that its name has only to say how it measures
 	lengthOf   *column  // the list whose items it counts
 	vector     []float32
@@ -47,7 +50,9 @@ type column struct {
 	meanings   func() [][]float32
 }
 
-func (c *column) isQuantity() bool { return c.Type == field.Number && !c.temporal }
+func (c *column) isQuantity() bool { return c.Type == field.Number && !c.temporal && !c.identifies }
+func (c *column) isMeasure() bool  { return c.isQuantity() || c.temporal }
+func (c *column) hasGroups() bool  { return (c.hasValues() || c.identifies) && !c.isKey }
 func (c *column) isOfIDs() bool {
 	return c.Type == field.Keyword && c.Present > 20 && 10*c.Values.Len() > 9*c.Present
 }
@@ -55,13 +60,14 @@ func (c *column) hasValues() bool { return c.Type == field.Keyword || c.Type == 
 
 var (
 	emptyNameWords = text.SetOf("is has have at on of in the num n no count total number avg average per")
+	spending       = text.SetOf("spend spends spent spending pay pays paid")
 	measureWords   = map[string]string{"num": "count", "n": "count", "count": "count", "number": "count", "avg": "average", "average": "average", "mean": "average"}
 	multipliers    = map[string]float64{"hundred": 100, "k": 1e3, "thousand": 1e3, "thousands": 1e3, "grand": 1e3, "mn": 1e6, "mil": 1e6, "million": 1e6, "millions": 1e6, "bn": 1e9, "b": 1e9, "billion": 1e9, "billions": 1e9, "dozen": 12}
 )
 
 // NewLexicon reads a corpus.
 func NewLexicon(corpus *toolbox.Corpus) *Lexicon {
-	l := &Lexicon{Corpus: corpus}
+	l := &Lexicon{Corpus: corpus, subjects: text.Set{}}
 	for _, stored := range corpus.Columns[1:] {
 		c := l.newColumn(stored, stored.Name)
 		if l.columns = append(l.columns, c); c.Type == field.List {
@@ -121,10 +127,12 @@ func (l *Lexicon) newColumn(stored *field.Column, name string) *column {
 	} else if c.hints["count"] && c.attributes["rating"] {
 		c.attributes = text.Set{"popularity": true}
 	}
+	c.attributes["money"] = c.attributes["money"] || len(words) == 1 && (words[0].Text == "total" || words[0].Text == "subtotal")
 	c.attributes["change"] = c.attributes["change"] || words != nil && (words[0].Text == "last" || words[0].Text == "latest")
 	namedYear := slices.ContainsFunc(c.words, func(w Token) bool { return w.Text == "year" || w.Text == "yr" })
 	dated := c.attributes["origin"] || c.attributes["birth"] || c.attributes["death"]
-	c.temporal = c.Type == field.Date || c.Type == field.Number && whole && c.max <= 2200 && (namedYear || dated && c.max > 1000 || c.min >= 1800 && c.unit.attribute == "")
+	l.findKey(c, words, whole)
+	c.temporal = c.Type == field.Date || c.Type == field.Number && !c.identifies && whole && c.max <= 2200 && (namedYear || dated && c.max > 1000 || c.min >= 1800 && c.unit.attribute == "")
 	return c
 }
 
@@ -208,6 +216,9 @@ func (l *Lexicon) naming(c *column, t *Token, meaning []float32) (strength float
 		if has && (!looseAttributes[attribute] || t.Text == attribute) && attributes[attribute][t.stem] && (c.temporal || attribute != "origin") {
 			strength = max(strength, bySynonym)
 		}
+	}
+	if spending[t.Text] && c.isQuantity() && (c.attributes["money"] || c.attributes["price"]) {
+		strength = max(strength, bySynonym)
 	}
 	if u, isUnit := units[t.Text]; isUnit && u == c.unit {
 		strength = max(strength, byShortForm)

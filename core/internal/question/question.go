@@ -117,6 +117,7 @@ func (l *Lexicon) Parse(s string) *Question {
 		}
 		q.nameByPairs(c)
 		q.nameByHints(c)
+		q.nameBySubject(c)
 	}
 	q.findClauses()
 	q.findZones()
@@ -241,7 +242,7 @@ func (q *Question) isGrammar(i int) bool {
 
 func (q *Question) asksForWork(i int) bool {
 	w := q.at(i)
-	return w == "many" || w == "count" || w == "median" || sortWords[w] || risingWords[w] || fallingWords[w] || sumWords[w] || averageWords[w] || graded(w, "est") != nil
+	return w == "many" || w == "count" || w == "median" || sortWords[w] && !q.isSubject(i) || risingWords[w] || fallingWords[w] || sumWords[w] || averageWords[w] || graded(w, "est") != nil
 }
 
 // findClauses also tells which clauses only set the scene: those that ask for no work, and are the
@@ -291,6 +292,12 @@ func (q *Question) compareOptions() {
 		// The request has the last word on what an aside brings up.
 		if q.inAside(o.from) && o.kind == isValue && slices.ContainsFunc(q.options, func(other *option) bool {
 			return other.firm && !q.inAside(other.from) && Describe(other.where) == Describe(o.where)
+		}) {
+			return true
+		}
+		// "To Lyon" isn't about the origin, where the destination can be Lyon too.
+		if way := q.at(o.from - 1); o.kind == isValue && (way == "to" || way == "from") && !o.column.attributes[way] && slices.ContainsFunc(q.options, func(other *option) bool {
+			return other.kind == isValue && other.firm && other.from == o.from && other.column.attributes[way]
 		}) {
 			return true
 		}
