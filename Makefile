@@ -102,9 +102,9 @@ check-site: $(WEB_READY)
 test-go:
 	go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m ./...
 
-# The SIMD kernels against their scalar twins, inside wazero and under qemu; and the engine with no assembly at all.
+# The SIMD kernels against their scalar twins, shrunk inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
-	$(WASM_GO) test -exec '$(WAZERO) run' ./core/internal/vector ./core/internal/tensor
+	$(WASM_GO) test -exec '$(abspath build/shrink/run-shrunk) $(WAZERO)' ./core/internal/vector ./core/internal/tensor ./build/shrink/flows
 	go test -tags purego ./core/protocol
 ifneq ($(CI)$(shell command -v qemu-aarch64),)
 	GOOS=linux GOARCH=arm64 go test -exec qemu-aarch64 ./core/internal/vector ./core/internal/tensor ./core/protocol

@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/binary"
-	"slices"
+	"fmt"
 )
 
 const (
@@ -10,6 +10,7 @@ const (
 	opBlock       = 0x02
 	opLoop        = 0x03
 	opIf          = 0x04
+	opElse        = 0x05
 	opEnd         = 0x0b
 	opBr          = 0x0c
 	opBrIf        = 0x0d
@@ -72,10 +73,12 @@ func (r *reader) instruction() instruction {
 		numbers(1)
 	case op == 0x43 || op == 0x44: // float constants
 		r.take(4 * uint64(op-0x42))
-	case op == 0xfc: // conversions, memory.copy and memory.fill
+	case op == 0xfc && ((*r)[0] < 8 || (*r)[0] == 10 || (*r)[0] == 11): // conversions, memory.copy and memory.fill
 		numbers(map[uint64]uint64{10: 2, 11: 1}[r.number()])
 	case op == 0xfd:
 		r.simdImmediates(numbers)
+	case op > 1 && op != opElse && op != opEnd && op != opReturn && op != 0x1a && op != 0x1b && (op < 0x45 || op > 0xc4): // nop, drop, select and arithmetic have no immediates
+		panic(fmt.Sprintf("the opcode %#x is unknown", op))
 	}
 	return instruction(start[:len(start)-len(*r)])
 }
@@ -91,72 +94,4 @@ func (r *reader) simdImmediates(numbers func(uint64)) {
 	case op >= 84 && op <= 91: // both
 		numbers(3)
 	}
-}
-
-func threadAll(section reader) []byte {
-	count := section.number()
-	out := binary.AppendUvarint(nil, count)
-	for range count {
-		whole := section.take(section.number())
-		body := reader(whole)
-		for range body.number() {
-			body.number()
-			body.take(1)
-		}
-		threaded := slices.Clone(whole[:len(whole)-len(body)])
-		var code []instruction
-		for len(body) > 0 {
-			code = append(code, body.instruction())
-		}
-		for _, in := range foldOffsets(shorten(thread(code))) {
-			threaded = append(threaded, in...)
-		}
-		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
-	}
-	return out
-}
-
-// shorten makes one instruction of a conditional branch, and none of a branch to the next instruction.
-func shorten(code []instruction) (out []instruction) {
-	var open []byte
-	for _, in := range code {
-		switch n := len(out); {
-		case in.opens():
-			open = append(open, in[0])
-		case in.is(opEnd) && len(open) > 0:
-			closed := open[len(open)-1]
-			open = open[:len(open)-1]
-			if out[n-1].is(opBr) && out[n-1].operand() > 0 && out[n-2].is(opIf) {
-				out = append(out[:n-2], branch(opBrIf, out[n-1].operand()-1))
-				continue
-			} else if out[n-1].is(opBr) && out[n-1].operand() == 0 && closed == opBlock {
-				out = out[:n-1]
-			}
-		}
-		out = append(out, in)
-	}
-	return out
-}
-
-// foldOffsets makes a store to the stack one instruction with an offset. Go works the address out in 64 bits.
-func foldOffsets(code []instruction) (out []instruction) {
-	for i := 0; i < len(code); i++ {
-		rest := code[i:]
-		if len(rest) < 8 || !rest[0].is(opExtend) || !rest[1].is(opI64Const) || !rest[2].is(opI64Add) || !rest[3].is(opWrap) || rest[1][len(rest[1])-1]&0x40 != 0 ||
-			!rest[4].is(opLocalGet) && !rest[4].is(opI64Const) {
-			out = append(out, rest[0])
-			continue
-		}
-		store := 5
-		if rest[store][0] >= opFirstLoad && rest[store][0] < opFirstStore {
-			store++
-		}
-		if in := rest[store]; in[0] < opFirstStore || in[0] > opLastStore || len(in) != 3 || in[2] != 0 {
-			out = append(out, rest[0])
-			continue
-		}
-		out = append(append(out, rest[4:store]...), binary.AppendUvarint(slices.Clone(rest[store][:2]), uint64(rest[1].operand())))
-		i += store
-	}
-	return out
 }

@@ -66,7 +66,7 @@ func (b *basicBlock) read(code []instruction, depth, loop, outside int, blockOf 
 	for level := depth; level > depth || !code[0].is(opEnd); code = code[1:] {
 		switch in, n := code[0], len(b.steps); {
 		case in.is(opBr) && level-in.operand() == loop && loop > 0:
-			if !b.steps[n-1].is(opLocalSet) || !b.steps[n-2].is(opI32Const) {
+			if !b.steps[n-1].is(opLocalSet) || b.steps[n-1].operand() != 0 || !b.steps[n-2].is(opI32Const) {
 				panic("a jump to an address that isn't constant")
 			}
 			b.steps = append(b.steps[:n-2], step{to: blockOf[min(b.steps[n-2].operand(), len(blockOf)-1)]})
@@ -75,7 +75,7 @@ func (b *basicBlock) read(code []instruction, depth, loop, outside int, blockOf 
 			for _, in := range []instruction{{opIf, noResult}, constant(1), {opReturn}, {opEnd}} {
 				b.steps = append(b.steps, step{instruction: in})
 			}
-		case (in.is(opBr) || in.is(opBrIf)) && level-in.operand() <= depth:
+		case in.is(opBrTable), (in.is(opBr) || in.is(opBrIf)) && level-in.operand() <= depth:
 			panic("a branch out of a basic block that isn't a jump")
 		default:
 			if in.opens() {

@@ -5,6 +5,29 @@ import (
 	"slices"
 )
 
+func threadAll(section reader) []byte {
+	count := section.number()
+	out := binary.AppendUvarint(nil, count)
+	for range count {
+		whole := section.take(section.number())
+		body := reader(whole)
+		for range body.number() {
+			body.number()
+			body.take(1)
+		}
+		threaded := slices.Clone(whole[:len(whole)-len(body)])
+		var code []instruction
+		for len(body) > 0 {
+			code = append(code, body.instruction())
+		}
+		for _, in := range foldOffsets(shorten(thread(code))) {
+			threaded = append(threaded, in...)
+		}
+		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
+	}
+	return out
+}
+
 // thread gives a function direct branches and real loops. Go sends every jump through one br_table, which
 // costs an indirect jump and keeps a compiler from holding values in registers.
 func thread(code []instruction) []instruction {
