@@ -239,9 +239,13 @@ func FuzzQuestions(f *testing.F) {
 	for _, example := range slices.Concat(sampleExamples("trails.queries.jsonl"), sampleExamples("workplace.examples.jsonl")) {
 		f.Add(example.Query)
 	}
+	f.Add("which store spent the most on order #1003, by customer 7, to Lyon with no complaints?")
+	keyed := build(fastmodel.Model(), source("orders.csv", orders))
 	f.Fuzz(func(t *testing.T, question string) {
-		if answer, err := trails().Ask(t.Context(), question, core.AskOptions{}); accepted(t, err) {
-			wantJSON(t, answer)
+		for _, ix := range []*core.Index{trails(), keyed} {
+			if answer, err := ix.Ask(t.Context(), question, core.AskOptions{}); accepted(t, err) {
+				wantJSON(t, answer)
+			}
 		}
 		if result, err := taught().Search(question, core.SearchOptions{Explain: true}); accepted(t, err) {
 			wantJSON(t, result)
