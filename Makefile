@@ -149,8 +149,8 @@ bench-learning: $(NODE_READY) build
 
 bench-agent: $(NODE_READY) build
 	@mkdir -p .cache/agent
-	for seed in 1 2 3; do SEED=$$seed OUT=$(abspath .cache/agent)/$$seed- $(FIT_AGENT) || exit; done
-	for set in movies selfhosted; do SEED=1 WITHOUT=$$set OUT=$(abspath .cache/agent)/without-$$set- $(FIT_AGENT) || exit; done
+	printf '%s\n' '1 1' '2 2' '3 3' 'without-movies 1 movies' 'without-selfhosted 1 selfhosted' | \
+		xargs -P2 -L1 sh -c 'OUT=$(abspath .cache/agent)/$$0- SEED=$$1 WITHOUT=$$2 $(FIT_AGENT)'
 	$(BENCH) agent.ts
 
 bench-speed: $(NODE_READY) build

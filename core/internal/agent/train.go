@@ -21,9 +21,9 @@ const (
 
 	rlooEpochs  = 3
 	rlooSamples = 12
-	rlooRate    = 0.0012
+	rlooRate    = 0.003
 	rlooBatch   = 16
-	rlooPull    = 0.05
+	rlooPull    = 1.0
 )
 
 // Trainer trains a copy of a model.
