@@ -2,6 +2,9 @@ const ROUNDS = 3;
 // A short job is run again until this much time has passed, so that one hiccup can't decide it.
 const MIN_MILLISECONDS = 500;
 
+// V8 optimises a function only once it has run for a while, which a slow job reaches in its first round.
+const WARM_MILLISECONDS = 5000;
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
@@ -26,6 +29,9 @@ export async function race(
   ours: () => unknown,
   theirs: () => unknown,
 ): Promise<string[]> {
+  for (const job of [ours, theirs]) {
+    for (const end = performance.now() + WARM_MILLISECONDS; performance.now() < end; ) await job();
+  }
   const times: [number[], number[]] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     times[0].push(await timed(ours));

@@ -21,7 +21,7 @@ const (
 
 	rlooEpochs  = 3
 	rlooSamples = 12
-	rlooRate    = 0.003
+	rlooRate    = 0.0006
 	rlooBatch   = 16
 	rlooPull    = 1.0
 )
