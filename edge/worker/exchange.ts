@@ -64,11 +64,12 @@ export class Exchange {
       tick();
     }, TICK_MILLISECONDS);
     while (!this.over) {
-      // A promise resumes in the request that made it, whichever one resolves it.
-      await new Promise<void>((resolve) => {
-        this.wake = resolve;
-        if (this.queue.length > 0) resolve();
-      });
+      // A promise resumes in the request that made it, whichever one resolves it. One from
+      // `new Promise` stops doing so under long load, as if V8's optimised code forgot its request.
+      const { promise, resolve } = Promise.withResolvers<void>();
+      this.wake = resolve;
+      if (this.queue.length > 0) resolve();
+      await promise;
       for (const job of this.queue.splice(0)) void job();
     }
     clearInterval(ticking);

@@ -78,18 +78,21 @@ export class Resident {
   /** Gives nothing if the instance dies first. */
   async handle(exchange: Exchange): Promise<Response | undefined> {
     const { url, method } = exchange.request;
-    const head = await new Promise<Response | undefined>((resolve, reject) => {
-      this.serving.set(exchange, () => resolve(undefined));
-      exchange.onEnd = () => this.serving.delete(exchange);
-      const refused = (error: unknown): void => {
-        exchange.end();
-        reject(error);
-      };
-      const answered = this.binding.handleRequest?.({ url, method, headers: [], body: exchange });
-      if (answered) return void answered.then(resolve, refused);
+    // Not `new Promise`: see Exchange.keepAlive.
+    const { promise, resolve, reject } = Promise.withResolvers<Response | undefined>();
+    this.serving.set(exchange, () => resolve(undefined));
+    exchange.onEnd = () => this.serving.delete(exchange);
+    const refused = (error: unknown): void => {
       exchange.end();
-      resolve(undefined);
-    });
+      reject(error);
+    };
+    const answered = this.binding.handleRequest?.({ url, method, headers: [], body: exchange });
+    if (!answered) {
+      exchange.end();
+      return undefined;
+    }
+    answered.then(resolve, refused);
+    const head = await promise;
     return head && new Response(exchange.reply, head);
   }
 }
