@@ -144,6 +144,5 @@ func (t *Toolbox) Reward(example Example, reply string) (Reward, error) {
 	if f.malformed {
 		return Reward{}, nil // or silence would pass for a null
 	}
-	r := agent.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)
-	return Reward{r.Exact, r.AnswerF1, r.DocumentF1, r.Sum}, nil
+	return Reward(agent.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)), nil
 }

@@ -65,7 +65,7 @@ func (ix *Index) grade(ctx context.Context, example *Example, depths []int, opti
 	if silent {
 		return AnswerMetrics{Calls: float64(len(answer.Steps)), Recall: make([]float64, len(depths))}, false, nil
 	}
-	m = AnswerMetrics{AnswerF1: 100 * reward.AnswerF1, Calls: float64(len(answer.Steps)), Reward: reward.Sum}
+	m = AnswerMetrics{AnswerF1: 100 * reward.AnswerF1, Calls: float64(len(answer.Steps)), Reward: reward.Total}
 	if m.DocumentF1 = 100 * agent.DocumentF1(records[:min(answer.Cited, documentDepth)], lesson.Gold); reward.Exact {
 		m.Exact = 100
 	} else if answer.Answer != nil && lesson.Answer != "" {

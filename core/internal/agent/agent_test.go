@@ -123,7 +123,7 @@ func TestRewards(t *testing.T) {
 		{`"The Old Mill"`, `"old mill"`, true, 1}, {`"mill"`, `"old mill pond"`, false, 0.5}, {`["b","a"]`, `["a","b"]`, false, 0.5}, {`"a"`, `["a"]`, true, 1},
 	} {
 		r := Judge(c.answer, c.want, []int32{1, 9, 8}, []int32{1}, freeCalls+2)
-		if r.Exact != c.exact || r.AnswerF1 != c.f1 || math.Abs(r.Sum-(c.f1+0.5-0.1)) > 1e-9 {
+		if r.Exact != c.exact || r.AnswerF1 != c.f1 || math.Abs(r.Total-(c.f1+0.5-0.1)) > 1e-9 {
 			t.Errorf("%s for %s earns %+v", c.answer, c.want, r)
 		}
 	}

@@ -70,8 +70,8 @@ func (e *expert) solve(start *state) *trajectory {
 				break
 			}
 		} else if r := e.judge(&t.end.Outcome); r.Exact && t.end.Answer != nil || e.Answer == "" && r.DocumentF1 == 1 {
-			if good += int(flag(r.DocumentF1 == 1)); best == nil || r.Sum > most || r.Sum == most && t.logChance > best.logChance {
-				best, most = t, r.Sum
+			if good += int(flag(r.DocumentF1 == 1)); best == nil || r.Total > most || r.Total == most && t.logChance > best.logChance {
+				best, most = t, r.Total
 			}
 		}
 	}

@@ -23,8 +23,8 @@ const (
 
 // Reward is the paper's reward, with its parts.
 type Reward struct {
-	Exact                     bool
-	AnswerF1, DocumentF1, Sum float64
+	Exact                       bool
+	AnswerF1, DocumentF1, Total float64
 }
 
 // Judge scores an episode. Answers are JSON, and want is empty if the right one isn't known.
@@ -34,7 +34,7 @@ func Judge(answer, want string, cited, gold []int32, calls int) Reward {
 		r.Exact, r.AnswerF1 = compare(gjson.Parse(answer), gjson.Parse(want))
 	}
 	r.DocumentF1 = DocumentF1(cited, gold)
-	r.Sum = r.AnswerF1 + r.DocumentF1 - num.Mul(callCost, float64(max(0, calls-freeCalls)))
+	r.Total = r.AnswerF1 + r.DocumentF1 - num.Mul(callCost, float64(max(0, calls-freeCalls)))
 	return r
 }
 

@@ -58,7 +58,7 @@ func (t *Trainer) MeanReward() (float64, error) {
 			return 0, err
 		}
 		outcome, _ := t.Model.play(t.begin(&t.lessons[i]), nil)
-		sum += t.lessons[i].judge(&outcome).Sum
+		sum += t.lessons[i].judge(&outcome).Total
 	}
 	return sum / float64(len(t.lessons)), nil
 }
@@ -121,7 +121,7 @@ func (t *Trainer) Reinforce() error {
 				d := decision{s.actions, draw(t.random, t.Model.chances(s.actions))}
 				samples[j], s = append(samples[j], d), s.actions[d.taken].result()
 			}
-			rewards[j] = lesson.judge(&s.Outcome).Sum
+			rewards[j] = lesson.judge(&s.Outcome).Total
 		}
 		o.gradient = t.Model.addLeaveOneOut(o.gradient, samples, rewards)
 	})

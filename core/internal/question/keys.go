@@ -56,11 +56,4 @@ func (q *Question) nameBySubject(c *column) {
 	}
 }
 
-func (q *Question) namesSource(i int) bool {
-	for _, source := range q.Index.Sources {
-		if slices.ContainsFunc(text.Words(source.Label), func(w string) bool { return text.Stem(w) == q.Tokens[i].stem }) {
-			return true
-		}
-	}
-	return false
-}
+func (q *Question) namesSource(i int) bool { return q.labels[q.Tokens[i].stem] }

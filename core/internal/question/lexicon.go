@@ -22,6 +22,7 @@ type Lexicon struct {
 	*toolbox.Corpus
 	columns  []*column
 	subjects text.Set // the stems of what the documents are called
+	labels   text.Set // and those of the sources' labels
 	values   valueIndex
 	titles   titleIndex
 	// What the corpus is about: its mean vector, and those of its commonest words.
@@ -67,7 +68,12 @@ var (
 
 // NewLexicon reads a corpus.
 func NewLexicon(corpus *toolbox.Corpus) *Lexicon {
-	l := &Lexicon{Corpus: corpus, subjects: text.Set{}}
+	l := &Lexicon{Corpus: corpus, subjects: text.Set{}, labels: text.Set{}}
+	for _, source := range corpus.Index.Sources {
+		for _, word := range text.Words(source.Label) {
+			l.labels[text.Stem(word)] = true
+		}
+	}
 	for _, stored := range corpus.Columns[1:] {
 		c := l.newColumn(stored, stored.Name)
 		if l.columns = append(l.columns, c); c.Type == field.List {
