@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -39,17 +38,10 @@ func IsName(s string) bool { return modelName.MatchString(s) }
 type Client struct {
 	Endpoint   string
 	Token      string
+	Offline    bool          // makes every download fail at once
 	Stall      time.Duration // how long a download may go without a byte
 	Retry      retry.Policy
 	OnProgress func(core.Progress)
-}
-
-// FromEnvironment honours HF_ENDPOINT and HF_TOKEN.
-func FromEnvironment() *Client {
-	return &Client{
-		Endpoint: cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), Token: strings.TrimSpace(os.Getenv("HF_TOKEN")),
-		Stall: 2 * time.Minute, Retry: retry.Policy{Attempts: attempts, FirstWait: time.Second, MaxWait: time.Minute},
-	}
 }
 
 // Model reads the files of one model, all from the commit that the first came from.
@@ -66,6 +58,9 @@ func (c *Client) Model(name string) *Model { return &Model{client: c, name: name
 func (m *Model) Read(ctx context.Context, path string) ([]byte, error) {
 	if !fs.ValidPath(path) {
 		return nil, fmt.Errorf("the model names the file %q, which is outside it", path)
+	}
+	if m.client.Offline {
+		return nil, errors.New("it isn't in Toolsift's cache, and HF_HUB_OFFLINE forbids a download; unset that, or give the model's folder")
 	}
 	address, err := url.JoinPath(m.client.Endpoint, m.name, "resolve", cmp.Or(m.revision, "main"), path)
 	if err != nil {
@@ -159,7 +154,7 @@ func (d *download) accept(response *http.Response) error {
 	case http.StatusNotFound:
 		return fs.ErrNotExist
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("the hub answered %s: the name is wrong, or the model needs an HF_TOKEN with access to it", response.Status)
+		return fmt.Errorf("the hub answered %s: the name is wrong, or the model needs a token with access to it, from HF_TOKEN or `hf auth login`", response.Status)
 	default:
 		if wait := usedUp.FindStringSubmatch(response.Header.Get("RateLimit")); wait != nil {
 			response.Header.Set("Retry-After", wait[1])

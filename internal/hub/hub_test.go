@@ -2,9 +2,12 @@ package hub
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -20,6 +23,7 @@ func standIn(t *testing.T, handler http.HandlerFunc) *Client {
 	t.Cleanup(server.Close)
 	t.Setenv("HF_ENDPOINT", server.URL)
 	t.Setenv("HF_TOKEN", "hf_secret")
+	t.Setenv("HF_HUB_OFFLINE", "")
 	client := FromEnvironment()
 	client.Retry.FirstWait = time.Millisecond
 	return client
@@ -110,4 +114,46 @@ func TestFailures(t *testing.T) {
 	client.Stall = 20 * time.Millisecond
 	_, err = client.Model("a/b").Read(t.Context(), "silent")
 	testkit.WantError(t, err, nil, "sent nothing")
+}
+
+func TestOfflineMakesNoRequest(t *testing.T) {
+	standIn(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("asked")) })
+	for value, offline := range map[string]bool{"1": true, "True": true, "ON": true, "yes": true, "0": false, "false": false, "": false} {
+		t.Setenv("HF_HUB_OFFLINE", value)
+		data, err := FromEnvironment().Model("a/b").Read(t.Context(), "w")
+		if offline {
+			testkit.WantError(t, err, nil, "HF_HUB_OFFLINE")
+		} else if string(data) != "asked" {
+			t.Errorf("with %q: got %q, %v", value, data, err)
+		}
+	}
+}
+
+func TestTheStoredTokenIsSent(t *testing.T) {
+	standIn(t, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.Header.Get("Authorization"))) })
+	home := t.TempDir()
+	for path, token := range map[string]string{".cache/huggingface/token": "usual", "xdg/huggingface/token": "xdg", "hf/token": "moved", "file": "named"} {
+		path = filepath.Join(home, path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(token+"\r\n"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, name := range []string{"HF_TOKEN", "HF_TOKEN_PATH", "HF_HOME", "XDG_CACHE_HOME", "HF_HUB_DISABLE_IMPLICIT_TOKEN"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("USERPROFILE", home)
+	// Each variable takes precedence over those before it.
+	for _, c := range []struct{ name, value, want string }{
+		{"HOME", home, "Bearer usual"},
+		{"XDG_CACHE_HOME", filepath.Join(home, "xdg"), "Bearer xdg"},
+		{"HF_HOME", "~/hf", "Bearer moved"},
+		{"HF_TOKEN_PATH", filepath.Join(home, "file"), "Bearer named"},
+		{"HF_HUB_DISABLE_IMPLICIT_TOKEN", "1", ""},
+		{"HF_TOKEN", "given", "Bearer given"},
+	} {
+		t.Setenv(c.name, c.value)
+		if got := string(testkit.Must(FromEnvironment().Model("a/b").Read(t.Context(), "w"))); got != c.want {
+			t.Errorf("with %s the hub got %q, not %q", c.name, got, c.want)
+		}
+	}
 }
