@@ -33,7 +33,8 @@ type conversation struct {
 	tools    []ToolDefinition
 	messages []Message
 	cited    []int32
-	answered bool // even if with null
+	answered bool   // even if with null
+	draft    *final // the last answer that the LLM gave, which stands if it gives no better one
 }
 
 // converse fails only if the LLM does.
@@ -54,34 +55,77 @@ func (ix *Index) converse(ctx context.Context, question string, options AskOptio
 		reply, err := c.spend(ctx, request)
 		if errors.Is(err, errTokensSpent) {
 			c.Notes = append(c.Notes, fmt.Sprintf("the budget of tokens ran out: the next turn alone would read about %d", tokensOf(request)))
-			return c, nil
+			return c.conclude(), nil
+		} else if err != nil && c.draft != nil && ctx.Err() == nil {
+			c.Notes = append(c.Notes, "the LLM failed after it had answered: "+err.Error())
+			return c.conclude(), nil
 		} else if err != nil {
 			return c, err
 		}
 		thought, calls := c.callsIn(reply)
 		if len(calls) > 0 && closing {
-			c.Notes = append(c.Notes, "the LLM gave no answer")
-			return c, nil
+			c.Notes = append(c.Notes, "the LLM called a tool when it was told to answer")
+			return c.conclude(), nil
 		}
-		if c.messages = append(c.messages, Message{Role: "assistant", Content: thought, ToolCalls: calls}); len(calls) > 0 {
+		c.messages = append(c.messages, Message{Role: "assistant", Content: thought, ToolCalls: calls, Extra: reply.Extra})
+		if len(calls) > 0 {
 			if err := c.runCalls(ctx, thought, calls); err != nil {
 				return c, err
 			}
 			continue
 		}
 		final := c.readFinal(thought)
+		if !final.malformed {
+			c.draft = &final
+		} else if isProse(thought) && !reply.isUnfinished() {
+			c.keepProse(thought)
+		}
 		if final.fault != "" && !corrected && !closing {
 			c.messages, corrected = append(c.messages, said("user", final.fault+". Mend it, with more calls if need be, and reply with the JSON object.")), true
 			continue
 		}
-		if c.Answer.Answer, c.cited, c.Cited = final.answer, final.cited, len(final.cited); final.fault != "" {
+		if c.draft == nil {
 			c.Notes = append(c.Notes, final.fault)
-		} else if final.answer != nil && len(final.cited) == 0 && final.answer != 0.0 {
-			c.Notes = append(c.Notes, "the LLM cited nothing for its answer")
 		}
-		c.answered = !final.malformed
-		return c, nil
+		return c.conclude(), nil
 	}
+}
+
+// isProse reports whether a reply is an answer in plain words, and no failed attempt at the JSON.
+func isProse(reply string) bool {
+	return text.Words(reply) != nil && !strings.HasPrefix(reply, "{") && !strings.Contains(reply, `"answer":`)
+}
+
+// keepProse makes a reply in plain words the draft, unless that is an answer in the form asked for.
+// A bare number, list, null or set's handle means what it does in that form.
+func (c *conversation) keepProse(reply string) {
+	if c.draft != nil && !c.draft.prose {
+		return
+	}
+	value := reply
+	if !gjson.Valid(reply) {
+		value = toolbox.JSON(reply)
+	}
+	draft := c.readFinal(`{"answer":` + value + `}`)
+	draft.prose, c.draft = true, &draft
+}
+
+// conclude makes the draft the answer, if there is one.
+func (c *conversation) conclude() *conversation {
+	draft := c.draft
+	if draft == nil {
+		return c
+	}
+	c.Answer.Answer, c.cited, c.Cited, c.answered = draft.answer, draft.cited, len(draft.cited), true
+	switch {
+	case draft.fault != "":
+		c.Notes = append(c.Notes, draft.fault)
+	case draft.prose:
+		c.Notes = append(c.Notes, "the LLM answered in plain words, not in the JSON that has its citations")
+	case draft.answer != nil && len(draft.cited) == 0 && draft.answer != 0.0:
+		c.Notes = append(c.Notes, "the LLM cited nothing for its answer")
+	}
+	return c
 }
 
 func tokensOf(value any) int { return (len(toolbox.JSON(value)) + 3) / 4 }
@@ -113,6 +157,7 @@ func (c *conversation) callsIn(reply LLMReply) (thought string, calls []ToolCall
 	calls = calls[:min(len(calls), max(1, c.options.MaxSteps-len(c.Steps)))]
 	for i, call := range calls {
 		calls[i] = callOf(cmp.Or(call.ID, "call_"+strconv.Itoa(len(c.Steps)+i+1)), call.Function.Name, call.Function.Arguments)
+		calls[i].Extra = call.Extra
 	}
 	return strings.TrimSpace(parts[0]), calls
 }
@@ -172,7 +217,7 @@ func (t *Toolbox) judge(ctx context.Context, condition string, records []int32) 
 				kept = append(kept, batch[n-1])
 			}
 		}
-		if !opened || !closed {
+		if !opened || !closed || reply.isUnfinished() {
 			return nil, fmt.Errorf("the condition couldn't be checked: the LLM replied %.60q, not a list of the documents' numbers", reply.Content)
 		}
 	}

@@ -31,6 +31,7 @@ type final struct {
 	cited     []int32
 	fault     string
 	malformed bool
+	prose     bool
 }
 
 // maxBraces bounds the search of a reply for its object.

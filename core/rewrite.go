@@ -76,7 +76,7 @@ func askForRewrite(ctx context.Context, llm LLM, prompt []Message, temperature f
 		return "", err
 	}
 	rewritten := oneLine(afterThinking(reply.Content))
-	if len(rewritten) > maxRewriteBytes || strings.HasPrefix(rewritten, "<think>") || text.Words(rewritten) == nil {
+	if len(rewritten) > maxRewriteBytes || reply.isUnfinished() || text.Words(rewritten) == nil {
 		return "", errUnusable
 	}
 	return rewritten, nil

@@ -35,19 +35,28 @@ type Client struct {
 	Transport http.RoundTripper // nil for the default
 
 	address string
+	fields  map[string]json.RawMessage
 	// Reasoning models refuse a temperature and max_tokens, and need far more tokens than a reply has.
 	plain atomic.Bool
+	// Some models take tools only with their reasoning turned off.
+	noReasoning atomic.Bool
 }
 
-// New returns a client of a base URL such as http://localhost:11434/v1.
-func New(base string) (*Client, error) {
+// New returns a client of a base URL such as http://localhost:11434/v1. Each request has the
+// given fields, which replace the client's own. One that is null is left out.
+func New(base string, fields map[string]json.RawMessage) (*Client, error) {
+	for _, name := range []string{"messages", "tools", "stream"} {
+		if fields[name] != nil {
+			return nil, fmt.Errorf("the LLM's request field %q can't be set", name)
+		}
+	}
 	address, err := url.Parse(base)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New("the LLM's address must be an http or https URL, such as http://localhost:11434/v1")
 	}
 	address.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(address.Path, "/"), completions), "/v1") + completions
 	policy := retry.Policy{Attempts: 3, FirstWait: 500 * time.Millisecond, MaxWait: 30 * time.Second}
-	return &Client{address: address.String(), Timeout: 30 * time.Second, Retry: policy}, nil
+	return &Client{address: address.String(), fields: fields, Timeout: 30 * time.Second, Retry: policy}, nil
 }
 
 // Chat is a core.LLM.
@@ -59,38 +68,36 @@ func (c *Client) Chat(ctx context.Context, request core.LLMRequest) (reply core.
 	return reply, err
 }
 
+// attempt repeats a request in another form, if the reply shows that the model needs that.
 func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMReply, error) {
-	plain := c.plain.Load()
-	response, body, err := c.post(ctx, chat, plain) //nolint:bodyclose // post has read and closed it
+	plain, noReasoning := c.plain.Load(), c.noReasoning.Load()
+	response, body, err := c.post(ctx, c.bodyOf(chat, plain, noReasoning)) //nolint:bodyclose // post has read and closed it
 	if err != nil {
 		return core.LLMReply{}, err
 	}
 	if response.StatusCode == http.StatusOK {
-		message := gjson.GetBytes(body, "choices.0.message")
-		if !message.IsObject() {
-			return core.LLMReply{}, errors.New("the LLM's answer is not a chat completion")
+		limit := chat.MaxTokens
+		if plain {
+			limit = 0
 		}
-		content := message.Get("content").Str
-		// Some servers send a list of parts, with the model's thinking among them.
-		for _, part := range message.Get(`content.#(type=="text")#.text`).Array() {
-			content += part.Str
+		reply, spentOnReasoning, err := readCompletion(body, limit)
+		if !spentOnReasoning {
+			return reply, err
 		}
-		thinking := content == "" || strings.Contains(content, "<think>")
-		if thinking && !plain && gjson.GetBytes(body, "choices.0.finish_reason").Str == "length" {
-			return c.attemptPlainly(ctx, chat)
-		}
-		reply := core.LLMReply{Content: content, Tokens: int(gjson.GetBytes(body, "usage.total_tokens").Int())}
-		for _, made := range message.Get("tool_calls").Array() {
-			call := core.ToolCall{ID: made.Get("id").Str, Type: "function"}
-			// Some servers send the arguments as an object, not as its text.
-			call.Function.Name, call.Function.Arguments = made.Get("function.name").Str, made.Get("function.arguments").String()
-			reply.ToolCalls = append(reply.ToolCalls, call)
-		}
-		return reply, nil
+		c.plain.Store(true)
+		return c.attempt(ctx, chat)
 	}
 	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "error").Str, strings.TrimSpace(string(body)))
-	if response.StatusCode == http.StatusBadRequest && !plain && (strings.Contains(said, "max_tokens") || strings.Contains(said, "temperature")) {
-		return c.attemptPlainly(ctx, chat)
+	refuses := func(field string) bool {
+		return response.StatusCode == http.StatusBadRequest && strings.Contains(said, field) && c.fields[field] == nil
+	}
+	switch {
+	case !plain && (refuses("max_tokens") || refuses("temperature")):
+		c.plain.Store(true)
+		return c.attempt(ctx, chat)
+	case !noReasoning && len(chat.Tools) > 0 && refuses("reasoning_effort"):
+		c.noReasoning.Store(true)
+		return c.attempt(ctx, chat)
 	}
 	if c.Key != "" {
 		said = strings.ReplaceAll(said, c.Key, "(the key)")
@@ -98,12 +105,7 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 	return core.LLMReply{}, retry.ForStatus(response, fmt.Errorf("the LLM answered %s: %.200q", response.Status, said))
 }
 
-func (c *Client) attemptPlainly(ctx context.Context, chat core.LLMRequest) (core.LLMReply, error) {
-	c.plain.Store(true)
-	return c.attempt(ctx, chat)
-}
-
-func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*http.Response, []byte, error) {
+func (c *Client) bodyOf(chat core.LLMRequest, plain, noReasoning bool) map[string]any {
 	fields := map[string]any{"messages": chat.Messages}
 	if c.Model != "" {
 		fields["model"] = c.Model
@@ -116,6 +118,19 @@ func (c *Client) post(ctx context.Context, chat core.LLMRequest, plain bool) (*h
 	if !plain {
 		fields["temperature"], fields["max_tokens"] = chat.Temperature, chat.MaxTokens
 	}
+	if noReasoning && tools != nil {
+		fields["reasoning_effort"] = "none"
+	}
+	for name, value := range c.fields {
+		fields[name] = value
+		if string(value) == "null" {
+			delete(fields, name)
+		}
+	}
+	return fields
+}
+
+func (c *Client) post(ctx context.Context, fields map[string]any) (*http.Response, []byte, error) {
 	encoded, err := json.Marshal(fields)
 	if err != nil {
 		return nil, nil, err

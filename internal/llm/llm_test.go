@@ -23,7 +23,7 @@ func standIn(t *testing.T, handlers ...http.HandlerFunc) (*Client, *atomic.Int32
 		handlers[min(int(calls.Add(1)), len(handlers))-1](w, r)
 	}))
 	t.Cleanup(server.Close)
-	client := testkit.Must(New(server.URL))
+	client := testkit.Must(New(server.URL, nil))
 	client.Retry.FirstWait, client.Key = time.Millisecond, "sk-secret"
 	return client, calls
 }

@@ -23,18 +23,17 @@ const YIELD_MILLISECONDS = 25;
 async function replyTo(request: LLMRequest, { llm, signal }: Hooks): Promise<object> {
   try {
     const said = await unlessAborted(Promise.resolve(llm?.(request, { signal })), signal);
-    const reply: LLMReply & { tool_calls?: ToolCall[] } =
+    const reply: LLMReply & { role?: string; tool_calls?: ToolCall[] } =
       typeof said === "object" ? said : { content: said };
-    const { content, toolCalls = reply.tool_calls, tokens } = reply;
+    const { role, content, tool_calls, toolCalls = tool_calls, ...rest } = reply;
+    const { tokens, truncated, extra, ...others } = rest;
     if (typeof (content ?? (toolCalls && "")) !== "string")
       throw new Error(
         "an llm must return a string, or { content, toolCalls } with a string as content",
       );
-    const calls = toolCalls?.map(({ id, function: { name, arguments: text } }) => ({
-      id,
-      function: { name, arguments: typeof text === "string" ? text : JSON.stringify(text) },
-    }));
-    return { reply: { content, toolCalls: calls, tokens } };
+    // A reply with a role is the provider's message itself, so its other fields are the provider's.
+    const own = role ? { ...others, ...extra } : extra;
+    return { reply: { content, toolCalls, tokens, truncated, extra: own } };
   } catch (error) {
     return { error: messageOf(error) };
   }

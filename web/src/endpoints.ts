@@ -1,6 +1,6 @@
 // Clients of OpenAI-compatible endpoints.
 import { fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
-import type { Embedder, JsonObject, LLM } from "./types.ts";
+import type { Embedder, JsonObject, LLM, LLMReply } from "./types.ts";
 
 export interface Endpoint {
   /** A base URL, such as `http://localhost:11434/v1`. */
@@ -9,6 +9,8 @@ export interface Endpoint {
   /** Anyone who can read a page can read a key in it. */
   key?: string;
   headers?: Record<string, string>;
+  /** Fields to add to each request, which replace the client's own. One that is null is left out. */
+  fields?: JsonObject;
   /** For each of up to three attempts, in milliseconds: 30,000 by default. */
   timeout?: number;
 }
@@ -56,6 +58,8 @@ async function post(
 ): Promise<JsonObject> {
   const { key, model, timeout = 30_000 } = to;
   const authorization: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+  const fields = Object.entries({ model, ...body, ...to.fields });
+  const sent = JSON.stringify(Object.fromEntries(fields.filter(([, value]) => value !== null)));
   for (let attempt = 1; ; attempt++) {
     const late = AbortSignal.timeout(timeout);
     let [failure, wait] = ["", FIRST_WAIT * 2 ** (attempt - 1)];
@@ -63,7 +67,7 @@ async function post(
       const response = await fetch(url, {
         method: "POST",
         headers: { "content-type": "application/json", ...authorization, ...to.headers },
-        body: JSON.stringify({ model, ...body }),
+        body: sent,
         redirect: "manual",
         signal: given ? AbortSignal.any([given, late]) : late,
       });
@@ -87,11 +91,40 @@ const textOf = (content?: string | JsonObject[] | null): string =>
     ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
     : (content ?? "");
 
+/** Reads the answer to a request that had a limit of tokens, or 0 for none. */
+function readCompletion(
+  { choices, usage }: JsonObject,
+  limit: number,
+): { reply: LLMReply; spentOnReasoning: boolean } {
+  const { message, finish_reason: reason } = choices?.[0] ?? {};
+  if (!message) throw fail("endpoint", "the endpoint's answer is not a chat completion");
+  const { role: _, content: parts, tool_calls: toolCalls, ...extra } = message;
+  const content = textOf(parts);
+  // Some servers give no reason.
+  const end = reason || (limit > 0 && usage?.completion_tokens >= limit ? "length" : "stop");
+  const truncated = end === "length" || end === "content_filter";
+  // A token is at least a byte, so a shorter text means that tokens went to reasoning that isn't shown.
+  const reasoned =
+    new TextEncoder().encode(content).length < limit ||
+    content.includes("<think>") ||
+    usage?.completion_tokens_details?.reasoning_tokens > 0;
+  const tokens = usage?.total_tokens;
+  return {
+    reply: { content, toolCalls: toolCalls ?? undefined, tokens, truncated, extra },
+    spentOnReasoning: limit > 0 && end === "length" && reasoned,
+  };
+}
+
 /** An LLM over Chat Completions, with time-outs and retries that honour Retry-After. */
 export function chatEndpoint(endpoint: Endpoint): LLM {
   const url = addressOf(endpoint, "/chat/completions");
+  const isSet = (field: string): boolean => endpoint.fields?.[field] !== undefined;
+  const reserved = ["messages", "tools", "stream"].find(isSet);
+  if (reserved) throw fail("invalid", `the LLM's request field "${reserved}" can't be set`);
   // Reasoning models refuse a temperature and max_tokens, and need far more tokens than a reply has.
   let plain = false;
+  // Some models take tools only with their reasoning turned off.
+  let noReasoning = false;
   const chat: LLM = async (request, context) => {
     const { messages, temperature, maxTokens } = request;
     const tools = request.tools?.map(({ name, description, inputSchema }) => ({
@@ -99,21 +132,21 @@ export function chatEndpoint(endpoint: Endpoint): LLM {
       function: { name, description, parameters: inputSchema },
     }));
     const bounds = plain ? undefined : { temperature, max_tokens: maxTokens };
+    const effort = noReasoning && tools ? { reasoning_effort: "none" } : undefined;
     try {
-      const reply = await post(endpoint, url, { messages, tools, ...bounds }, context.signal);
-      const { message, finish_reason: end } = reply.choices?.[0] ?? {};
-      if (!message) throw fail("endpoint", "the endpoint's answer is not a chat completion");
-      const content = textOf(message.content);
-      const thinking = !content || content.includes("<think>");
-      if (!bounds || !thinking || end !== "length") {
-        const tokens = reply.usage?.total_tokens;
-        return { content, toolCalls: message.tool_calls ?? undefined, tokens };
-      }
+      const body = { messages, tools, ...bounds, ...effort };
+      const completion = await post(endpoint, url, body, context.signal);
+      const { reply, spentOnReasoning } = readCompletion(completion, bounds ? maxTokens : 0);
+      if (!spentOnReasoning) return reply;
+      plain = true;
     } catch (error) {
-      const refused = /answered 400: .*(max_tokens|temperature)/s.test(messageOf(error));
-      if (!bounds || !(error instanceof ToolsiftError && refused)) throw error;
+      const said = error instanceof ToolsiftError ? error.message : "";
+      const refuses = (field: string): boolean =>
+        said.includes("answered 400: ") && said.includes(field) && !isSet(field);
+      if (bounds && (refuses("max_tokens") || refuses("temperature"))) plain = true;
+      else if (tools && !effort && refuses("reasoning_effort")) noReasoning = true;
+      else throw error;
     }
-    plain = true;
     return chat(request, context);
   };
   return chat;

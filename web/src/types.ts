@@ -311,6 +311,7 @@ export interface Reward {
   reward: number;
 }
 
+/** A provider's own fields of a call, such as Gemini's `extra_content`, come back in later requests. */
 export interface ToolCall {
   id: string;
   type: "function";
@@ -335,6 +336,10 @@ export interface LLMReply {
   toolCalls?: ToolCall[];
   /** What the request and the reply cost together, if that is known. */
   tokens?: number;
+  /** True if the reply was cut off. Its text is then not used as a query or an answer. */
+  truncated?: boolean;
+  /** The provider's own fields, such as `reasoning_content`. Later requests have them in this message. */
+  extra?: JsonObject;
 }
 
 /** Completes a chat. Time-outs and retries are its own. */

@@ -43,6 +43,8 @@ type LLM struct {
 	URL   string `json:"url"`
 	Model string `json:"model"`
 	Key   string `json:"key"`
+	// Fields are added to each request.
+	Fields map[string]json.RawMessage `json:"fields"`
 }
 
 // Limits bounds a request.

@@ -64,7 +64,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 		s.Logger.Warn(warning)
 	}
 	if endpoint := s.Config.LLM; s.LLM == nil && endpoint != nil {
-		client, err := llm.New(endpoint.URL)
+		client, err := llm.New(endpoint.URL, endpoint.Fields)
 		if err != nil {
 			return nil, fmt.Errorf("the config: %w", err)
 		}
