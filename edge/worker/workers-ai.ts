@@ -20,6 +20,18 @@ interface Inputs {
   tools?: { function: { parameters: { properties: Record<string, { description?: string }> } } }[];
 }
 
+// The codes of errors that another attempt can't mend: a wrong model or input, a barred account,
+// and 3036, the day's allocation used up.
+const PERMANENT = new Set([
+  3003, 3006, 3023, 3036, 3039, 3041, 3042, 5004, 5005, 5006, 5007, 5016, 5018, 5019,
+]);
+
+/** The LLM client tries a 502 again, and not a 400. The binding puts the code before its message. */
+function statusOf(message: string): number {
+  const code = Number(/\b(\d{4}):/.exec(message)?.[1]);
+  return PERMANENT.has(code) ? 400 : 502;
+}
+
 export async function chat(ai: Env["AI"], { model, ...inputs }: Inputs): Promise<Response> {
   // The input schema of its older models requires a description of every parameter.
   for (const tool of inputs.tools ?? [])
@@ -29,7 +41,8 @@ export async function chat(ai: Env["AI"], { model, ...inputs }: Inputs): Promise
   try {
     output = (await ai.run(model, inputs)) as Output;
   } catch (error) {
-    return Response.json({ error: { message: String(error) } }, { status: 502 });
+    const message = String(error);
+    return Response.json({ error: { message } }, { status: statusOf(message) });
   }
   if (output.choices) return Response.json(output);
   // The binding parses a response that is JSON.
