@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 const examplesHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids]}"
@@ -13,7 +14,8 @@ const examplesHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids]}"
 func alignCommand(out *console) *cobra.Command {
 	e := &loader{out: out}
 	options := core.AlignOptions{OnProgress: out.progress}
-	var examples, output string
+	file := &output{loader: e}
+	var examples string
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "align SOURCE... --examples FILE -o OUT.sift",
@@ -21,36 +23,38 @@ func alignCommand(out *console) *cobra.Command {
 		Long: `Learn a policy that rewrites queries, from examples of the tools that they need.
 
 It prints cross-validated figures from before and after, and doesn't install a policy that
-is clearly worse. The examples are stored in the index and join any that it already has,
-so feedback can be added as it comes.`,
+is clearly worse. The examples are stored in the index and join any that it or the output
+file already has, so feedback can be added as it comes.`,
 		Example: `  toolsift align catalogs/workplace --examples catalogs/workplace.examples.jsonl -o taught.sift
   toolsift align taught.sift --examples feedback.jsonl -o taught.sift`,
 		Args: needs("examples", "output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			ix, lessons, err := e.loadToTeach(command.Context(), args, examples, output)
-			if err != nil {
-				return err
-			}
-			ix, alignment, err := ix.Align(command.Context(), lessons, options)
-			if err != nil {
-				return err
-			}
-			if !asJSON {
-				printAlignment(out, alignment)
-			} else if err := out.json(alignment); err != nil {
-				return err
-			}
-			if !alignment.Installed {
-				out.note("warning: the policy is clearly worse than none, and was not installed. Check the examples, or use --force.")
-			}
-			return save(out, ix, output)
+			return file.write(command.Context(), func() (engine.Index, error) {
+				ix, lessons, err := file.loadToTeach(command.Context(), args, examples)
+				if err != nil {
+					return nil, err
+				}
+				options.Fresh = file.fresh
+				ix, alignment, err := ix.Align(command.Context(), lessons, options)
+				if err != nil {
+					return nil, err
+				}
+				if !asJSON {
+					printAlignment(out, alignment)
+				} else if err := out.json(alignment); err != nil {
+					return nil, err
+				}
+				if !alignment.Installed {
+					out.note("warning: the policy is clearly worse than none, and was not installed. Check the examples, or use --force.")
+				}
+				return ix, nil
+			})
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&examples, "examples", "", examplesHelp)
-	flags.StringVarP(&output, "output", "o", "", outputHelp)
+	file.addFlags(command, "forget the examples that the index has, and "+freshHelp)
 	flags.Uint64Var(&options.Seed, "seed", 0, "decides which rewrites are sampled")
-	flags.BoolVar(&options.Fresh, "fresh", false, "forget the examples that the index already has")
 	flags.BoolVar(&options.Force, "force", false, "install the policy even if it is clearly worse")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)

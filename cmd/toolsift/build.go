@@ -1,62 +1,64 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
-	"github.com/toolsift/toolsift/internal/atomicfile"
 	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
-const outputHelp = "the index `FILE` to write"
-
 func buildCommand(out *console) *cobra.Command {
 	e := &loader{out: out, rebuild: true}
-	var output string
+	file := &output{loader: e}
 	var upsert, remove []string
 	change := core.Change{OnProgress: out.progress}
+	build := func(ctx context.Context, sources []string) (engine.Index, error) {
+		ix, err := e.load(ctx, sources)
+		if err != nil {
+			return nil, err
+		}
+		if change.Upsert, err = load.Sources(upsert); err != nil {
+			return nil, err
+		}
+		for _, id := range remove {
+			change.Remove = append(change.Remove, keyOf(ix, id))
+		}
+		if len(change.Upsert)+len(change.Remove)+len(change.RemoveSources) > 0 {
+			if ix, err = ix.Update(ctx, change); err != nil {
+				return nil, err
+			}
+			out.warn(ix)
+		}
+		if file.fresh && file.teaching != nil && file.isAmong(sources) {
+			if ix, err = ix.WithPolicy(ctx, nil, nil); err != nil {
+				return nil, err
+			}
+		}
+		return file.keepTeaching(ctx, ix)
+	}
 	command := &cobra.Command{
 		Use:   "build SOURCE... -o OUT.sift",
 		Short: "Build an index, or update one",
 		Long: `Build one index from catalogs, corpora and other indexes.
 
 To update an index, give it as a source. A catalog replaces the index's source of the
-same label, and only new or changed records are embedded.`,
+same label, and only new or changed records are embedded. An index that is written
+over keeps what it was taught, unless you pass --fresh.`,
 		Example: `  toolsift build github.json slack.yaml -o tools.sift
   toolsift build tools.sift github.json -o tools.sift
   toolsift build tools.sift --remove delete_repo --remove-source slack.yaml -o tools.sift`,
 		Args: needs("output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(output, ".sift"); err != nil {
-				return err
-			}
-			ix, err := e.load(command.Context(), args)
-			if err != nil {
-				return err
-			}
-			if change.Upsert, err = load.Sources(upsert); err != nil {
-				return err
-			}
-			for _, id := range remove {
-				change.Remove = append(change.Remove, keyOf(ix, id))
-			}
-			if len(change.Upsert)+len(change.Remove)+len(change.RemoveSources) > 0 {
-				if ix, err = ix.Update(command.Context(), change); err != nil {
-					return err
-				}
-				out.warn(ix)
-			}
-			return save(out, ix, output)
+			return file.write(command.Context(), func() (engine.Index, error) { return build(command.Context(), args) })
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&output, "output", "o", "", outputHelp)
+	file.addFlags(command, freshHelp)
 	flags.StringArrayVar(&upsert, "upsert", nil, "add or replace the records of `LABEL=FILE` within the source LABEL")
 	flags.StringArrayVar(&remove, "remove", nil, "remove the record `ID`, or LABEL=ID")
 	flags.StringArrayVar(&change.RemoveSources, "remove-source", nil, "remove the source `LABEL`")
@@ -72,32 +74,6 @@ func keyOf(ix engine.Index, arg string) core.Key {
 		}
 	}
 	return core.Key{ID: arg}
-}
-
-// checkOutput keeps a slip such as `-o *.json` from writing over a catalog.
-func checkOutput(path, extension string) error {
-	if path == "-" {
-		return errors.New("the output must be a file, not -")
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasSuffix(path, extension) {
-		return nil //nolint:nilerr // writing the file reports it
-	}
-	if data, err := load.File(path); err != nil || !core.IsIndex(data) || extension != ".sift" {
-		return fmt.Errorf("%s exists and is not a %s file; choose another name for the output", path, extension)
-	}
-	return nil
-}
-
-func save(out *console, ix engine.Index, path string) error {
-	if err := atomicfile.Write(path, ix.Bytes()); err != nil {
-		return err
-	}
-	info := ix.Info()
-	out.note("Wrote %s: %s from %s, model %s, %s", path, contents(info), count(len(info.Sources), "source"), modelOf(info), size(info.Bytes))
-	if info.Policy != nil || info.Trained {
-		out.note("Its policy has %s", policyOf(info))
-	}
-	return nil
 }
 
 func contents(info core.Info) string {

@@ -31,13 +31,6 @@ func (e *loader) loadWith(ctx context.Context, args []string, path string) (engi
 	return ix, examples, err
 }
 
-func (e *loader) loadToTeach(ctx context.Context, args []string, examples, output string) (engine.Index, []core.Example, error) {
-	if err := checkOutput(output, ".sift"); err != nil {
-		return nil, nil, err
-	}
-	return e.loadWith(ctx, args, examples)
-}
-
 // loadQueries takes the queries from a file, or else one from the last argument.
 func (e *loader) loadQueries(command *cobra.Command, args []string, path string) (engine.Index, []core.Example, error) {
 	if path != "" {

@@ -28,6 +28,8 @@ type loader struct {
 	documents            bool // records that could be either are documents
 	rebuild              bool // a lone .sift file is built again, not opened
 	skipModel            bool // a lone .sift file is opened without its model
+
+	loaded *core.Model // that of the last index loaded
 }
 
 func (e *loader) addFlags(command *cobra.Command) {
@@ -73,6 +75,7 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 		e.kind = string(core.KindDocument)
 		return e.load(ctx, args)
 	}
+	e.loaded = model
 	e.out.warn(ix)
 	return ix, nil
 }

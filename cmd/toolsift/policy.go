@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
@@ -21,7 +22,7 @@ func policyCommand(out *console) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(showPolicyCommand(out), exportPolicyCommand(out), changePolicyCommand(out, true), changePolicyCommand(out, false))
+	command.AddCommand(showPolicyCommand(out), exportPolicyCommand(out), applyPolicyCommand(out), removePolicyCommand(out))
 	return command
 }
 
@@ -118,39 +119,58 @@ func exportPolicyCommand(out *console) *cobra.Command {
 	return command
 }
 
-// changePolicyCommand makes the command that applies a policy, or the one that removes it.
-func changePolicyCommand(out *console, applies bool) *cobra.Command {
-	e := &loader{out: out, skipModel: !applies}
-	var path, output string
+func applyPolicyCommand(out *console) *cobra.Command {
+	e := &loader{out: out}
+	file := &output{loader: e}
+	var path string
+	command := &cobra.Command{
+		Use:   "apply SOURCE... --policy FILE -o OUT.sift",
+		Short: "Give an exported policy to another catalog",
+		Args:  needs("policy", "output"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return file.write(command.Context(), func() (engine.Index, error) {
+				policy, err := load.File(path)
+				if err != nil {
+					return nil, err
+				}
+				ix, err := e.load(command.Context(), args)
+				if err != nil {
+					return nil, err
+				}
+				if ix, err = ix.WithPolicy(command.Context(), policy, out.progress); err != nil {
+					return nil, inFile(path, err)
+				}
+				return file.keepTeaching(command.Context(), ix)
+			})
+		},
+	}
+	command.Flags().StringVar(&path, "policy", "", "the `FILE` that export printed")
+	file.addFlags(command, freshHelp)
+	e.addFlags(command)
+	return command
+}
+
+func removePolicyCommand(out *console) *cobra.Command {
+	e := &loader{out: out, skipModel: true}
+	file := &output{loader: e}
 	command := &cobra.Command{
 		Use:   "remove INDEX -o OUT.sift",
 		Short: "Remove the policy and its examples",
 		Args:  needs("output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			var policy []byte
-			err := checkOutput(output, ".sift")
-			if applies && err == nil {
-				policy, err = load.File(path)
-			}
-			if err != nil {
-				return err
-			}
-			ix, err := e.load(command.Context(), args)
-			if err != nil {
-				return err
-			}
-			if ix, err = ix.WithPolicy(command.Context(), policy, out.progress); err != nil {
-				return inFile(path, err)
-			}
-			return save(out, ix, output)
+			return file.write(command.Context(), func() (engine.Index, error) {
+				if file.teaching != nil && !file.fresh && !file.isAmong(args) {
+					return nil, fmt.Errorf("%s has teaching of its own; choose another name for the output, or discard that too with --fresh", file.path)
+				}
+				ix, err := e.load(command.Context(), args)
+				if err != nil {
+					return nil, err
+				}
+				return ix.WithPolicy(command.Context(), nil, nil)
+			})
 		},
 	}
-	command.Flags().StringVarP(&output, "output", "o", "", outputHelp)
-	if applies {
-		command.Use, command.Short = "apply SOURCE... --policy FILE -o OUT.sift", "Give an exported policy to another catalog"
-		command.Args = needs("policy", "output")
-		command.Flags().StringVar(&path, "policy", "", "the `FILE` that export printed")
-	}
+	file.addFlags(command, freshHelp)
 	e.addFlags(command)
 	return command
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/engine"
 )
 
 const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids], \"answer\": ...}"
@@ -13,7 +14,8 @@ const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids], 
 func trainCommand(out *console) *cobra.Command {
 	e := &loader{out: out, documents: true}
 	options := core.TrainOptions{OnProgress: out.progress}
-	var examples, output string
+	file := &output{loader: e}
+	var examples string
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "train SOURCE... --examples FILE -o OUT.sift",
@@ -26,27 +28,28 @@ with other questions to see what it gained.`,
 		Example: "  toolsift train catalogs/trails.csv catalogs/places.jsonl --examples catalogs/trails.examples.jsonl -o trails.sift",
 		Args:    needs("examples", "output"),
 		RunE: func(command *cobra.Command, args []string) error {
-			ix, lessons, err := e.loadToTeach(command.Context(), args, examples, output)
-			if err != nil {
-				return err
-			}
-			ix, training, err := ix.Train(command.Context(), lessons, options)
-			if err != nil {
-				return err
-			}
-			if !asJSON {
+			return file.write(command.Context(), func() (engine.Index, error) {
+				ix, lessons, err := file.loadToTeach(command.Context(), args, examples)
+				if err != nil {
+					return nil, err
+				}
+				options.Fresh = file.fresh
+				ix, training, err := ix.Train(command.Context(), lessons, options)
+				if err != nil {
+					return nil, err
+				}
+				if asJSON {
+					return ix, out.json(training)
+				}
 				printTraining(out, training)
-			} else if err := out.json(training); err != nil {
-				return err
-			}
-			return save(out, ix, output)
+				return ix, nil
+			})
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&examples, "examples", "", questionsHelp)
-	flags.StringVarP(&output, "output", "o", "", outputHelp)
+	file.addFlags(command, "start from the default weights, and "+freshHelp)
 	flags.Uint64Var(&options.Seed, "seed", 0, "decides which trajectories are sampled")
-	flags.BoolVar(&options.Fresh, "fresh", false, "start from the default weights, not the index's")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)
 	return command

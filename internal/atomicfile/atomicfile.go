@@ -14,14 +14,17 @@ const temporaryPrefix = ".toolsift-"
 
 // Write replaces the file at path, or the one that a link there points to, and keeps its mode.
 func Write(path string, data []byte) error {
-	err := write(path, data)
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err // its path is the temporary one
-	}
-	if err != nil {
-		return fmt.Errorf("can't write %s: %w", path, err)
+	if err := write(path, data); err != nil {
+		return cantWrite(path, err)
 	}
 	return nil
+}
+
+func cantWrite(path string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err // its path is that of a temporary file or a lock
+	}
+	return fmt.Errorf("can't write %s: %w", path, err)
 }
 
 func write(path string, data []byte) error {
