@@ -7,13 +7,16 @@ package edge
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"runtime"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/service"
 	"github.com/toolsift/toolsift/edge/internal/store"
@@ -28,6 +31,8 @@ type Options struct {
 	// Config is the JSON or YAML that docs/service.md describes: tokens, origins, limits and MCP servers.
 	// The variables that it names, and TOOLSIFT_TOKEN, come from the environment.
 	Config []byte
+	// Address, if set, is where the Handler will listen. New then fails if the config allows no reads there.
+	Address net.Addr
 	// DataDir is the folder that keeps the indexes that are uploaded. Several processes can share one.
 	DataDir string
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
@@ -51,10 +56,14 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	if settings.Reads == config.LocalReads && isOnNetwork(options.Address) {
+		return nil, fmt.Errorf("other machines can reach %s, and no token is set; %s", options.Address, access.OpeningAdvice)
+	}
 	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory)
 	host := service.Options{
 		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
+		IsLocal: isLocal,
 	}
 	if options.DataDir != "" {
 		host.Store = store.Folder(options.DataDir)
@@ -64,6 +73,22 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		return nil, err
 	}
 	return &Handler{s}, nil
+}
+
+// isOnNetwork is false for loopback, a Unix socket and no address at all.
+func isOnNetwork(address net.Addr) bool {
+	switch address := address.(type) {
+	case *net.TCPAddr:
+		return !address.IP.IsLoopback()
+	case *net.UDPAddr:
+		return !address.IP.IsLoopback()
+	}
+	return false
+}
+
+func isLocal(r *http.Request) bool {
+	address, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	return !isOnNetwork(address)
 }
 
 func memoryBytes() int64 {

@@ -25,6 +25,7 @@ type server struct {
 	loader
 	llm            llmFlags
 	config, folder string
+	address        net.Addr // nil over stdio
 }
 
 func (s *server) addFlags(command *cobra.Command) {
@@ -37,7 +38,7 @@ func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.o
 
 // run makes the service of the sources, and closes it after work.
 func (s *server) run(ctx context.Context, sources []string, work func(*edge.Handler) error) (err error) {
-	options := edge.Options{DataDir: s.folder, Logger: s.logger()}
+	options := edge.Options{DataDir: s.folder, Address: s.address, Logger: s.logger()}
 	if options.LLM, err = s.llm.llm(); err != nil {
 		return err
 	}
@@ -86,7 +87,9 @@ func serveCommand(out *console) *cobra.Command {
 
 The sources and the config's MCP servers make the read-only index named default.
 Other indexes are uploaded, and kept in a folder. Writes, call_tool and the LLM need
-a bearer token: set $TOOLSIFT_TOKEN, or list tokens in the config.`,
+a bearer token: set $TOOLSIFT_TOKEN, or list tokens in the config. Once there is a
+token, reads need one too. With none, the address must be on loopback. The config's
+"reads": "public" lifts both rules.`,
 		Example: `  toolsift serve catalogs/workplace
   curl localhost:8080/v1/indexes/default/search -d '{"query": "refund an invoice"}'`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -95,6 +98,7 @@ a bearer token: set $TOOLSIFT_TOKEN, or list tokens in the config.`,
 				return fmt.Errorf("%w; choose another address with --addr", err)
 			}
 			defer listener.Close()
+			s.address = listener.Addr()
 			return s.run(command.Context(), args, func(handler *edge.Handler) error { return s.serve(command.Context(), listener, handler) })
 		},
 	}

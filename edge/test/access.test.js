@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { clientOf, idsOf, ok, refused, standIn, tool, trails, workplace } from "./client.js";
-import { built, native, workerd } from "./hosts.js";
+import { built, native, TOKEN, workerd } from "./hosts.js";
 
 const secret = (name) => name.padEnd(20, "-");
 const tokens = [
@@ -33,7 +33,7 @@ for (const start of [native, workerd]) {
     });
     after(() => Promise.all([host.stop(), llm.close()]));
 
-    test("with no token set, reads are open and all else is off", async (t) => {
+    test("with no token set, reads are open on loopback and all else is off", async (t) => {
       const open = await start({
         env: { TOOLSIFT_TOKEN: "" },
         index: built("catalogs/trails.csv"),
@@ -142,7 +142,7 @@ for (const start of [native, workerd]) {
       t.after(() => hasty.stop());
       const socket = connect(new URL(hasty.url).port, "127.0.0.1");
       socket.write(
-        "POST /v1/indexes/a/search HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+        `POST /v1/indexes/a/search HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${TOKEN}\r\nContent-Length: 9\r\n\r\n{`,
       );
       assert.match(
         String(await new Promise((resolve) => socket.once("data", resolve))),
@@ -154,7 +154,7 @@ for (const start of [native, workerd]) {
 }
 
 test("on loopback, a page can't reach it by a name of its own", async (t) => {
-  const { url, stop } = await native({ config: { hosts: ["tools.example"] } });
+  const { url, stop } = await native({ config: { hosts: ["tools.example"], reads: "public" } });
   t.after(() => stop());
   const asHost = (host) =>
     new Promise((resolve) =>

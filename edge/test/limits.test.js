@@ -147,6 +147,27 @@ test("Workers AI can be the LLM", async (t) => {
   assert.deepEqual([answer, fallback], [84, undefined]);
 });
 
+test("Workers AI is asked again only after an error that may pass", async (t) => {
+  // The stand-in fails with the code that is the question, and tells how often it was asked.
+  const ai = `import { WorkerEntrypoint } from "cloudflare:workers";
+    const calls = {};
+    export default class extends WorkerEntrypoint {
+      run(model, { messages }) {
+        const [code] = /\\d{4}/.exec(messages.at(-1).content);
+        calls[code] = (calls[code] ?? 0) + 1;
+        throw new Error(code + ": call " + calls[code] + " failed");
+      }
+    }`;
+  const host = await workerd({ ai, config: { llm: { model: "@cf/some/model" } } });
+  t.after(() => host.stop());
+  const api = clientOf(host.url);
+  await ok(api.put("trails", trails()));
+  for (const [code, calls] of Object.entries({ 5007: 1, 3036: 1, 3040: 3 })) {
+    const { fallback } = await ok(api.post("trails/ask", { question: code, llm: true }));
+    assert.match(fallback, new RegExp(`${code}: call ${calls} failed`));
+  }
+});
+
 test("the native server answers what is under way before it stops", async (t) => {
   let reply;
   const llm = await listen(t, (_, response) => {
@@ -175,7 +196,7 @@ async function servesPlayground(url) {
     assert.ok(response.ok && (await response.arrayBuffer()).byteLength > 10_000, name);
     assert.match(response.headers.get("content-type"), type);
   }
-  await ok(clientOf(url, null).get("/v1/indexes"));
+  await refused(clientOf(url, null).get("/v1/indexes"), 401);
 }
 
 test("both hosts serve the playground beside the API", async (t) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { clientOf, idsOf, ok, refused, sample, trails, workplace } from "./client.js";
-import { COMMAND, inRepository, native, workerd } from "./hosts.js";
+import { COMMAND, inRepository, native, TOKEN, workerd } from "./hosts.js";
 import { connect, VERSIONS } from "./mcp.js";
 
 const FOR_TOOLS = ["describe_tool", "search_tools"];
@@ -38,7 +38,7 @@ for (const start of [native, workerd]) {
     const host = await start();
     t.after(() => host.stop());
     const api = clientOf(host.url);
-    await (await connect(t, VERSIONS[0], `${host.url}/mcp`)).fails(
+    await (await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN)).fails(
       "search_tools",
       { query: "x" },
       /no index "default"/,
@@ -49,7 +49,7 @@ for (const start of [native, workerd]) {
     await refused(api.post("/mcp", "[]"), 400, /batches/);
     for (const version of VERSIONS) {
       const [tools, documents] = await Promise.all(
-        ["/mcp", "/mcp/trails"].map((path) => connect(t, version, host.url + path)),
+        ["/mcp", "/mcp/trails"].map((path) => connect(t, version, host.url + path, TOKEN)),
       );
       assert.deepEqual([await tools.names(), await documents.names()], [FOR_TOOLS, FOR_DOCUMENTS]);
       await findsTools(tools);

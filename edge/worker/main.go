@@ -20,6 +20,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/service"
@@ -64,6 +65,7 @@ func start(logger *slog.Logger) (http.Handler, error) {
 	options := service.Options{
 		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
 		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
+		IsLocal: access.NamesLoopback,
 	}
 	model := bytesOf(host.Get("model"))
 	if model != nil {

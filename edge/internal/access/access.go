@@ -14,6 +14,9 @@ var doings = map[config.Right]string{
 	config.MayRead: "reading", config.MayWrite: "writing", config.MayCall: "calling tools", config.MaySpend: "using the LLM",
 }
 
+// OpeningAdvice says how to serve beyond loopback.
+const OpeningAdvice = "set " + config.TokenVariable + `, or let anyone read with "reads": "public" in the config`
+
 // Guard knows the tokens.
 type Guard struct {
 	config *config.Config
@@ -34,24 +37,25 @@ func NewGuard(c *config.Config) *Guard {
 type Caller struct {
 	guard *Guard
 	token *config.Token // nil for anyone
+	local bool          // the request came on loopback
 }
 
 // Identify reads an Authorization header. A wrong token is an error even where none is needed.
-func (g *Guard) Identify(header string) (Caller, error) {
+func (g *Guard) Identify(header string, local bool) (Caller, error) {
 	if header == "" {
-		return Caller{guard: g}, nil
+		return Caller{guard: g, local: local}, nil
 	}
 	scheme, secret, _ := strings.Cut(header, " ")
 	token := g.tokens[sha256.Sum256([]byte(strings.TrimSpace(secret)))]
 	if token == nil || !strings.EqualFold(scheme, "Bearer") {
 		return Caller{guard: g}, problem.Unauthorized.Errorf("the Authorization header isn't Bearer and a token that the service knows")
 	}
-	return Caller{g, token}, nil
+	return Caller{g, token, local}, nil
 }
 
 // Operator is whoever started the process, and so holds its config.
 func (g *Guard) Operator() Caller {
-	return Caller{g, &config.Token{Name: "operator", Can: []config.Right{config.MayCall, config.MaySpend}}}
+	return Caller{guard: g, token: &config.Token{Name: "operator", Can: []config.Right{config.MayCall, config.MaySpend}}}
 }
 
 // Name is the token's name, for the log.
@@ -93,6 +97,11 @@ func (c Caller) Need(right config.Right, index string) error {
 		return problem.Forbidden.Errorf("the token isn't for the index %q", index)
 	case c.token != nil && grants(*c.token), right == config.MayRead && c.guard.config.Reads == config.PublicReads:
 		return nil
+	case right == config.MayRead && c.guard.config.Reads == config.LocalReads:
+		if c.local {
+			return nil
+		}
+		return problem.Forbidden.Errorf("with no token, reading is off except on loopback; %s", OpeningAdvice)
 	case !slices.ContainsFunc(c.guard.config.Tokens, grants):
 		return problem.Forbidden.Errorf("%s is off, since no token allows it; start the service with %s set", doings[right], config.TokenVariable)
 	case c.token == nil:

@@ -46,3 +46,6 @@ func isLoopback(address string) bool {
 	ip, err := netip.ParseAddr(name)
 	return name == "localhost" || strings.HasSuffix(name, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
+
+// NamesLoopback reports whether a request's host is this machine. Cloudflare routes no such request to a Worker.
+func NamesLoopback(r *http.Request) bool { return isLoopback(r.URL.Host) }

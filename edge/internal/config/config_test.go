@@ -48,12 +48,14 @@ func FuzzConfig(f *testing.F) {
 	})
 }
 
-func TestALimitedTokenClosesReads(t *testing.T) {
+func TestOnlyTheConfigOpensReads(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                                config.PublicReads,
-		`{"tokens":[{"token":"${KEY}"}]}`: config.PublicReads,
-		`{"tokens":[{"token":"${KEY}","groups":[]}]}`:  config.TokenReads,
-		`{"tokens":[{"token":"${KEY}","indexes":[]}]}`: config.TokenReads,
+		``:                   config.LocalReads,
+		`{"reads":"public"}`: config.PublicReads,
+		`{"reads":"public","tokens":[{"token":"${KEY}"}]}`: config.PublicReads,
+		`{"tokens":[{"token":"${KEY}"}]}`:                  config.TokenReads,
+		`{"tokens":[{"token":"${KEY}","groups":[]}]}`:      config.TokenReads,
+		`{"tokens":[{"token":"${KEY}","indexes":[]}]}`:     config.TokenReads,
 	} {
 		if got := testkit.Must(read(text)).Reads; got != want {
 			t.Errorf("%s: reads are %s", text, got)

@@ -24,6 +24,8 @@ const (
 const (
 	PublicReads = "public"
 	TokenReads  = "token"
+	// LocalReads is the default with no token: reads are open on loopback only.
+	LocalReads = "local"
 )
 
 const leastTokenLength = 16
@@ -40,7 +42,6 @@ type Token struct {
 }
 
 func (c *Config) checkTokens() error {
-	limited := false
 	for i := range c.Tokens {
 		token := &c.Tokens[i]
 		token.Name, token.Secret = cmp.Or(token.Name, fmt.Sprint("token ", i+1)), strings.TrimSpace(token.Secret)
@@ -50,13 +51,12 @@ func (c *Config) checkTokens() error {
 		if err := token.check(); err != nil {
 			return fmt.Errorf("%s: %w", token.Name, err)
 		}
-		limited = limited || token.Indexes != nil || token.Groups != nil
 	}
 	switch {
-	case c.Reads == "" && limited: // or leaving the token out would lift its limit
+	case c.Reads == "" && len(c.Tokens) > 0:
 		c.Reads = TokenReads
 	case c.Reads == "":
-		c.Reads = PublicReads
+		c.Reads = LocalReads
 	case c.Reads != PublicReads && c.Reads != TokenReads:
 		return fmt.Errorf(`"reads" is %q, which is neither public nor token`, c.Reads)
 	case c.Reads == TokenReads && len(c.Tokens) == 0:

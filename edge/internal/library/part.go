@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/store"
 )
 
 // OpenPart lends an index of only some groups' records, or the whole one for nil. Nothing that is
@@ -18,33 +19,42 @@ func (l *Library) OpenPart(ctx context.Context, name string, match Match, groups
 	if err != nil {
 		return nil, err
 	}
-	k := key{name, entry.Version, fmt.Sprintf("%q", groups)}
-	return l.shelf.take(ctx, k, func() (part *Lease, err error) {
+	return l.shelf.take(ctx, partKey(name, entry.Version, groups), func() (part *Lease, err error) {
 		err = l.inTurn(ctx, func() error {
-			whole, err := l.lease(ctx, entry)
-			if err != nil {
-				return err
-			}
-			defer whole.Release()
-			change, kept, err := leaveOnly(ctx, whole, groups)
-			if err != nil {
-				return err
-			}
-			records := int64(whole.info.Tools + whole.info.Documents)
-			work := rebuildCost(whole.info)*kept/max(records, 1) + records*draftRecordBytes
-			release, err := l.reserveBeside(ctx, whole, 0, work, "making the part of the index that the token sees", "give its groups an index of their own")
-			if err != nil {
-				return err
-			}
-			defer release()
-			ix, err := whole.Update(ctx, change)
-			if k.version = whole.Version(); err == nil {
-				part = l.shelf.put(k, ix)
-			}
+			part, err = l.makePart(ctx, entry, groups)
 			return err
 		})
 		return part, err
 	})
+}
+
+func partKey(name, version string, groups []string) key {
+	return key{name, version, fmt.Sprintf("%q", groups)}
+}
+
+// makePart must be called in turn.
+func (l *Library) makePart(ctx context.Context, entry store.Entry, groups []string) (*Lease, error) {
+	whole, err := l.lease(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	defer whole.Release()
+	change, kept, err := leaveOnly(ctx, whole, groups)
+	if err != nil {
+		return nil, err
+	}
+	records := int64(whole.info.Tools + whole.info.Documents)
+	work := rebuildCost(whole.info)*kept/max(records, 1) + records*draftRecordBytes
+	release, err := l.reserveBeside(ctx, whole, 0, work, "making the part of the index that the token sees", "give its groups an index of their own")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	ix, err := whole.Update(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	return l.shelf.put(partKey(entry.Name, whole.Version(), groups), ix), nil
 }
 
 // leaveOnly returns the change that removes other groups' records, and the sources that have no more.

@@ -19,6 +19,8 @@ type Upload struct {
 	Model   *core.Model
 	// MustBuild is set where the client has said how to build, which a .sift file would ignore.
 	MustBuild bool
+	// Fresh discards what the index that it replaces was taught.
+	Fresh bool
 }
 
 type received struct {

@@ -22,7 +22,7 @@ type Written struct {
 	Created bool
 }
 
-// Replace makes an index of an upload, in place of any with its name.
+// Replace makes an index of an upload, in place of any with its name, and keeps what that was taught.
 func (l *Library) Replace(ctx context.Context, name string, match Match, upload Upload) (written Written, err error) {
 	allowed := func(old store.Entry) error {
 		if old.Bytes > 0 && match == nil {
@@ -30,20 +30,42 @@ func (l *Library) Replace(ctx context.Context, name string, match Match, upload 
 		}
 		return match.check(old)
 	}
-	// Asking first spares an upload that would be refused.
-	if old, err := l.writable(ctx, name); err != nil || allowed(old) != nil {
-		return written, cmp.Or(err, allowed(old))
+	var stored storedTeaching
+	prepare := func(old store.Entry, held int64) error {
+		if err := allowed(old); err != nil || upload.Fresh {
+			return err
+		}
+		return l.readTeaching(ctx, old, held, &stored)
+	}
+	// Doing this first spares an upload that would be refused, and the memory to hold both files at once.
+	old, err := l.writable(ctx, name)
+	if err == nil {
+		err = prepare(old, 0)
+	}
+	if err != nil && !errors.Is(err, store.ErrConflict) {
+		return written, err
 	}
 	err = l.receive(ctx, upload, func(body received) error {
 		written, err = l.write(ctx, name, func(old store.Entry, keep func(engine.Index, error) error) error {
-			if err := allowed(old); err != nil {
+			if err := prepare(old, body.held); err != nil {
 				return err
-			} else if core.IsIndex(body.data) && body.MustBuild {
-				return core.ErrInvalid.Errorf("a .sift file is served as it was built, and takes no model, kind or field")
-			} else if core.IsIndex(body.data) {
-				return keep(l.open(ctx, body.data))
 			}
-			return l.build(ctx, body, keep)
+			switch {
+			case core.IsIndex(body.data) && body.MustBuild:
+				return core.ErrInvalid.Errorf("a .sift file is served as it was built, and takes no model, kind or field")
+			case core.IsIndex(body.data):
+				ix, err := l.open(ctx, body.data)
+				if err != nil {
+					return err
+				}
+				return keep(l.addTeaching(ctx, name, ix, stored.teaching, body.held, 0))
+			}
+			return l.build(ctx, body, func(ix engine.Index, err error) error {
+				if err != nil {
+					return err
+				}
+				return keep(l.addTeaching(ctx, name, ix, stored.teaching, body.held, buildCost(body.data)))
+			})
 		})
 		return err
 	})

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/library"
 	"github.com/toolsift/toolsift/edge/internal/store"
 )
@@ -119,25 +119,11 @@ func (s *Service) download(ctx context.Context, e *exchange) error {
 	return nil
 }
 
-// fileFor leaves the policy out of a part of an index, since it holds every group's examples.
+// fileFor gives what the index was taught only to a caller who can write, since the examples are people's own requests.
 func (s *Service) fileFor(ctx context.Context, v *visit) (store.Entry, io.ReadCloser, error) {
-	if v.caller.Groups() == nil {
-		s.awaitServers(ctx, v)
+	s.awaitServers(ctx, v)
+	if v.caller.Need(config.MayWrite, v.index) == nil {
 		return s.library.Download(ctx, v.index, v.match)
 	}
-	part, err := s.part(ctx, v)
-	if err != nil {
-		return store.Entry{}, nil, err
-	}
-	defer part.Release()
-	data := part.Bytes()
-	if info := part.Info(); info.Policy != nil || info.Trained {
-		bare, err := part.WithPolicy(ctx, nil, nil)
-		if err != nil {
-			return store.Entry{}, nil, err
-		}
-		defer bare.Close()
-		data = bare.Bytes()
-	}
-	return store.Entry{Name: v.index, Version: store.VersionOf(data), Bytes: int64(len(data))}, io.NopCloser(bytes.NewReader(data)), nil
+	return s.library.DownloadUntaught(ctx, v.index, v.match, v.caller.Groups())
 }

@@ -39,7 +39,7 @@ func (s *Service) table() map[string]map[string]route {
 		"/v1/indexes":      {"GET": {needs: read, serve: s.listIndexes}},
 		"/v1/indexes/{index}": {
 			"GET":    {needs: read, serve: s.info},
-			"PUT":    {write, s.putIndex, []string{"label", "kind", "field", "model"}, true},
+			"PUT":    {write, s.putIndex, []string{"label", "kind", "field", "model", "fresh"}, true},
 			"DELETE": {needs: write, serve: s.deleteIndex},
 		},
 		"/v1/indexes/{index}/sources/{source}": {
@@ -91,7 +91,7 @@ func (s *Service) dispatch(e *exchange, methods map[string]route) (err error) {
 		e.Header().Set("Allow", allowed)
 		return problem.NotAllowed.Errorf("this route takes %s", allowed)
 	}
-	if e.caller, err = s.guard.Identify(r.Header.Get("Authorization")); err != nil {
+	if e.caller, err = s.guard.Identify(r.Header.Get("Authorization"), s.IsLocal(r)); err != nil {
 		return err
 	}
 	name := r.PathValue("index")

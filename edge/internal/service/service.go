@@ -38,6 +38,8 @@ type Options struct {
 	LLM       core.LLM // in place of the config's
 	Logger    *slog.Logger
 	Site      http.Handler // the playground, unless the platform serves it
+	// IsLocal tells whether a request reached the service on loopback.
+	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
 	MemoryBytes func() int64
 	// Recheck is that of library.Options, and Detach that of gateway.Options.

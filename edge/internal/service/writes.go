@@ -27,6 +27,9 @@ func (s *Service) putIndex(ctx context.Context, e *exchange) error {
 	if err != nil {
 		return err
 	}
+	if upload.Fresh, err = e.flag("fresh"); err != nil {
+		return err
+	}
 	upload.MustBuild = query.Has("model") || query.Has("kind") || query.Has("field")
 	switch name := query.Get("model"); {
 	case name == "" || s.Model != nil && name == s.Model.Info().Name:

@@ -56,6 +56,13 @@ func (f Folder) Put(ctx context.Context, old Entry, data []byte) (Entry, error) 
 	if err := atomicfile.MakeFolder(string(f)); err != nil {
 		return old, err
 	}
+	// A command may be writing this file, and holds its lock for as long as it runs.
+	unlock, err := atomicfile.Lock(ctx, f.path(old.Name), func() {})
+	if err != nil {
+		return old, err
+	}
+	defer unlock()
+	// The folder's lock keeps the sweep from another server's write.
 	lock := flock.New(filepath.Join(string(f), ".lock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return old, err
