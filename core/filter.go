@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -22,7 +23,17 @@ type Filter struct {
 	Deny  []string `json:"deny,omitzero"`
 	// Fields maps a dotted path in a record's JSON to the string, number or boolean that it must
 	// have, or to a list of those that it may have. A field that is a list needs one such element.
-	Fields map[string]any `json:"fields,omitzero"`
+	Fields FieldValues `json:"fields,omitzero"`
+}
+
+// FieldValues maps the paths of fields to their wanted values.
+type FieldValues map[string]any
+
+// UnmarshalJSON keeps numbers as they were written, since a float64 would round a long id.
+func (v *FieldValues) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode((*map[string]any)(v))
 }
 
 func (f Filter) compile(ix *index.Index) (func(record int32) bool, error) {
@@ -117,7 +128,8 @@ func fieldValues(path string, wanted any) ([]string, error) {
 
 func hasValue(field gjson.Result, values []string) bool {
 	for _, value := range field.Array() {
-		if value.Type != gjson.Null && slices.Contains(values, value.String()) {
+		asWritten := value.Type == gjson.Number && slices.Contains(values, value.Raw)
+		if asWritten || value.Type != gjson.Null && slices.Contains(values, value.String()) {
 			return true
 		}
 	}

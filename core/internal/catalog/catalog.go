@@ -68,7 +68,7 @@ func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
 			if c.text, err = t.asJSON(c, types); err != nil {
 				return nil, err
 			}
-			if kind == Auto && slices.ContainsFunc(t.header, func(name string) bool { return !toolKeys[name] }) {
+			if kind == Auto && !t.mayHoldTools() {
 				kind = Document
 			}
 		}

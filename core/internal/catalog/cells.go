@@ -27,6 +27,10 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 	if err := t.takeHeader(c); err != nil {
 		return "", err
 	}
+	t.dropTotals(c)
+	if !t.mayHoldTools() || !slices.Contains(t.header, "description") {
+		t.renameRepeatedIDs(c)
+	}
 	readings, err := t.readings(c, types)
 	if err != nil {
 		return "", err
@@ -75,6 +79,8 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 		case found.Doubt.Value == "":
 		case found.Type == field.Number && len(marks) == 1:
 			found.Form = map[bool]string{true: "comma", false: "point"}[marks["comma"]] // the file's way
+		case found.Type == field.Number && t.separator == ',' && len(marks) == 0 && !strings.Contains(found.Doubt.Value, ","):
+			// Where commas separate the cells, a point is the decimal mark.
 		case found.Type == field.Number && t.separator == ',' && len(marks) == 0:
 			c.warn("line %d: %q in the field %q is read with a point for its decimal mark; if it has a comma, give the field the type number:comma", found.Doubt.Place, found.Doubt.Value, t.header[i])
 		default:
@@ -96,10 +102,8 @@ func (t *table) dropUnit(c *Catalog, column int, named bool) {
 			continue
 		}
 		at := strings.LastIndexByte(r.cells[column], ' ')
-		_, withPoint := field.ParseNumber(r.cells[column][:max(at, 0)], '.')
-		_, withComma := field.ParseNumber(r.cells[column][:max(at, 0)], ',')
 		own := r.cells[column][max(at, 0):]
-		if unit = cmp.Or(unit, own); !withPoint && !withComma || own != unit || strings.ContainsAny(own, "0123456789$€£¥₹%") {
+		if unit = cmp.Or(unit, own); !isNumber(r.cells[column][:max(at, 0)]) || own != unit || strings.ContainsAny(own, "0123456789$€£¥₹%") {
 			return
 		}
 	}
@@ -123,6 +127,8 @@ func (o *object) cell(name string, reading field.Reading, cell string) {
 		value = reading.Scalar(cellValue(cell))
 	}
 	switch {
+	case reading.Type == field.List && field.MayBeMissing(cell):
+		o.text(name, cell)
 	case reading.Type == field.List && len(reading.Items(cell)) == 0:
 		o.raw(name, "[]")
 	case reading.Type == field.List && (name == "vector" || name == "embedding"):
@@ -135,6 +141,8 @@ func (o *object) cell(name string, reading field.Reading, cell string) {
 		o.text(name, field.FormatDate(value))
 	case reading.Type == field.Boolean:
 		o.raw(name, strconv.FormatBool(value == 1))
+	case gjson.Valid(cell) && gjson.Parse(cell).Num == value:
+		o.raw(name, cell) // with every digit that it was written with
 	default:
 		o.raw(name, field.FormatNumber(value))
 	}

@@ -22,11 +22,8 @@ const (
 	maxTableWidth  = 4096
 )
 
-var (
-	// These headers have a meaning, so they are known in any case. Their cells stay strings.
-	knownHeaders = text.SetOf("id _id title name group text body content abstract description")
-	totalLabels  = text.SetOf("total totals sum summe grandtotal")
-)
+// These headers have a meaning, so they are known in any case. Their cells stay strings.
+var knownHeaders = text.SetOf("id _id title name group text body content abstract description")
 
 // table is a CSV or TSV file.
 type table struct {
@@ -52,7 +49,7 @@ func (r row) filled() (n int) {
 	return n
 }
 
-// tableOf returns nil for text that no separator divides into columns.
+// tableOf returns nil for text that is no table.
 func tableOf(s string) *table {
 	if !strings.Contains(s, "\n") {
 		s = strings.ReplaceAll(s, "\r", "\n")
@@ -60,7 +57,12 @@ func tableOf(s string) *table {
 	// Excel reads a first line of this form, and some programs write one for it.
 	first, _, _ := strings.Cut(s, "\n")
 	if named, found := strings.CutPrefix(strings.Trim(first, "\"\r"), "sep="); found && len(named) == 1 && named != `"` {
-		return &table{text: s[len(first):], separator: rune(named[0])}
+		return &table{text: withoutComments(s[len(first):]), separator: rune(named[0])}
+	}
+	s = withoutComments(s)
+	single, ofNumbers := oneColumn(s)
+	if ofNumbers {
+		return single // whose commas are within its numbers
 	}
 	var best *table
 	var most int
@@ -80,7 +82,7 @@ func tableOf(s string) *table {
 			}
 		}
 	}
-	return best
+	return cmp.Or(best, single)
 }
 
 // split reads up to limit rows that aren't empty, and keeps them or only counts them.
@@ -133,8 +135,9 @@ func (t *table) takeHeader(c *Catalog) error {
 		c.warn("line %d is taken for the header, and what is above it for a title", top.line)
 	}
 	for i, name := range top.cells {
-		_, isNumber := field.ParseNumber(name, '.')
-		if _, isDate := field.ParseDate(name, false); len(name) > maxHeaderBytes || isDate && (i == 0 || name[0] <= '9') || isNumber && len(name) != len("2024") {
+		_, isFigure := field.ParseNumber(name, '.')
+		_, isDay := field.ParseDate(name, false)
+		if len(name) > maxHeaderBytes || isDay && (i == 0 || name[0] <= '9') || isFigure && len(name) != len("2024") {
 			return fault.OnLine(top.line, fault.Invalid.Errorf("a table needs a header that names its columns, and %.40q is no name", name))
 		}
 		key := strings.ToLower(name)
@@ -142,7 +145,8 @@ func (t *table) takeHeader(c *Catalog) error {
 		case name == "":
 			name = "column " + strconv.Itoa(i+1)
 		case seen[key]:
-			return fault.OnLine(top.line, fault.Invalid.Errorf("two columns have the name %q", name))
+			name = freeName(name, slices.Concat(top.cells, t.header))
+			c.warn("two columns have the name %q, so column %d is called %q", top.cells[i], i+1, name)
 		case knownHeaders[key]:
 			name = key
 		}
@@ -152,9 +156,20 @@ func (t *table) takeHeader(c *Catalog) error {
 	return t.checkRows(c, top)
 }
 
+// freeName numbers a name so that it is none of those taken.
+func freeName(name string, taken []string) string {
+	for n := 2; ; n++ {
+		numbered := name + " " + strconv.Itoa(n)
+		if !slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, numbered) }) {
+			return numbered
+		}
+	}
+}
+
 func (t *table) checkRows(c *Catalog, top row) error {
-	for len(t.rows) > 1 && t.isFooter(t.rows[len(t.rows)-1], top) {
-		c.warn("line %d is taken for a total or a footnote, and left out", t.rows[len(t.rows)-1].line)
+	t.rows = slices.DeleteFunc(t.rows, func(r row) bool { return r.isComment(len(t.header)) })
+	for len(t.rows) > 1 && t.isFootnote(t.rows[len(t.rows)-1], top) {
+		c.warn("line %d is taken for a footnote, and left out", t.rows[len(t.rows)-1].line)
 		t.rows = t.rows[:len(t.rows)-1]
 	}
 	kept, warned := t.rows[:0], false
@@ -173,10 +188,43 @@ func (t *table) checkRows(c *Catalog, top row) error {
 	return nil
 }
 
-// isFooter finds a lone cell, a row of totals, and a row with nothing but numbers below rows that have names.
-func (t *table) isFooter(r, top row) bool {
-	label := r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })]
-	_, isNumber := field.ParseNumber(strings.ReplaceAll(label, ",", ""), '.')
-	unnamed := isNumber && r.cells[0] == "" && !slices.ContainsFunc(t.rows[:len(t.rows)-1], func(above row) bool { return above.cells[0] == "" })
-	return unnamed || totalLabels[strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(label, ":")), " ", "")] || r.filled() == 1 && top.filled() > 2 && (len(r.cells) == 1 || strings.Contains(label, " "))
+// isFootnote finds a lone text below rows that all have more.
+func (t *table) isFootnote(r, top row) bool {
+	if r.filled() != 1 || top.filled() <= 2 {
+		return false
+	}
+	note := strings.Join(r.cells, "")
+	if len(r.cells) == 1 || hasSummaryWord(note) {
+		return true
+	}
+	body := t.rows[:max(1, len(t.rows)-maxFooterRows)]
+	return strings.Contains(note, " ") && !isNumber(note) && !slices.ContainsFunc(body, func(above row) bool { return above.filled() == 1 })
+}
+
+// renameRepeatedIDs makes an ordinary field of an id column that doesn't tell the rows apart.
+func (t *table) renameRepeatedIDs(c *Catalog) {
+	for column, name := range t.header {
+		if name != "id" && name != "_id" {
+			continue
+		}
+		seen := text.Set{}
+		for _, r := range t.rows {
+			id := r.cell(column)
+			if seen[id] && id != "" {
+				renamed := "original id"
+				if slices.Contains(t.header, renamed) {
+					renamed = freeName(renamed, t.header)
+				}
+				t.header[column] = renamed
+				c.warn("line %d: the id %.60q occurs twice, so the rows are numbered, and the column is called %q", r.line, id, t.header[column])
+				break
+			}
+			seen[id] = true
+		}
+	}
+}
+
+// mayHoldTools reports whether every column is one that a tool has.
+func (t *table) mayHoldTools() bool {
+	return slices.Contains(t.header, "name") && len(t.header) > 1 && !slices.ContainsFunc(t.header, func(name string) bool { return !toolKeys[name] })
 }

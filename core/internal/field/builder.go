@@ -163,6 +163,7 @@ func (b *Builder) Fill(source *Source, record int, json string) {
 			has = !math.IsNaN(d.Numbers[record])
 		case d.Type == Text:
 			has = strings.TrimSpace(value.String()) != "" && !value.IsArray()
+		case source.profiles[name] != nil && source.profiles[name].isMissing(value.Str):
 		default:
 			has = d.add(record, source.readings[name], value)
 		}

@@ -11,19 +11,11 @@ import (
 // A longer run of digits is an id, and a float64 would round it.
 const maxDigits = 15
 
-const ornaments = "$€£¥₹% "
-
 // ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
 // that start with a zero, which are codes.
 func ParseNumber(s string, decimal byte) (float64, bool) {
-	s = strings.Trim(text.Fold(s), ornaments)
-	sign := 1.0
-	if inner, found := strings.CutPrefix(s, "("); found && strings.HasSuffix(s, ")") {
-		s, sign = inner[:len(inner)-1], -1
-	} else if rest := strings.TrimLeft(s, "-−"); rest != s && len(s)-len(rest) <= len("−") && !strings.HasPrefix(s, "--") {
-		s, sign = rest, -1
-	}
-	s, exponent := strings.Trim(strings.TrimPrefix(s, "+"), ornaments), ""
+	s, _, sign := undress(s)
+	exponent := ""
 	if at := strings.IndexAny(s, "eE"); at > 0 {
 		s, exponent = s[:at], s[at:]
 	}
@@ -68,7 +60,7 @@ func FormatNumber(value float64) string {
 var (
 	trueWords  = text.SetOf("true yes y wahr vrai verdadero ja oui")
 	falseWords = text.SetOf("false no n falsch faux falso nein non")
-	// These stand for no value, but only among numbers, dates and booleans: NA is also Namibia.
+	// These stand for no value, among numbers, dates and booleans.
 	blankWords = text.SetOf("na n/a n.a. #n/a null nan none nil unknown tbd tba - -- – — ? .")
 )
 

@@ -1,6 +1,7 @@
 package field
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -34,7 +35,7 @@ type Profile struct {
 
 	values, typed, bytes, longest, links, bracketed int
 	sign                                            string // of a currency, or for per cent
-	mixed                                           bool
+	mixed, hasBare, hasCode, hasWords               bool
 	isList                                          bool
 	fits, misfits                                   [len(scalarReadings)]int
 	firstMisfit, firstFit                           [len(scalarReadings)]Sample
@@ -60,14 +61,11 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 	if len(p.strings) < sampleSize {
 		p.strings = append(p.strings, s)
 	}
+	p.hasWords = p.hasWords || !missingWords[s] && !isAbbreviation(s)
 	if p.isList || IsBlank(s) {
 		return
 	}
-	if sign := strings.Map(onlySigns, s); sign != "" && p.sign == "" || p.values == 1 {
-		p.sign, p.mixed = sign, p.values > 1 && sign == "%"
-	} else if sign != p.sign && (sign != "" || p.sign == "%") {
-		p.mixed = true
-	}
+	p.hasCode = p.hasCode || isCode(value, s)
 	previous := math.NaN()
 	for i, reading := range scalarReadings {
 		read := math.NaN()
@@ -79,15 +77,18 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 		} else if note(&p.fits[i], &p.firstFit[i], Sample{s, place}); i%2 == 1 && !math.IsNaN(previous) && read != previous && p.doubtful[i-1].Value == "" {
 			p.doubtful[i-1] = Sample{s, place}
 		}
-		previous = read
+		if previous = read; reading.Type == Number && !math.IsNaN(read) && read != 0 {
+			p.noteSign(s)
+		}
 	}
 }
 
-func onlySigns(r rune) rune {
-	if r == ' ' || !strings.ContainsRune(ornaments, r) {
-		return -1
-	}
-	return r
+// noteSign notes a number's currency. A bare number fits any currency, but no percentage.
+func (p *Profile) noteSign(number string) {
+	_, sign, _ := undress(number)
+	p.hasBare = p.hasBare || sign == ""
+	p.sign = cmp.Or(p.sign, sign)
+	p.mixed = p.mixed || sign != "" && sign != p.sign || p.hasBare && p.sign == "%"
 }
 
 func note(count *int, first *Sample, sample Sample) {
@@ -129,7 +130,16 @@ func (p *Profile) Find(inTable bool) Finding {
 		return Finding{Reading: Reading{Type: List}}
 	}
 	for _, kind := range [...]Type{Number, Date, Boolean} {
-		if found := p.scalar(Reading{Type: kind}); found.Misfits*10 <= p.values && found.Type != "" && !p.isList && !isCode(found.Misfit.Value) {
+		found := p.scalar(Reading{Type: kind})
+		switch {
+		case found.Type == "" || found.Misfits*10 > p.values || p.isList:
+		case kind == Number && p.holdsCompactDates():
+		case kind == Number && p.holdsCodes():
+			return Finding{Reading: Reading{Type: Keyword}}
+		case kind == Number && p.mixed:
+			note := fmt.Sprintf("the field %q mixes currencies or percentages, so it is a keyword; to compare its numbers as they stand, give it the type number", p.Name)
+			return Finding{Reading: Reading{Type: Keyword}, Note: note}
+		default:
 			return found
 		}
 	}
@@ -145,9 +155,6 @@ func (p *Profile) Find(inTable bool) Finding {
 	}
 	return Finding{Reading: Reading{Type: Keyword}}
 }
-
-// isCode reports whether digits that aren't a number show their whole field to be ids, such as postcodes.
-func isCode(misfit string) bool { return isDigits(misfit) }
 
 // scalar returns the form of a type that fits most values. If none fits any, and the user didn't ask for it, it has no Type.
 func (p *Profile) scalar(wanted Reading) Finding {
@@ -173,9 +180,6 @@ func (p *Profile) scalar(wanted Reading) Finding {
 	if found.Type == Date && strings.Count(found.Doubt.Value, ".") >= 2 {
 		found.Form, found.Doubt, found.Note = "dmy", Sample{}, fmt.Sprintf("%q in the field %q is read with its day first; if it isn't, give the field the type date:mdy", found.Doubt.Value, p.Name)
 	}
-	if found.Type == Number && p.mixed {
-		found.Note = fmt.Sprintf("the field %q mixes currencies or percentages, and its numbers are compared as they stand", p.Name)
-	}
 	if found.Type == Number && p.Given.Type == "" && p.maySerial() {
 		found.Note = fmt.Sprintf("the field %q is read as numbers; if they are a spreadsheet's dates, give it the type date:serial", p.Name)
 	}
@@ -193,11 +197,13 @@ func (p *Profile) maySerial() bool {
 func (p *Profile) separator(forced bool) string {
 	for _, separator := range [...]string{"|", ";", "\n", ","} {
 		wholes, places := text.Set{}, map[string]int{}
-		joined, pieces, moved := 0, 0, 0
+		joined, pieces, moved, ofIDs := 0, 0, 0, 0
 		for _, s := range p.strings {
 			items := Reading{List, separator}.Items(s)
 			if len(items) > 1 {
-				joined++
+				if joined++; areIDsOfOneKind(items) {
+					ofIDs++
+				}
 			}
 			for i, item := range items {
 				place := 1 + 2*min(i, 1) + min(len(items)-1-i, 1) // alone, first, last or between
@@ -209,7 +215,8 @@ func (p *Profile) separator(forced bool) string {
 			wholes[s] = true
 		}
 		isShort := p.bytes*len(p.strings) <= proseBytes*pieces*p.values
-		if joined > 0 && (forced || isShort && (separator == "|" || moved > 0 && separator != "," || moved*10 >= len(wholes) && joined*10 >= len(p.strings))) {
+		recurs := moved > 0 && separator != "," || moved*10 >= len(wholes) && joined*10 >= len(p.strings)
+		if joined > 0 && (forced || isShort && (separator == "|" || recurs || 2*ofIDs > joined)) {
 			return separator
 		}
 	}

@@ -67,7 +67,7 @@ func (r Reading) Scalar(value gjson.Result) float64 {
 		ok = value.Float() >= 1 && value.Float() < 1e6
 	case r.Type == Date:
 		var period Period
-		period, ok = ParseDate(s, r.Form == "dmy")
+		period, ok = ParseDate(ExpandDate(strings.TrimSpace(value.String())), r.Form == "dmy")
 		result = period.From
 	case r.Form == "comma" && !ok:
 		result, ok = ParseNumber(s, ',')

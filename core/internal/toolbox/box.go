@@ -123,6 +123,7 @@ func Parse(tool, arguments string) (a Args, err error) {
 		}
 	}
 	decoder := json.NewDecoder(bytes.NewReader([]byte(arguments)))
+	decoder.UseNumber() // a float64 would round a long id
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&a)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -2,9 +2,12 @@ package toolbox
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/field"
@@ -178,12 +181,16 @@ func (c *Corpus) has(column *field.Column, record int32) bool {
 func periodOf(column *field.Column, value any) (field.Period, error) {
 	s, _ := stringOf(value)
 	x, ok := value.(float64)
+	if number, isNumber := value.(json.Number); isNumber {
+		parsed, err := number.Float64()
+		x, ok = parsed, err == nil
+	}
 	switch year, isYear := field.ParseNumber(s, '.'); {
 	case column.Type == field.Boolean:
 		x, ok = field.ParseBoolean(s)
 	case column.Type == field.Date:
-		period, isDate := field.ParseDate(s, true)
-		if other, _ := field.ParseDate(s, false); isYear && len(s) == len("2024") && year == math.Trunc(year) {
+		period, isDate := field.ParseDate(field.ExpandDate(s), true)
+		if other, _ := field.ParseDate(field.ExpandDate(s), false); isYear && len(s) == len("2024") && year == math.Trunc(year) {
 			period, isDate = field.Span(int(year), 0, 0)
 		} else if other != period {
 			isDate = false
@@ -239,6 +246,8 @@ func stringOf(value any) (string, bool) {
 	switch value := value.(type) {
 	case string:
 		return value, true
+	case json.Number:
+		return gjson.Parse(string(value)).String(), true // which keeps every digit of an integer
 	case float64:
 		return field.FormatNumber(value), true
 	case bool:

@@ -1,0 +1,208 @@
+package catalog
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// A row is a total if its figures are the sums of the rows on one side of it. Small numbers often add
+// up by chance, so the more it looks like any other row, the more digits must agree.
+const (
+	someDigits = 3
+	manyDigits = 6
+	someRows   = 3
+	manyRows   = 6
+	// A total's rows start after one of the latest totals, or at the table's end.
+	maxStarts = 32
+	// Averages and the like stand within so many rows of the table's end.
+	maxFooterRows = 8
+	maxGroups     = 1000
+)
+
+// tally is the running sum of some rows.
+type tally struct {
+	rows, plain int // plain ones have no gaps and no summary word
+	sums        []float64
+	terms       []int // how many figures of each column aren't zero
+}
+
+func newTally(columns int) tally {
+	return tally{sums: make([]float64, columns), terms: make([]int, columns)}
+}
+
+func (t *tally) add(r *figureRow) {
+	t.rows, t.plain = t.rows+1, t.plain+oneIf(!r.standsOut())
+	for i, figure := range r.figures {
+		if figure != 0 && !math.IsNaN(figure) {
+			t.sums[i] += figure
+			t.terms[i]++
+		}
+	}
+}
+
+func (t tally) clone() tally {
+	t.sums, t.terms = slices.Clone(t.sums), slices.Clone(t.terms)
+	return t
+}
+
+func (r *figureRow) standsOut() bool { return r.named || r.gaps != "" }
+
+// shape is the same for rows that stand out in the same way.
+func (r *figureRow) shape() string { return r.gaps + strings.Repeat("named", oneIf(r.named)) }
+
+// agreement is how well the figures of a row agree with those of other rows.
+type agreement struct {
+	sums, means, misses int // columns
+	digits, meanDigits  int // significant ones, of the figures that agree
+	terms               int // the most that a sum has
+}
+
+// compare holds a row against the rows that were added between two tallies.
+func (r *figureRow) compare(from, to tally) (a agreement) {
+	for i, figure := range r.figures {
+		sum, terms := to.sums[i]-from.sums[i], to.terms[i]-from.terms[i]
+		if math.IsNaN(figure) || figure == 0 && sum == 0 {
+			continue
+		}
+		mean := sum / float64(max(terms, 1))
+		nearMean := r.standsOut() && terms > 1 && math.Abs(figure-mean) <= 0.5
+		if terms == 0 || figure == 0 || !nearMean && math.Abs(figure-sum) > 1+math.Abs(sum)/100 {
+			a.misses++
+			continue
+		}
+		digits, unit := precisionOf(figure)
+		slack := math.Abs(sum) * 1e-12
+		if r.standsOut() && (unit < 1 || r.named) { // each term may have been rounded
+			slack += min(unit*math.Sqrt(float64(terms)), math.Abs(sum)/500)
+		}
+		switch {
+		case math.Abs(figure-sum) <= slack:
+			a.sums, a.digits, a.terms = a.sums+1, a.digits+digits, max(a.terms, terms)
+		case nearMean && math.Abs(figure-mean) <= unit*0.501:
+			a.means, a.meanDigits = a.means+1, a.meanDigits+digits
+		default:
+			a.misses++
+		}
+	}
+	return a
+}
+
+type verdict int
+
+const (
+	ordinary verdict = iota
+	// likely is a total if most rows of its shape are.
+	likely
+	certain
+)
+
+// judge decides on a row, given whether the rows that it agrees with are the whole table.
+func (r *figureRow) judge(a agreement, whole bool) verdict {
+	switch {
+	case !r.standsOut():
+		return r.judgePlain(a, whole)
+	case a.sums == 0:
+		isMean := a.means > 0 && a.misses == 0 && r.gaps != "" && (r.named || whole && a.meanDigits > someDigits)
+		return certain * verdict(oneIf(isMean))
+	case !r.named && a.misses > a.sums && a.digits <= someDigits:
+		return ordinary
+	case r.named && (r.gaps != "" && (a.terms > 1 || whole) || whole && a.terms > 1):
+		return certain
+	case a.terms > 1 && whole && (a.digits > 1 || a.terms >= someRows || r.cells[0] == ""):
+		return certain
+	case a.terms > 1 && r.gaps != "" && a.digits >= manyDigits && !r.dated:
+		return certain
+	}
+	return likely
+}
+
+// judgePlain decides on a row that is as full as any other, and has no word for a total.
+func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
+	if r.dated || a.terms < 2 || a.misses >= a.sums || r.labels > 1 && a.sums < 2 {
+		return ordinary
+	}
+	coversTable := whole && r.labels <= 1 && (a.terms >= manyRows || a.terms >= someRows && a.digits >= someDigits)
+	return certain * verdict(oneIf(coversTable || a.digits >= manyDigits && (whole || a.sums > 1 || a.terms >= someRows)))
+}
+
+// scan returns the rows that sum up rows before them. Of those that are only likely, it takes none with a doubted shape.
+func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
+	plain, found := 0, map[*figureRow]verdict{}
+	for _, r := range rows {
+		plain += oneIf(!r.standsOut())
+	}
+	running := newTally(len(rows[0].figures))
+	starts := []tally{running.clone()}
+	for at, r := range rows {
+		best, coversAll := ordinary, running.plain+oneIf(!r.standsOut()) == plain
+		for _, start := range starts {
+			if whole := coversAll && start.plain == 0; best != certain {
+				best = max(best, r.judge(r.compare(start, running), whole))
+			}
+		}
+		if best == certain || best == likely && !doubted[r.shape()] {
+			found[r] = best
+		} else if running.add(r); running.plain > 0 || at >= maxFooterRows {
+			continue
+		}
+		// A row at the very start that stands out may be the total of what follows, so rows can start after it too.
+		if starts = append(starts, running.clone()); len(starts) > maxStarts {
+			starts = slices.Delete(starts, maxFooterRows, maxFooterRows+1)
+		}
+	}
+	return found
+}
+
+// totalsAfter returns the rows that sum up rows before them.
+func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
+	found := scan(rows, nil)
+	all, agreeing, doubted := map[string]int{}, map[string]int{}, map[string]bool{}
+	for _, r := range rows {
+		all[r.shape()]++
+		agreeing[r.shape()] += oneIf(found[r] != ordinary)
+	}
+	for r, v := range found {
+		if shape := r.shape(); v == likely && (agreeing[shape] < 2 || 3*agreeing[shape] < 2*all[shape]) {
+			doubted[shape] = true
+		}
+	}
+	if len(doubted) == 0 {
+		return found
+	}
+	for shape := range all {
+		doubted[shape] = doubted[shape] || agreeing[shape] < 2
+	}
+	return scan(rows, doubted)
+}
+
+// dropTotals leaves out the rows that are worked out from other rows.
+func (t *table) dropTotals(c *Catalog) {
+	rows := t.figureRows()
+	if len(rows) < 2 {
+		return
+	}
+	var totals []int
+	drop := func(found map[*figureRow]verdict) {
+		for r := range found {
+			totals = append(totals, r.line)
+		}
+		rows = slices.DeleteFunc(rows, func(r *figureRow) bool { return found[r] != ordinary })
+	}
+	drop(groupTotals(rows))
+	// Totals stand below their rows or above them, and one kind can hide the other.
+	for pass := 0; pass < 4 && (pass < 2 || totals != nil); pass++ {
+		drop(statisticsAtEnd(rows, totals))
+		drop(totalsAfter(rows))
+		slices.Reverse(rows)
+	}
+	t.rows = t.rows[:0]
+	for _, r := range rows {
+		t.rows = append(t.rows, r.row)
+	}
+	if slices.Sort(totals); len(totals) == 1 {
+		c.warn("line %d is a total of other rows, and is left out", totals[0])
+	} else if len(totals) > 1 {
+		c.warn("%d rows are totals of other rows, and are left out, on the lines %s", len(totals), lineList(totals))
+	}
+}
