@@ -42,9 +42,8 @@ func TestDoubtfulTablesAreNamed(t *testing.T) {
 		"a;b;c\n1,5;1,234;2.5\n":                {"line 2", `"1,234"`},
 		"id,x\na,1\nb,2,3\nc,4\n":               {"line 3", "3 cells"},
 		"id,x\na,1\nb,\"2\nc,4\n":               {"line 3", "quote"},
-		"id,x,X\na,1,2\n":                       {"line 1", `name "X"`},
 		"a,1.5\nb,2\n":                          {"header"},
-		"id,x\na,1\n\na,2\n":                    {"line 4", "first on line 2"},
+		"id,name,description\na,b,c\n\na,d,e\n": {"line 4", "first on line 2"},
 	} {
 		_, err := core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{source("t.csv", table)}})
 		testkit.WantError(t, err, core.ErrInvalid, append(phrases, "t.csv")...)

@@ -18,7 +18,7 @@ import (
 const maxFileBytes = 1<<31 - 1
 
 var (
-	tableExtensions   = []string{".csv", ".tsv"}
+	tableExtensions   = []string{".csv", ".tsv", ".xlsx", ".xlsm"}
 	catalogExtensions = append([]string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}, tableExtensions...)
 )
 
@@ -61,6 +61,9 @@ func inFile(label, path string) ([]core.Source, error) {
 	if label != "" && core.IsIndex(source.Data) {
 		return nil, fmt.Errorf("%s: an index keeps the labels of its sources, and takes no other", path)
 	}
+	if WorkbookBytes(source.Data) > 0 {
+		return Sheets(source)
+	}
 	if vectors, found, err := kelindarIndex(source.Label, source.Data); found {
 		return []core.Source{vectors}, err
 	}
@@ -97,7 +100,7 @@ func inFolder(label, folder string) (sources []core.Source, err error) {
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.IsDir() || entry.Name()[0] == '.' || !hasExtension(entry.Name(), catalogExtensions)
+		return entry.IsDir() || entry.Name()[0] == '.' || strings.HasPrefix(entry.Name(), "~$") || !hasExtension(entry.Name(), catalogExtensions)
 	})
 	paths, err := pagesIn(folder)
 	whole, _ := filepath.Abs(folder)

@@ -71,8 +71,8 @@ func pages(label, folder string, paths []string) (core.Source, error) {
 
 func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 	text := bytes.ReplaceAll(bytes.ReplaceAll(AsUTF8(data), []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	if !utf8.Valid(text) {
-		return nil, core.ErrInvalid.Errorf("the file is not UTF-8; save it as UTF-8")
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, core.ErrInvalid.Errorf("the file is not text in UTF-8, UTF-16 or Windows-1252")
 	}
 	var fields gjson.Result
 	if found := frontMatter.FindSubmatchIndex(text); found != nil {

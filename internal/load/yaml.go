@@ -13,10 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/charset"
 )
 
 // The limits on YAML, whose parser needs far more memory than the text and whose aliases can multiply it.
@@ -77,17 +76,8 @@ func AsJSON(label string, data []byte) ([]byte, error) {
 	}
 }
 
-// AsUTF8 decodes UTF-16, and drops a byte order mark.
-func AsUTF8(data []byte) []byte {
-	var fallback transform.Transformer = transform.Nop
-	if len(data) > 1 && data[1] == 0 {
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	} else if len(data) > 1 && data[0] == 0 {
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(fallback), data)
-	return text
-}
+// AsUTF8 decodes a file as the engine does.
+func AsUTF8(data []byte) []byte { return charset.Decode(data) }
 
 type jsonWriter struct {
 	label        string

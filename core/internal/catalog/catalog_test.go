@@ -94,12 +94,12 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		`[{"name":"a","id":[]}]`:                            "an id must be",
 		strings.Repeat(`{"openapi":"3.0.0","paths":{}}`, 2): "alone in its file",
 		"[1]": "not a catalog",
-		`{"name":"pkg","description":"d","version":"1"}`: "not a catalog",
-		`{"jsonrpc":"2.0","error":{"message":"no"}}`:     `is an error, not a list of tools: "no"`,
-		"[{\"name\":\"caf\xe9\"}]":                       "column 14: byte 0xE9 is not UTF-8",
-		"\xff\xfe[\x00]":                                 "half a character",
-		"// saved today\n{\"a\":1,\n\"b\":2,\n\"c\":3}":  `found "// saved today"`,
-		`{"openapi":"4.0.0"}`:                            `version "4.0.0" is not supported`,
+		`{"name":"pkg","description":"d","version":"1"}`:                               "not a catalog",
+		`{"jsonrpc":"2.0","error":{"message":"no"}}`:                                   `is an error, not a list of tools: "no"`,
+		"\xef\xbb\xbf[{\"name\":\"caf\xe9\"}]":                                         "marked as UTF-8",
+		"\xff\xfe[\x00]":                                                               "malformed JSON",
+		"// saved today\n{\"a\":1,\n\"b\":2,\n\"c\":3}":                                `found "// saved today"`,
+		`{"openapi":"4.0.0"}`:                                                          `version "4.0.0" is not supported`,
 		"{\"openapi\":\"3.0.0\",\"paths\":{\"/a\":{\n\"get\":{\"parameters\":[{}]}}}}": "line 2: GET /a: a parameter has no name",
 	} {
 		_, err := Read([]byte(text), Auto, nil)

@@ -13,7 +13,7 @@ import (
 // These words never make a row a total by themselves. They lower how much arithmetic it takes.
 var summaryWords = text.SetOf(`total totals subtotal subtotals grandtotal sum summe gesamt gesamtsumme zwischensumme insgesamt
 	totale totaal totalt totaux suma summa somme soma razem celkem toplam итого всего 合計 合计 小計 小计 总计 합계
-	average avg mean median min minimum max maximum count`)
+	average avg mean median minimum maximum count`)
 
 // figureRow is a row as the search for totals sees it.
 type figureRow struct {

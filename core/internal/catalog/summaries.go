@@ -56,7 +56,8 @@ func statisticsAtEnd(rows []*figureRow, totalLines []int) map[*figureRow]verdict
 		before, first := rows[end-1].line, rows[end].line
 		beyondTotal := slices.ContainsFunc(totalLines, func(line int) bool { return before < line == (line < first) })
 		isSummary := func(r *figureRow) bool {
-			isApart := beyondTotal || r.named && (r.gaps != "" || len(r.cells) == len(r.figures)+1)
+			hasOneLabel := len(r.cells) == len(r.figures)+1
+			isApart := (r.gaps != "" || hasOneLabel) && (beyondTotal || r.named || rows[end].named)
 			return isApart && !r.dated && r.isStatisticOf(rows[:end], beyondTotal)
 		}
 		if !slices.ContainsFunc(rows[end:], func(r *figureRow) bool { return !isSummary(r) }) {

@@ -113,7 +113,7 @@ func fullYear(short int) int { return 1900 + centuryPivot + (short+100-centuryPi
 
 func hasShortYear(date string) bool {
 	for _, digits := range strings.FieldsFunc(date, func(r rune) bool { return r < '0' || r > '9' }) {
-		if len(digits) == 4 {
+		if len(digits) >= 4 {
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 const (
 	perSourceByte    = 5
 	perYAMLByte      = 30
+	perWorkbookByte  = 30 // once unpacked
 	perRecord        = 1500
 	perIndexByte     = 3
 	draftRecordBytes = 300
@@ -19,6 +20,9 @@ const (
 
 // buildCost guesses the records from the lines and objects that start one, since only the engine parses.
 func buildCost(data []byte) int64 {
+	if unpacked := load.WorkbookBytes(data); unpacked > 0 {
+		return perWorkbookByte * unpacked
+	}
 	if load.IsYAML(data) {
 		return perYAMLByte * int64(len(data))
 	}

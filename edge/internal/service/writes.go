@@ -159,9 +159,27 @@ func (s *Service) uploadOf(e *exchange, label string, mayBeForm bool) (library.U
 				source.Data, err = load.ForEngine(source.Label, source.Label, source.Data)
 			}
 		}
-		return sources, err
+		if err != nil {
+			return nil, err
+		}
+		return withSheets(sources, mayBeForm)
 	}
 	return library.Upload{Body: body, Bytes: e.request.ContentLength, Sources: read, Model: s.Model}, cmp.Or(badTypes, tooLarge)
+}
+
+// withSheets puts the sheets of each workbook in its place.
+func withSheets(files []core.Source, mayBeSeveral bool) (sources []core.Source, err error) {
+	for _, file := range files {
+		sheets, err := load.Sheets(file)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, sheets...)
+	}
+	if len(sources) > 1 && !mayBeSeveral {
+		return nil, core.ErrInvalid.Errorf("the workbook has %d sheets, and each is a source; send it as the whole index, or send one sheet", len(sources))
+	}
+	return sources, nil
 }
 
 func filesIn(form *multipart.Reader) (sources []core.Source, err error) {
