@@ -189,12 +189,17 @@ func (t *table) dropTotals(c *Catalog) {
 		}
 		rows = slices.DeleteFunc(rows, func(r *figureRow) bool { return found[r] != ordinary })
 	}
-	drop(groupTotals(rows))
-	// Totals stand below their rows or above them, and one kind can hide the other.
-	for pass := 0; pass < 4 && (pass < 2 || totals != nil); pass++ {
-		drop(statisticsAtEnd(rows, totals))
-		drop(totalsAfter(rows))
-		slices.Reverse(rows)
+	// Totals stand below their rows or above them, so the rows are read in both directions.
+	dropBothWays := func() {
+		for range 2 {
+			drop(statisticsAtEnd(rows, totals))
+			drop(totalsAfter(rows))
+			slices.Reverse(rows)
+		}
+	}
+	dropBothWays()
+	if drop(groupTotals(rows)); totals != nil {
+		dropBothWays() // one kind of total can hide another
 	}
 	t.rows = t.rows[:0]
 	for _, r := range rows {
