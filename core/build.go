@@ -17,6 +17,12 @@ type Source struct {
 	// Label names the source in hits and errors. A file's base name is a good one.
 	Label string `json:"label"`
 	Data  []byte `json:"-"`
+	// Path is where the file lies, with slashes; without it the label serves. An OpenAPI document's
+	// $refs find the other sources by it, which then are parts of that document and no sources.
+	Path string `json:"path,omitempty"`
+	// Parts has the JSON files that an OpenAPI document refers to, by their paths from its folder.
+	// [FindParts] gathers them.
+	Parts map[string][]byte `json:"parts,omitempty"`
 	// Kind says what the records are, where the content leaves doubt.
 	Kind Kind `json:"kind,omitempty"`
 	// Types gives documents' fields their types, by name, in place of inferring them: number, date,
@@ -140,7 +146,10 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 			return nil, err
 		}
 	}
-	sources, labels := slices.Concat(change.Replace, change.Upsert), map[string]bool{}
+	replace, warnings := assemble(change.Replace)
+	upsert, more := assemble(change.Upsert)
+	draft.Warnings = slices.Concat(draft.Warnings, warnings, more)
+	sources, labels := slices.Concat(replace, upsert), map[string]bool{}
 	reading := stepper(ctx, "reading", change.OnProgress)
 	for i, source := range sources {
 		if err := reading(i, len(sources)); err != nil {
@@ -150,7 +159,7 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 			return nil, fault.Invalid.Errorf("two sources have the label %q; give one another", source.Label)
 		}
 		labels[source.Label] = true
-		if err := add(draft, source, i >= len(change.Replace)); err != nil {
+		if err := add(draft, source, i >= len(replace)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
 	}
@@ -179,7 +188,7 @@ func add(draft *index.Draft, source Source, merge bool) error {
 	case IsIndex(source.Data):
 		return fault.Invalid.Errorf("an update takes catalogs; to merge indexes, build one from both")
 	}
-	return draft.Add(index.Input{Label: source.Label, Data: source.Data, Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
+	return draft.Add(index.Input{File: source.file(), Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
 }
 
 // stepper reports the progress of one stage, and ends it if ctx is done.

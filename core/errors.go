@@ -23,4 +23,5 @@ const (
 	ErrCorrupt  ErrorCode = fault.Corrupt  // a damaged index or model file
 	ErrMismatch ErrorCode = fault.Mismatch // another model, analyzer or format version than the one needed
 	ErrNotFound ErrorCode = fault.NotFound // no such record, source or handle
+	ErrYAML     ErrorCode = fault.YAML     // a source that must be converted from YAML to JSON first
 )

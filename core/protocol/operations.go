@@ -28,6 +28,8 @@ func operation(op string) func(call) (any, error) {
 		return with(convertModel)
 	case "embed":
 		return with(embed)
+	case "detectYAML":
+		return with(detectYAML)
 	case "build":
 		return with(build)
 	case "open":
@@ -216,6 +218,18 @@ func embed(c call, p embedParams) (any, error) {
 		return nil, err
 	}
 	return model.Embed(p.Text), nil
+}
+
+type detectYAMLParams struct {
+	Name string `json:"name"`
+}
+
+func detectYAML(c call, p detectYAMLParams) (any, error) {
+	if err := c.needBlobs(1); err != nil {
+		return nil, err
+	}
+	text, found := core.DetectYAML(p.Name, c.blobs[0])
+	return attached{found, []byte(text)}, nil
 }
 
 // attach gives each source its blob, in order.

@@ -67,16 +67,16 @@ func inFile(label, path string) ([]core.Source, error) {
 	if vectors, found, err := kelindarIndex(source.Label, source.Data); found {
 		return []core.Source{vectors}, err
 	}
-	source.Data, err = ForEngine(source.Label, path, source.Data)
+	source.Path = enginePath(path)
+	if source.Data, err = ForEngine(source.Label, path, source.Data); err == nil && path != "-" {
+		source.Parts, err = partsOf(source.Data, filepath.Dir(path))
+	}
 	return []core.Source{source}, err
 }
 
 // ForEngine returns a file as the engine takes it.
 func ForEngine(label, path string, data []byte) ([]byte, error) {
-	if hasExtension(path, tableExtensions) { // whose title row could pass for YAML
-		return data, nil
-	}
-	return AsJSON(label, data)
+	return convert(label, path, data)
 }
 
 // FieldTypes reads a list of NAME=TYPE.
@@ -107,13 +107,16 @@ func inFolder(label, folder string) (sources []core.Source, err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(paths) > len(entries):
+	case len(paths) > len(entries) && !holdsSplitDocument(folder, entries):
 		source, err := pages(cmp.Or(label, Label(whole)), folder, paths)
 		return []core.Source{source}, err
 	case len(entries) == 0:
 		return nil, fmt.Errorf("%s: the folder holds no %s files", folder, strings.Join(slices.Concat(catalogExtensions, pageExtensions), ", "))
 	}
-	for _, entry := range entries {
+	for _, entry := range linksLast(entries) {
+		if isPartOf(sources, entry.Name()) && entry.Type()&fs.ModeSymlink != 0 {
+			continue // it has been read as a part, or it leads out of the folder
+		}
 		more, err := inFile(strings.TrimPrefix(label+"/", "/")+entry.Name(), filepath.Join(folder, entry.Name()))
 		if err != nil {
 			return nil, err

@@ -55,9 +55,11 @@ func TestHowAFileWasSavedChangesNothing(t *testing.T) {
 }
 
 func TestYAMLKeepsValuesAsWritten(t *testing.T) {
-	got := testkit.Must(AsJSON("f", []byte("%YAML 1.2\n---\nbase: &b {x: 1, y: no}\n200:\n  <<: *b\n  x: [3.10, 007, 2020-01-02, True, ~, .inf, .5, +5, 0x10]\n")))
-	if want := `{"base":{"x":1,"y":"no"},"200":{"x":[3.10,"007","2020-01-02",true,null,".inf",0.5,5,16],"y":"no"}}`; gjson.GetBytes(got, "@ugly").Raw != want {
-		t.Errorf("got %s", got)
+	for _, pair := range gjson.ParseBytes(testkit.Must(os.ReadFile(testkit.Root("internal", "conformance", "yaml.json")))).Array() {
+		got, err := AsJSON("f", []byte(pair.Get("0").Str))
+		if err != nil || gjson.GetBytes(got, "@ugly").Raw != pair.Get("1").Str {
+			t.Errorf("%s gave %s, %v", pair.Get("0").Raw, got, err)
+		}
 	}
 }
 

@@ -1,18 +1,15 @@
 package load
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/charset"
@@ -27,35 +24,25 @@ const (
 )
 
 var (
-	yamlStart  = regexp.MustCompile(`^\s*(?:#[^\r\n]*[\r\n]\s*)*(?:---|%YAML|-\s|["']?[\pL\pN$_][\pL\pN$_./-]*["']? *:\s)`)
-	yamlPlace  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	zeroPadded = regexp.MustCompile(`^0\d`)
-	// Numbers that JSON spells the same keep their text, so that version 3.10 stays 3.10.
-	jsonNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$`)
+	yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 )
-
-// IsYAML reports whether data starts as YAML does, and not as JSON.
-func IsYAML(data []byte) bool { return yamlStart.Match(AsUTF8(data[:min(len(data), 64<<10)])) }
 
 // AsJSON turns YAML into JSON, and returns anything else as it is. Each value stays on its line,
 // so the engine's errors point into the user's file.
 func AsJSON(label string, data []byte) ([]byte, error) {
-	if !IsYAML(data) {
+	return convert(label, label, data)
+}
+
+func convert(label, name string, data []byte) ([]byte, error) {
+	text, isYAML := core.DetectYAML(name, data)
+	if !isYAML {
 		return data, nil
 	}
 	if len(data) > maxYAMLBytes {
 		return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: "the file is over the limit of 64 MiB for YAML; convert it to JSON"}
 	}
-	text := AsUTF8(data)
-	if !utf8.Valid(text) {
-		return data, nil // the engine says where
-	}
-	// The parser refuses a %YAML 1.2 directive, though it reads such documents.
-	if rest, found := bytes.CutPrefix(text, []byte("%YAML 1.2")); found {
-		text = append([]byte("%YAML 1.1"), rest...)
-	}
 	w := &jsonWriter{label: label, line: 1, budget: aliasSlack + aliasFactor*len(text)}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; w.out = append(w.out, ' ') {
+	for decoder := yaml.NewDecoder(strings.NewReader(mask(text))); ; w.out = append(w.out, ' ') {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return w.out, nil
@@ -68,7 +55,7 @@ func AsJSON(label string, data []byte) ([]byte, error) {
 			}
 			return nil, failure
 		}
-		if root := document.Content[0]; root.ShortTag() != "!!null" {
+		if root := document.Content[0]; root.Kind != yaml.ScalarNode || scalarJSON(root) != "null" {
 			if err := w.write(root, 0); err != nil {
 				return nil, err
 			}
@@ -131,7 +118,7 @@ func (w *jsonWriter) write(node *yaml.Node, depth int) error {
 		}
 		w.out = append(w.out, ']')
 	default:
-		w.writeScalar(node)
+		w.out = append(w.out, scalarJSON(node)...)
 	}
 	return nil
 }
@@ -160,7 +147,7 @@ func (w *jsonWriter) writeMembers(mapping *yaml.Node, written map[string]bool, d
 			}
 			own[key.Value], written[key.Value] = true, true
 			w.goTo(key.Line)
-			w.out = append(gjson.AppendJSONString(w.out, key.Value), ':')
+			w.out = append(gjson.AppendJSONString(w.out, textOf(key)), ':')
 			if err := w.write(value, depth+1); err != nil {
 				return err
 			}
@@ -182,19 +169,4 @@ func resolved(node *yaml.Node) *yaml.Node {
 		return node.Alias
 	}
 	return node
-}
-
-// writeScalar keeps as text what JSON has no type for, such as dates and zero-padded numbers.
-func (w *jsonWriter) writeScalar(node *yaml.Node) {
-	var number float64
-	switch tag, lower := node.ShortTag(), strings.ToLower(node.Value); {
-	case tag == "!!null":
-		w.out = append(w.out, "null"...)
-	case tag == "!!bool" && (lower == "true" || lower == "false"), (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(lower):
-		w.out = append(w.out, lower...)
-	case (tag == "!!int" || tag == "!!float") && !zeroPadded.MatchString(lower) && node.Decode(&number) == nil && math.Abs(number) <= math.MaxFloat64:
-		w.out = strconv.AppendFloat(w.out, number, 'f', -1, 64)
-	default:
-		w.out = gjson.AppendJSONString(w.out, node.Value)
-	}
 }

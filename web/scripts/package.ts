@@ -2,11 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: "inherit" });
 
-// These two are classic scripts with no imports, so that they run wherever they are copied to.
+await bundleYamlParser("dist");
+
+// These two are classic scripts with no static imports, so that they run wherever they are copied to.
 const script = { bundle: true, minify: true, format: "iife", target: "es2022" } as const;
 await build({ ...script, entryPoints: ["src/worker.ts"], outfile: "dist/worker.js" });
 await build({
@@ -14,6 +17,7 @@ await build({
   entryPoints: ["src/global.ts"],
   outfile: "dist/toolsift.global.js",
   globalName: "Toolsift",
+  external: [YAML_PARSER],
 });
 
 copyFileSync("../wasm/toolsift.wasm", "dist/toolsift.wasm");

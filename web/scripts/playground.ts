@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { parse } from "yaml";
 import { MOUNTED, SITE } from "./site.ts";
+import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 
 const read = (name: string): string => readFileSync(`../catalogs/${name}`, "utf8");
 
@@ -23,22 +24,12 @@ writeFileSync(`${SITE}/samples.json`, JSON.stringify(samples));
 
 for (const name of readdirSync(SITE)) if (name.endsWith(".js")) rmSync(`${SITE}/${name}`);
 const shared = { bundle: true, minify: true, target: "es2022", outdir: SITE } as const;
-// The YAML parser is another project's, and its licence asks for its notice.
-const notice = `/*! The yaml package:\n${readFileSync("node_modules/yaml/LICENSE", "utf8")}*/`;
-await build({
-  ...shared,
-  stdin: { contents: 'export { parseAllDocuments } from "yaml"', resolveDir: "." },
-  outdir: undefined,
-  outfile: `${SITE}/yaml.js`,
-  format: "esm",
-  banner: { js: notice },
-});
+await bundleYamlParser(SITE);
 await build({
   ...shared,
   entryPoints: ["playground/playground.ts"],
   format: "esm",
-  alias: { yaml: "./yaml.js" },
-  external: ["./yaml.js"],
+  external: [YAML_PARSER],
 });
 await build({ ...shared, entryPoints: ["src/worker.ts"] });
 

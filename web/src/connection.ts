@@ -67,6 +67,14 @@ async function whileLive(lives: Lifetime[], request: LLMRequest, hooks: Hooks): 
   }
 }
 
+/** JSON would drop these in silence, and a filter that is dropped lets everything through. */
+function refusingLoss(key: string, value: unknown): unknown {
+  const type = [Function, RegExp, Map, Set, Promise].find((type) => value instanceof type);
+  if (!type) return value;
+  const advice = key === "filter" ? `, such as { deny: ["delete_*"] }` : "";
+  throw fail("invalid", `"${key}" can't be a ${type.name}; give plain data${advice}`);
+}
+
 /** Speaks the protocol to a host. */
 export class Connection {
   memoryBytes = 0;
@@ -120,7 +128,7 @@ export class Connection {
   }
 
   private async call<T>(op: string, params: object, blobs: Uint8Array[]) {
-    const request = JSON.stringify({ op, params });
+    const request = JSON.stringify({ op, params }, refusingLoss);
     let response: Response<T>;
     let blob: Uint8Array<ArrayBuffer> | undefined;
     try {

@@ -2,7 +2,7 @@
 import type { Connection } from "./connection.ts";
 import { fail, unlessAborted } from "./errors.ts";
 import { compact, type Loaded } from "./sources.ts";
-import type { Embedder, Info, Key, LongWork } from "./types.ts";
+import type { Embedder, Key, LongWork } from "./types.ts";
 
 interface Passage extends Key {
   text: string;
@@ -45,15 +45,15 @@ export async function embedSources(
   const identity = ({ source, id, digest }: Passage): string =>
     JSON.stringify([source, id, digest]);
   const known = new Set(current ? (await passagesOf(current)).map(identity) : []);
-  for (const { described, file } of sources) {
-    const draft = { sources: [{ ...described, vectors: undefined }] };
-    const built = await connection.run<{ handle: number; info: Info }>("build", draft, work, [
-      file,
-    ]);
-    const { handle } = built.result;
-    const wanted = (await passagesOf(handle).finally(() => connection.close(handle))).filter(
-      (passage) =>
-        !known.has(identity(passage)) && !Object.hasOwn(described.vectors ?? {}, passage.id),
+  // They are read together, since some may be parts of one OpenAPI document.
+  const draft = { sources: sources.map(({ described }) => ({ ...described, vectors: undefined })) };
+  const files = sources.map(({ file }) => file);
+  const { handle } = (await connection.run<{ handle: number }>("build", draft, work, files)).result;
+  const passages = await passagesOf(handle).finally(() => connection.close(handle));
+  const changed = passages.filter((passage) => !known.has(identity(passage)));
+  for (const { described } of sources) {
+    const wanted = changed.filter(
+      ({ source, id }) => source === described.label && !Object.hasOwn(described.vectors ?? {}, id),
     );
     const texts = wanted.map(({ text }) => text);
     const vectors = await embedAll(embed, texts, "record", work);

@@ -7,7 +7,7 @@ import { type File, Files, isBytes, type Platform } from "./files.ts";
 import { hostHere } from "./guest.ts";
 import { hostIn } from "./remote.ts";
 import { Index, type Opened } from "./search-index.ts";
-import { listOf, load, type Sources, withAdvice } from "./sources.ts";
+import { convertingYaml, listOf, load, type Sources, withAdvice } from "./sources.ts";
 import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 
 export interface StartOptions extends Cancellable {
@@ -110,11 +110,13 @@ export class Engine {
       this.model(model, work),
     ]);
     const params = { model: opened.handle, sources: loaded.map(({ described }) => described) };
-    const files = loaded.map(({ file }) => file);
+    const files = () => loaded.map(({ file }) => file);
     const build = async (): Promise<Index> => {
       try {
-        if (embed) await embedSources(this.connection, embed, loaded, work);
-        return await this.index("build", params, work, files, embed);
+        return await convertingYaml(this.connection, loaded, async () => {
+          if (embed) await embedSources(this.connection, embed, loaded, work);
+          return this.index("build", params, work, files(), embed);
+        });
       } catch (error) {
         throw withAdvice(error, sources);
       }
@@ -122,7 +124,7 @@ export class Engine {
     if (!cache || !canCache()) return build();
 
     const settings = [params.sources, opened.info?.fingerprint, !!embed];
-    const stamp = await digestOf([await this.files.read(settings), ...files]);
+    const stamp = await digestOf([await this.files.read(settings), ...files()]);
     const reopen = (file: File) =>
       this.index("open", { model: opened.handle }, work, [file], embed);
     const kept = await recall(`index ${cache}`, stamp, reopen);

@@ -4,6 +4,7 @@ export type ErrorCode =
   | "corrupt" // a damaged index or model file
   | "mismatch" // another model or format version than the one needed
   | "not_found" // no such record, source or set
+  | "yaml" // the module's request to convert a source, which the package answers itself
   | "load" // the module, a model or a file couldn't be fetched or started
   | "endpoint" // an LLM's or an embedder's endpoint failed
   | "trap" // the module stopped, and its indexes are lost

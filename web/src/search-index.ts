@@ -4,7 +4,7 @@ import { embedAll, embedSources } from "./embedding.ts";
 import { fail, optionsIn, unlessAborted } from "./errors.ts";
 import type { Files } from "./files.ts";
 import { Handled } from "./handle.ts";
-import { checked, compact, load, refusePath } from "./sources.ts";
+import { checked, compact, convertingYaml, load, refusePath } from "./sources.ts";
 import { Toolbox } from "./toolbox.ts";
 import type * as T from "./types.ts";
 
@@ -80,13 +80,16 @@ export class Index extends Handled {
     const { replace = [], upsert = [], remove, ...removals } = change;
     if (Array.isArray(change))
       throw fail("invalid", "a change is { replace, upsert, remove, removeSources }");
-    await this.change("update", work, async () => {
+    await this.inTurn(work, async () => {
       const sources = await load(this.files, [...checked(replace), ...checked(upsert)], work);
-      if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);
       const described = sources.map((source) => source.described);
       const lists = { replace: described.splice(0, replace.length), upsert: described };
       const keys = Array.isArray(remove) ? remove.map(keyOf) : remove;
-      return [{ ...removals, remove: keys, ...lists }, ...sources.map(({ file }) => file)];
+      await convertingYaml(this.connection, sources, async () => {
+        if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);
+        const files = sources.map(({ file }) => file);
+        await this.apply("update", { ...removals, remove: keys, ...lists }, work, files);
+      });
     });
     return this.info;
   }
@@ -193,13 +196,25 @@ export class Index extends Handled {
     hooks: Hooks,
     prepare: () => Promise<[params: object, ...files: Uint8Array[]]>,
   ): Promise<R> {
-    const change = async (): Promise<R> => {
+    return this.inTurn(hooks, async () => {
       const [params, ...files] = await prepare();
-      const { result } = await this.run<Opened & R>(op, params, hooks, files);
-      this.swap(result.handle);
-      this.#info = result.info;
-      return result;
-    };
+      return this.apply<R>(op, params, hooks, files);
+    });
+  }
+
+  private async apply<R>(
+    op: string,
+    params: object,
+    hooks: Hooks,
+    files: Uint8Array[],
+  ): Promise<R> {
+    const { result } = await this.run<Opened & R>(op, params, hooks, files);
+    this.swap(result.handle);
+    this.#info = result.info;
+    return result;
+  }
+
+  private inTurn<R>(hooks: Hooks, change: () => Promise<R>): Promise<R> {
     const before = this.#lastChange;
     const result = before.then(change, change);
     result.catch(() => {});

@@ -1,6 +1,8 @@
+import type { Connection } from "./connection.ts";
 import { fail, ToolsiftError } from "./errors.ts";
 import { type File, type Files, isBytes } from "./files.ts";
 import type { Bytes, Data, LongWork, Source } from "./types.ts";
+import { yamlToJson } from "./yaml.ts";
 
 /** One catalog or corpus, or several as files or labelled sources. */
 export type Sources = Data | Source | (Source | Bytes)[];
@@ -12,7 +14,7 @@ export interface Loaded {
   file: File;
 }
 
-const SOURCE_KEYS = new Set(["label", "data", "kind", "types", "vectors"]);
+const SOURCE_KEYS = new Set(["label", "data", "path", "kind", "types", "vectors"]);
 // The index keeps 8 bits of each value, so these few digits lose nothing, and keep the JSON small.
 const VECTOR_LEVELS = 4000;
 
@@ -36,6 +38,16 @@ function labelOf(data: Data, otherwise: string): string {
   if (data instanceof URL) return data.pathname.split("/").pop() || otherwise;
   return data instanceof Blob && "name" in data ? String(data.name) : otherwise;
 }
+
+function pathOf(data: Data): string | undefined {
+  if (data instanceof URL && data.pathname.startsWith("/")) {
+    return data.host + data.pathname.replace(/(%[\da-f]{2})+/gi, percentDecoded);
+  }
+  return (data instanceof Blob && (data as globalThis.File).webkitRelativePath) || undefined;
+}
+
+// Unlike decodeURIComponent, this takes bytes that aren't UTF-8.
+const percentDecoded = (text: string): string => new URLSearchParams(`a=${text}`).get("a") ?? text;
 
 /** @internal */
 export function refusePath(data: unknown): void {
@@ -106,6 +118,7 @@ export function load(files: Files, sources: Source[], work: LongWork): Promise<L
     sources.map(async ({ data, vectors, ...rest }) => ({
       described: {
         ...rest,
+        path: rest.path ?? pathOf(data),
         vectors:
           vectors &&
           Object.fromEntries(Object.entries(vectors).map(([id, vector]) => [id, compact(vector)])),
@@ -113,4 +126,24 @@ export function load(files: Files, sources: Source[], work: LongWork): Promise<L
       file: await files.read(data, work),
     })),
   );
+}
+
+/** @internal Runs work that reads the sources. If the engine finds YAML, it is converted, and the work runs again. */
+export async function convertingYaml<T>(
+  connection: Connection,
+  sources: Loaded[],
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof ToolsiftError && error.code === "yaml")) throw error;
+  }
+  for (const source of sources) {
+    const { label, path } = source.described;
+    const params = { name: path ?? label };
+    const { result, blob } = await connection.run<boolean>("detectYAML", params, {}, [source.file]);
+    if (result) source.file = new TextEncoder().encode(await yamlToJson(label, blob));
+  }
+  return work();
 }

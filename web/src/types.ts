@@ -7,13 +7,15 @@ export type JsonObject = Record<string, any>;
 /** Bytes, or where to get them. */
 export type Bytes = Uint8Array | ArrayBuffer | Blob | Response | URL;
 
-/** A catalog, a corpus or a `.sift` file: as objects, as the text of JSON or CSV, or as bytes. */
+/** A catalog, a corpus or a `.sift` file: as objects, as the text of JSON, YAML or CSV, or as bytes. */
 export type Data = Bytes | string | object;
 
 export interface Source {
   /** Names the source in hits and errors. */
   label: string;
   data: Data;
+  /** Where the file lies, for the `$ref`s of a split OpenAPI document. By default its URL or its label. */
+  path?: string;
   /** What the records are, where their content leaves doubt. */
   kind?: "tool" | "document";
   /** Types for documents' fields, such as `{ sold: "date:dmy" }`. */

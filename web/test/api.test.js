@@ -247,7 +247,7 @@ test("lists of files are sources, and slips are named", async () => {
       () => build([{ tools: few }, { tools: few }]),
       /"send_email" occurs twice; .* labelled sources/,
     ],
-    [() => build("tools:\n  - name: a"), /looks like YAML/],
+    [() => build("tools:\n  - name: [a"), /malformed YAML/],
     [() => index.search("x", { k: "3" }), /expected a whole number in "k"/],
     [() => index.update({ remove: [{ id: "weather", sorce: "a" }] }), /unknown field "sorce"/],
     [() => build(few, { worker: true }), /no option "worker"/],

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/embed"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/question"
@@ -29,7 +30,7 @@ func lexiconOf(paths ...string) *question.Lexicon {
 		if strings.Contains(label, "corpus.") {
 			label = "corpus" // a name that gives nothing away
 		}
-		if err := draft.Add(index.Input{Label: label, Data: testkit.Must(os.ReadFile(path))}); err != nil {
+		if err := draft.Add(index.Input{File: catalog.File{Label: label, Data: testkit.Must(os.ReadFile(path))}}); err != nil {
 			panic(err)
 		}
 	}

@@ -34,7 +34,7 @@ type memory struct {
 
 // indexQueries indexes queries in their order, with the vectors of their plans.
 func indexQueries(queries []string, plans []*rank.Plan, dims int) (*index.Index, error) {
-	in := index.Input{Label: "examples", Data: []byte("[]"), Kind: catalog.Document, Vectors: map[string][]float32{}}
+	in := index.Input{File: catalog.File{Label: "examples", Data: []byte("[]")}, Kind: catalog.Document, Vectors: map[string][]float32{}}
 	for i, query := range queries {
 		id := fmt.Sprintf("%07d", i)
 		line, err := json.Marshal(map[string]string{"id": id, "title": "-", "text": query})

@@ -55,12 +55,21 @@ type Catalog struct {
 
 // Read recognises a source by its content and returns its records. types are the user's, by field.
 func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
+	return File{Data: data}.Read(kind, types)
+}
+
+// Read is the function Read for a file that has a name, or parts.
+func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
+	data := f.Data
 	if len(data) > MaxSourceBytes {
 		return nil, fault.Limit.Errorf("the source has %d bytes, over the limit of 1 GiB", len(data))
 	}
 	decoded, err := text.Decode(data)
 	if err != nil {
 		return nil, err
+	}
+	if IsYAML(f.name(), decoded) {
+		return nil, errYAML()
 	}
 	c := &Catalog{text: decoded}
 	if !meansJSON(decoded) {
@@ -78,7 +87,7 @@ func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
 		return nil, err
 	}
 	if len(values) == 1 && isOpenAPI(values[0]) {
-		err = c.readOpenAPI(values[0])
+		err = c.readOpenAPI(values[0], f)
 	} else {
 		err = c.readRecords(values, kind)
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -37,14 +38,18 @@ func TestEveryDialectGivesTheSameView(t *testing.T) {
 	}
 }
 
-func TestYAMLIsNamed(t *testing.T) {
+func TestYAMLIsRecognised(t *testing.T) {
 	for text, isYAML := range map[string]bool{
 		"openapi: 3.1.0\npaths: {}": true, "# tools\n---\na: b": true, "- name: a\n- name: b": true, "tools:\r\n  - name: a": true,
-		"Dear all: hello": false, "https://example.com": false, "{}\na: b": false,
+		"{openapi: 3.0.3}": true, "[\n {name: a, title: b},\n {name: c, title: d}]": true, "a: [1, 2]\nb: [3, 4]": true, `"/a, b": 1`: true,
+		"https://example.com": false, "{}\na: b": false, `[{"name":"a",}]`: false, "Report: March\nid,total\n1,2": false, "# a: b\nid,total\n1,2": false,
 	} {
-		if _, err := Read([]byte(text), Auto, nil); err == nil || strings.Contains(err.Error(), "looks like YAML") != isYAML {
+		if _, err := Read([]byte(text), Auto, nil); errors.Is(err, fault.YAML) != isYAML {
 			t.Errorf("%q gave %v", text, err)
 		}
+	}
+	if !IsYAML("a.yml", `{"a": b}`) || IsYAML("a.yml", `{"a": 1}`) || IsYAML("a.csv", "Note: a\nb") {
+		t.Error("the name didn't settle what the content leaves open")
 	}
 }
 
@@ -132,7 +137,7 @@ func TestOpenAPIMergesParametersAndBody(t *testing.T) {
 		"parameters":[{"name":"id","in":"path","description":"old"},{"name":"Accept","in":"header"}],
 		"put":{"summary":"Save","description":"All of it","tags":["pets"],
 			"parameters":[{"$ref":"#/components/parameters/a~1b%20c"},{"name":"id","in":"query"},{"$ref":"other.json#/p"}],
-			"requestBody":{"content":{"text/xml":{},"application/json":{"schema":{"allOf":[{"$ref":"#/components/schemas/Pet"}]}}}},
+			"requestBody":{"required":true,"content":{"text/xml":{},"application/json":{"schema":{"allOf":[{"$ref":"#/components/schemas/Pet"}]}}}},
 			"responses":{"200":{"content":{"application/json":{"schema":{"items":{"$ref":"#/components/schemas/Pet"}}}}}}},
 		"additionalOperations":{"COPY":{"operationId":"clone","requestBody":{"required":true,"content":{"application/json":{"schema":{"type":"array"}}}}}}}},
 		"components":{"parameters":{"a/b c":{"name":"id","in":"path","description":"new","schema":{"type":"integer"}}},
@@ -175,7 +180,7 @@ func TestContentTypes(t *testing.T) {
 
 func TestWhatStandsBesideAReferenceIsKept(t *testing.T) {
 	c := read(`{"openapi":"3.1.0","paths":{"/a":{"$ref":"#/item","parameters":[{"$ref":"#/p","description":"new"}],
-		"put":{"requestBody":{"content":{"application/json":{"schema":{"$ref":"#/s","properties":{"b":{}},"required":["b"]}}}}}}},
+		"put":{"requestBody":{"required":true,"content":{"application/json":{"schema":{"$ref":"#/s","properties":{"b":{}},"required":["b"]}}}}}}},
 		"item":{"get":{},"put":{}},"p":{"name":"q","in":"query","description":"old","content":{"text/plain":{}}},
 		"s":{"properties":{"a":{}},"required":["a"]}}`)
 	if len(c.Records) != 2 {

@@ -11,11 +11,15 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
+// maxDependencies bounds the names in dependentRequired, which grow with the square of a body.
+const maxDependencies = 256
+
 // input merges the parameters and the body of an operation into one object schema.
 type input struct {
 	properties  object
 	places      object // where each property goes in a request
 	required    []string
+	dependent   object // the properties that an optional body needs once it has any
 	taken       text.Set
 	contentType string
 }
@@ -37,6 +41,9 @@ func (in *input) schema() string {
 	schema.text("type", "object")
 	schema.raw("properties", in.properties.String())
 	schema.texts("required", in.required)
+	if in.dependent.json != nil {
+		schema.raw("dependentRequired", in.dependent.String())
+	}
 	return schema.String()
 }
 
@@ -69,11 +76,11 @@ func (r *resolver) inputOf(op operation) (*input, error) {
 }
 
 // parametersOf lists the path's parameters and the operation's, which override them.
-func (r *resolver) parametersOf(op operation) ([]gjson.Result, error) {
-	var parameters []gjson.Result
+func (r *resolver) parametersOf(op operation) ([]component, error) {
+	var parameters []component
 	places := map[[2]string]int{}
-	for _, holder := range []gjson.Result{op.item, op.spec} {
-		for _, listed := range elements(holder.Get("parameters")) {
+	for _, list := range []gjson.Result{op.shared("parameters"), op.spec.Get("parameters")} {
+		for _, listed := range elements(r.follow(list)) {
 			parameter := r.followDescribed(listed)
 			if !parameter.Exists() {
 				continue
@@ -102,15 +109,16 @@ var (
 	parameterKeys = text.SetOf("name in required description allowEmptyValue collectionFormat style explode content")
 )
 
-func (r *resolver) addParameter(in *input, parameter gjson.Result) {
+func (r *resolver) addParameter(in *input, parameter component) {
 	name, place := parameter.Get("name").String(), parameter.Get("in").Str
 	if place == "header" && reservedHeaders[strings.ToLower(name)] {
 		return
 	}
-	_, schema := r.schemaOf(parameter)
-	if !schema.Exists() {
+	_, media := r.mediaOf(parameter.Result)
+	schema := r.requestSchema(media)
+	if !media.Get("schema").Exists() && !media.Get("itemSchema").Exists() {
 		var keywords object
-		for key, value := range members(parameter) {
+		for key, value := range members(gjson.Parse(r.expand(parameter.Result, 0))) {
 			if key.Str == "type" && value.Str == "file" {
 				keywords.text("type", "string")
 				keywords.text("format", "binary")
@@ -118,26 +126,41 @@ func (r *resolver) addParameter(in *input, parameter gjson.Result) {
 				keywords.raw(key.Str, value.Raw)
 			}
 		}
-		schema = gjson.Parse(keywords.String())
+		schema = keywords.String()
 	}
-	in.add(name, place, described(r.expand(schema, 0), parameter), place == "path" || parameter.Get("required").Bool())
+	in.add(name, place, described(schema, parameter.description), place == "path" || parameter.Get("required").Bool())
 }
 
 // addBody lifts the body's properties to the top, or else keeps it whole as the property "body".
-func (r *resolver) addBody(in *input, body gjson.Result) {
-	var schema gjson.Result
-	in.contentType, schema = r.schemaOf(body)
-	expanded := r.expand(schema, 0)
+func (r *resolver) addBody(in *input, body component) {
+	var media gjson.Result
+	in.contentType, media = r.mediaOf(body.Result)
+	schema, isRequired := r.requestSchema(media), body.Get("required").Bool()
 	var fields bodyFields
-	if !fields.collect(gjson.Parse(expanded)) || len(fields.names) == 0 || slices.ContainsFunc(fields.names, func(name string) bool { return in.taken[name] }) {
-		in.add("body", "wholeBody", described(expanded, body), body.Get("required").Bool())
+	isPlain := fields.collect(gjson.Parse(schema)) && len(fields.names) > 0
+	if !isPlain || slices.ContainsFunc(fields.names, func(name string) bool { return in.taken[name] }) {
+		in.add("body", "wholeBody", described(schema, body.description), isRequired)
 		return
 	}
 	for _, name := range fields.names {
-		if property := fields.schemas[name]; !property.Get("readOnly").Bool() {
-			in.add(name, "body", property.Raw, fields.required[name])
-		}
+		in.add(name, "body", fields.schemas[name].Raw, isRequired && fields.required[name])
 	}
+	needed := slices.DeleteFunc(slices.Clone(fields.names), func(name string) bool { return !fields.required[name] })
+	if isRequired || len(needed)*len(fields.names) > maxDependencies {
+		return
+	}
+	for _, name := range fields.names {
+		in.dependent.texts(name, slices.DeleteFunc(slices.Clone(needed), func(other string) bool { return other == name }))
+	}
+}
+
+// requestSchema returns what a caller fills in. A stream of items, such as JSON Lines, is an array.
+func (r *resolver) requestSchema(media gjson.Result) string {
+	schema := r.expand(media.Get("schema"), 0)
+	if item := media.Get("itemSchema"); item.Exists() {
+		schema = overlay(schema, `{"type":"array","items":`+r.expand(item, 1)+"}")
+	}
+	return writable(gjson.Parse(schema), nil)
 }
 
 type bodyFields struct {
@@ -170,19 +193,21 @@ func (f *bodyFields) collect(schema gjson.Result) bool {
 	return !schema.Get("oneOf").Exists() && !schema.Get("anyOf").Exists()
 }
 
-// followDescribed follows a reference, whose own description replaces that of its target.
-func (r *resolver) followDescribed(value gjson.Result) gjson.Result {
-	target := r.follow(value)
-	if target.IsObject() && value.Get("$ref").Exists() {
-		return gjson.Parse(described(target.Raw, value))
-	}
-	return target
+// component is a parameter or a body. It keeps its place in the text, which its $refs are relative to.
+type component struct {
+	gjson.Result
+	description string
 }
 
-// described gives a schema the description of what holds it.
-func described(schema string, holder gjson.Result) string {
+// followDescribed follows a reference, whose own description replaces that of its target.
+func (r *resolver) followDescribed(value gjson.Result) component {
+	target := r.follow(value)
+	return component{target, cmp.Or(value.Get("description").Str, target.Get("description").Str)}
+}
+
+func described(schema, description string) string {
 	var over object
-	over.text("description", holder.Get("description").Str)
+	over.text("description", description)
 	return overlay(schema, over.String())
 }
 

@@ -25,9 +25,6 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 			break
 		}
 		if s[at] != '{' && s[at] != '[' {
-			if values == nil && meansYAML(s) {
-				return nil, fault.Invalid.Errorf("it looks like YAML, which must be converted to JSON first; the toolsift command also builds an index from a YAML source")
-			}
 			found, _, _ := strings.Cut(text.Clip(s[at:], 30), "\n")
 			return nil, text.Locate(s, at, fault.Invalid.Errorf("expected a JSON object or array, found %q", strings.TrimSpace(found)))
 		}
@@ -55,18 +52,6 @@ func meansJSON(s string) bool {
 		s = strings.TrimLeft(s, jsonSpace)
 	}
 	return s == "" || s[0] == '{' || s[0] == '['
-}
-
-// meansYAML reports whether s starts, after any comments, with a document's marker, a list's item or a key.
-func meansYAML(s string) bool {
-	for s = strings.TrimLeft(s, jsonSpace); strings.HasPrefix(s, "#"); s = strings.TrimLeft(s, jsonSpace) {
-		_, s, _ = strings.Cut(s, "\n")
-	}
-	word := s
-	if end := strings.IndexAny(s, jsonSpace); end >= 0 {
-		word = s[:end]
-	}
-	return word == "---" || word == "%YAML" || word == "-" || strings.HasSuffix(word, ":") && !strings.ContainsAny(word, "{[")
 }
 
 // surplusRecord finds the value that takes a list past MaxRecords, before memory is spent on those before it.

@@ -65,7 +65,7 @@ func oneColumn(s string) (t *table, ofNumbers bool) {
 	name = strings.TrimSpace(name)
 	isQuoted := strings.HasPrefix(name, `"`) && strings.Count(name, `"`) == 2 && strings.HasSuffix(name, `"`)
 	isName := !strings.ContainsAny(name, separators+"<>{}=:") && !strings.HasSuffix(name, ".") && len(strings.Fields(name)) <= maxLoneNameWords
-	if rest == "" || !isQuoted && !isName || meansYAML(s) {
+	if rest == "" || !isQuoted && !isName {
 		return nil, false
 	}
 	t = &table{text: s, separator: noSeparator, width: 1}

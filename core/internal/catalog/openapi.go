@@ -31,10 +31,21 @@ func versionOf(document gjson.Result, key string) string {
 // operation is one method of one path.
 type operation struct {
 	method, path string
-	item, spec   gjson.Result
+	items        []gjson.Result // the path's own item, then the one that it refers to
+	spec         gjson.Result
 }
 
-func (c *Catalog) readOpenAPI(document gjson.Result) error {
+// shared returns a field that the operations of a path have in common.
+func (op operation) shared(key string) (value gjson.Result) {
+	for _, item := range op.items {
+		if value = item.Get(key); value.Exists() {
+			break
+		}
+	}
+	return value
+}
+
+func (c *Catalog) readOpenAPI(document gjson.Result, file File) error {
 	switch version := versionOf(document, "openapi") + "."; {
 	case strings.HasPrefix(version, "3.0."), strings.HasPrefix(version, "3.1."), strings.HasPrefix(version, "3.2."), version == "3.":
 	case versionOf(document, "swagger") == "2.0", versionOf(document, "swagger") == "2":
@@ -42,33 +53,33 @@ func (c *Catalog) readOpenAPI(document gjson.Result) error {
 		found := cmp.Or(versionOf(document, "openapi"), versionOf(document, "swagger"), versionOf(document, "swaggerVersion"))
 		return fault.Invalid.Errorf("version %.20q is not supported; OpenAPI 3.0 to 3.2 and Swagger 2.0 are", found)
 	}
-	paths := document.Get("paths")
+	refs := newResolver(c, document, file)
+	c.text = refs.bundle.text
+	paths := refs.follow(document.Get("paths"))
 	if paths.Type != gjson.Null && !paths.IsObject() {
-		return c.errorAt(paths, fault.Invalid, `"paths" must be an object`)
+		return refs.bundle.at(paths, fault.Invalid.Errorf(`"paths" must be an object`))
 	}
-	refs := newResolver(c, document)
 	for path, item := range members(paths) {
 		if strings.HasPrefix(path.Str, "x-") {
 			continue
 		}
 		if item.Type != gjson.Null && !item.IsObject() {
-			return c.errorAt(item, fault.Invalid, "the path %.100q must be an object", path.Str)
+			return refs.bundle.at(item, fault.Invalid.Errorf("the path %.100q must be an object", path.Str))
 		}
 		for _, op := range refs.operationsOf(path.Str, item) {
 			if err := c.addOperation(op, refs); err != nil {
-				return err
+				return refs.bundle.at(op.spec, err)
 			}
 		}
 	}
-	return nil
+	return refs.failure
 }
 
 // operationsOf reads a path item, whose own fields add to those of its $ref, and win over them.
 func (r *resolver) operationsOf(path string, own gjson.Result) (operations []operation) {
-	item, parts := own, []gjson.Result{own}
+	parts := []gjson.Result{own}
 	if own.Get("$ref").Exists() {
-		shared := r.follow(own)
-		item, parts = gjson.Parse(overlay(shared.Raw, own.Raw)), append(parts, shared)
+		parts = append(parts, r.follow(own))
 	}
 	for _, part := range parts {
 		earlier := text.Set{}
@@ -77,12 +88,12 @@ func (r *resolver) operationsOf(path string, own gjson.Result) (operations []ope
 		}
 		for key, spec := range members(part) {
 			if methods[strings.ToLower(key.Str)] && !earlier[strings.ToUpper(key.Str)] {
-				operations = append(operations, operation{strings.ToUpper(key.Str), path, item, spec})
+				operations = append(operations, operation{strings.ToUpper(key.Str), path, parts, spec})
 			}
 		}
 		for method, spec := range members(part.Get("additionalOperations")) {
 			if !earlier[method.Str] {
-				operations = append(operations, operation{method.Str, path, item, spec})
+				operations = append(operations, operation{method.Str, path, parts, spec})
 			}
 		}
 	}
@@ -92,12 +103,15 @@ func (r *resolver) operationsOf(path string, own gjson.Result) (operations []ope
 func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	id := op.method + " " + op.path
 	if !op.spec.IsObject() {
-		return c.errorAt(op.spec, fault.Invalid, "the operation %.100q must be an object", id)
+		return fault.Invalid.Errorf("the operation %.100q must be an object", id)
 	}
 	op.spec = refs.follow(op.spec)
+	if !op.spec.Exists() {
+		return nil // follow has warned of it
+	}
 	name := cmp.Or(op.spec.Get("operationId").String(), strings.Join(text.Words(id), "_"))
-	summary := strings.TrimSpace(cmp.Or(op.spec.Get("summary").Str, op.item.Get("summary").Str))
-	description := strings.TrimSpace(cmp.Or(op.spec.Get("description").Str, op.item.Get("description").Str))
+	summary := strings.TrimSpace(cmp.Or(op.spec.Get("summary").Str, op.shared("summary").Str))
+	description := strings.TrimSpace(cmp.Or(op.spec.Get("description").Str, op.shared("description").Str))
 	if description == "" {
 		description = summary
 	} else if !strings.HasPrefix(description, summary) {
@@ -105,7 +119,7 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	}
 	in, err := refs.inputOf(op)
 	if err != nil {
-		return fault.OnLine(lineOf(c.text, op.spec.Index), fault.Within(text.Clip(id, 100), err))
+		return fault.Within(text.Clip(id, 100), err)
 	}
 
 	var tool object
@@ -132,10 +146,10 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 func (r *resolver) outputsOf(op operation) []string {
 	var names []string
 	var level []gjson.Result
-	for status, response := range members(op.spec.Get("responses")) {
+	for status, response := range members(r.follow(op.spec.Get("responses"))) {
 		if strings.HasPrefix(status.Str, "2") {
-			_, schema := r.schemaOf(r.follow(response))
-			level = append(level, schema)
+			_, media := r.mediaOf(r.follow(response))
+			level = append(level, media.Get("schema"), media.Get("itemSchema"))
 			break
 		}
 	}
@@ -160,15 +174,15 @@ func (r *resolver) outputsOf(op operation) []string {
 	return names
 }
 
-// schemaOf returns the schema of a parameter, a body or a response, preferring JSON content.
-func (r *resolver) schemaOf(holder gjson.Result) (contentType string, schema gjson.Result) {
-	schema = holder.Get("schema")
-	for key, media := range members(holder.Get("content")) {
+// mediaOf returns what has the schema of a parameter, a body or a response, preferring JSON content.
+func (r *resolver) mediaOf(holder gjson.Result) (contentType string, media gjson.Result) {
+	media = holder
+	for key, offered := range members(r.follow(holder.Get("content"))) {
 		if isBetter(key.Str, contentType) {
-			contentType, schema = key.Str, r.follow(media).Get("schema")
+			contentType, media = key.Str, r.follow(offered)
 		}
 	}
-	return contentType, schema
+	return contentType, media
 }
 
 // isBetter prefers plain JSON to the likes of JSON Patch, and those to anything else.
@@ -177,9 +191,9 @@ func isBetter(contentType, than string) bool {
 }
 
 // consumed returns the content type of a Swagger operation, which is apart from its body or form.
-func (r *resolver) consumed(op operation, parameters []gjson.Result) (contentType string) {
+func (r *resolver) consumed(op operation, parameters []component) (contentType string) {
 	has := func(key, value string) bool {
-		return slices.ContainsFunc(parameters, func(p gjson.Result) bool { return p.Get(key).Str == value })
+		return slices.ContainsFunc(parameters, func(p component) bool { return p.Get(key).Str == value })
 	}
 	listed, isForm := op.spec.Get("consumes"), has("in", "formData")
 	if !listed.Exists() {

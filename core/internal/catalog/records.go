@@ -56,7 +56,7 @@ var (
 // them, since any JSON file is such an object.
 func kindOf(items []gjson.Result, alone bool) Kind {
 	items = items[:min(len(items), 200)]
-	tools := 0
+	tools, functions, builtIns := 0, 0, 0
 	for _, item := range items {
 		head := headOf(item)
 		if head.name.Exists() && (head.dialect != "" || head.kind == "namespace" && item.Get("tools").IsArray()) {
@@ -66,6 +66,11 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 		for key := range members(item) {
 			hasBody, plain = hasBody || bodyKeys[key.Str], plain && toolKeys[key.Str]
 		}
+		if head.kind == "function" || head.kind == "custom" {
+			functions++
+		} else if !hasBody && builtInKind(item, head) != "" {
+			builtIns++
+		}
 		switch {
 		case head.name.Exists() && !hasBody && (plain || head.description.Exists() && !alone):
 			tools++
@@ -73,7 +78,8 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 			return Auto
 		}
 	}
-	if 2*tools >= len(items) {
+	// A provider's built-in tools can outnumber the functions beside them.
+	if 2*tools >= len(items) || tools > 0 && functions+builtIns == len(items) {
 		return Tool
 	}
 	return Document
@@ -109,8 +115,6 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 			h.path = value.Str
 		case "type":
 			h.kind = value.Str
-		case "googleSearch", "google_search", "codeExecution", "code_execution", "urlContext", "url_context":
-			h.kind = key.Str // Gemini's built-in tools have only a key
 		case "outputSchema", "returns":
 			h.output = value
 		case "inputSchema":
@@ -137,19 +141,9 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 	}
 }
 
-// isBuiltIn tells a tool that only its provider can define. OpenAI's have no name, and Anthropic's
-// have a type that ends in a date.
-func (h *head) isBuiltIn() bool {
-	if !h.name.Exists() {
-		return h.kind == "tool_search" || h.kind != "" && h.kind != "function" && h.dialect == ""
-	}
-	stem := strings.TrimRight(h.kind, "0123456789")
-	return h.dialect == "" && !h.description.Exists() && strings.HasSuffix(stem, "_") && len(h.kind)-len(stem) == len("20060102")
-}
-
 func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 	h := headOf(item)
-	switch {
+	switch builtIn := builtInKind(item, h); {
 	case h.kind == "namespace" && namespace == "" && h.name.Str != "":
 		for _, inner := range elements(item.Get("tools")) {
 			if err := c.addTool(inner, h.name.Str); err != nil {
@@ -157,8 +151,8 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 			}
 		}
 		return nil
-	case h.isBuiltIn():
-		c.warn("the provider's built-in tool %q is left out", h.kind)
+	case builtIn != "":
+		c.warn("the provider's built-in tool %q is left out", builtIn)
 		return nil
 	case strings.TrimSpace(h.name.Str) == "":
 		return c.errorAt(item, fault.Invalid, `a tool needs a "name" that is a string and not empty`)

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,23 +19,26 @@ const (
 	maxSchemaLevels = MaxDepth / 2
 )
 
-// resolver follows the local $refs of one document. It never fetches anything.
+// resolver follows the $refs of one document and its parts. It never fetches anything.
 type resolver struct {
 	catalog  *Catalog
-	root     gjson.Result
+	bundle   *bundle
+	failure  error // of a part that a reference led to
 	consumes gjson.Result
 	children map[int]map[string]gjson.Result // by the parent's offset; gjson would rescan it each time
 	budget   int64
 
-	open    []string // the references being expanded
+	open    []int // the offsets of the schemas being expanded
+	hops    int   // the references that a pointer is passing through
 	maxRefs int
 	inlined int
 }
 
-func newResolver(c *Catalog, root gjson.Result) *resolver {
+func newResolver(c *Catalog, root gjson.Result, file File) *resolver {
+	b := newBundle(c.text, root, file)
 	return &resolver{
-		catalog: c, root: root, consumes: root.Get("consumes"), children: map[int]map[string]gjson.Result{},
-		budget: baseBudget + budgetFactor*int64(len(compact(root.Raw))),
+		catalog: c, bundle: b, consumes: root.Get("consumes"), children: map[int]map[string]gjson.Result{},
+		budget: baseBudget + budgetFactor*int64(len(compact(b.text))),
 	}
 }
 
@@ -44,59 +46,91 @@ func (r *resolver) spend(bytes int) error {
 	if r.budget -= int64(bytes); r.budget < 0 {
 		return fault.Limit.Errorf("the document's $refs expand past the limit of %d times its size plus 32 MiB", budgetFactor)
 	}
-	return nil
+	return r.failure
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
 // target returns what a reference points to, or warns and returns nothing.
-func (r *resolver) target(ref string) gjson.Result {
-	pointer, local := strings.CutPrefix(ref, "#/")
-	if !local && strings.HasPrefix(ref, "#") {
-		r.catalog.warn("the $ref %.200q is not a JSON pointer and is left open", ref)
-		return gjson.Result{}
-	} else if !local {
-		r.catalog.warn("the external $ref %.200q is not followed; bundle the document into one file to include it", ref)
-		return gjson.Result{}
-	}
-	value := r.root
-	for step := range strings.SplitSeq(unescapeURL(pointer), "/") {
-		children, known := r.children[value.Index]
+func (r *resolver) target(ref gjson.Result) gjson.Result {
+	_, fragment, _ := strings.Cut(ref.Str, "#")
+	fragment = unescapeURL(fragment)
+	hasFile := false
+	for _, uri := range r.bundle.candidates(ref.Str, ref.Index) {
+		if err := r.bundle.failures[uri]; err != nil {
+			r.failure = err
+			return gjson.Result{}
+		}
+		value, known := r.bundle.resources[uri]
 		if !known {
-			children = map[string]gjson.Result{}
-			for key, child := range value.ForEach {
-				children[key.String()] = child
-			}
-			r.children[value.Index] = children
+			continue
 		}
-		if value = children[pointerEscapes.Replace(step)]; !value.Exists() {
-			r.catalog.warn("the $ref %.200q points to nothing and is left open", ref)
-			break
+		hasFile = true
+		if pointer, isPointer := strings.CutPrefix(fragment, "/"); isPointer {
+			value = r.descend(value, pointer)
+		} else if fragment != "" {
+			value = r.anchor(value, uri, fragment)
 		}
+		if value.Exists() {
+			return value
+		}
+	}
+	if origin, _ := splitOrigin(ref.Str); hasFile {
+		r.catalog.warn("the $ref %.200q points to nothing and is left open", ref.Str)
+	} else if origin != "" {
+		r.catalog.warn("the external $ref %.200q is left open, as nothing is fetched; save the file beside the document, and refer to it there", ref.Str)
+	} else {
+		r.catalog.warn("the external $ref %.200q is left open, as its file is missing or outside the document's folder; give the files together", ref.Str)
+	}
+	return gjson.Result{}
+}
+
+// anchor also looks under a resource's other names: that of its file, and its $id.
+func (r *resolver) anchor(resource gjson.Result, uri, name string) gjson.Result {
+	for _, alias := range append([]string{uri}, r.bundle.candidates("", resource.Index)...) {
+		if schema, known := r.bundle.resources[alias+"#"+name]; known {
+			return schema
+		}
+	}
+	return gjson.Result{}
+}
+
+// descend follows a JSON pointer. It passes through a $ref, as where all of "schemas" is in another file.
+func (r *resolver) descend(value gjson.Result, pointer string) gjson.Result {
+	for step := range strings.SplitSeq(pointer, "/") {
+		name := pointerEscapes.Replace(step)
+		child := r.child(value, name)
+		if !child.Exists() && r.hops < maxRefDepth && r.child(value, "$ref").Exists() {
+			r.hops++
+			child = r.child(r.follow(value), name)
+			r.hops--
+		}
+		value = child
 	}
 	return value
 }
 
-func unescapeURL(s string) string {
-	var out []byte
-	for i := 0; i < len(s); i++ {
-		c := s[i]
-		if c == '%' && i+2 < len(s) {
-			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(code), i+2
-			}
-		}
-		out = append(out, c)
+func (r *resolver) child(parent gjson.Result, name string) gjson.Result {
+	if parent.Type != gjson.JSON {
+		return gjson.Result{}
 	}
-	return string(out)
+	children, known := r.children[parent.Index]
+	if !known {
+		children = map[string]gjson.Result{}
+		for key, child := range parent.ForEach {
+			children[key.String()] = child
+		}
+		r.children[parent.Index] = children
+	}
+	return children[name]
 }
 
 // follow returns value, or what its chain of references ends at.
 func (r *resolver) follow(value gjson.Result) gjson.Result {
 	for range 4 * maxRefDepth {
-		r.budget -= int64(len(value.Raw) / 16) // reading is cheaper than copying, but not free
-		ref := value.Get("$ref").Str
-		if ref == "" {
+		r.budget -= int64(len(value.Raw)/16 + 64*r.hops) // reading is cheaper than copying, but not free
+		ref := value.Get("$ref")
+		if ref.Str == "" {
 			return value
 		}
 		if r.budget < 0 {
@@ -111,6 +145,8 @@ func (r *resolver) follow(value gjson.Result) gjson.Result {
 var (
 	subschemaKeys = text.SetOf(`items additionalItems additionalProperties unevaluatedItems unevaluatedProperties
 		contains propertyNames not if then else allOf anyOf oneOf prefixItems contentSchema`)
+	// An inlined schema may stand in several places, where these would clash.
+	identityKeys  = text.SetOf("$id $anchor $dynamicAnchor $schema")
 	schemaMapKeys = text.SetOf("properties patternProperties dependentSchemas $defs definitions")
 )
 
@@ -131,16 +167,17 @@ func (r *resolver) expand(schema gjson.Result, level int) string {
 		return schema.Raw
 	}
 	var out object
-	ref := ""
+	var ref gjson.Result
 	for key, value := range members(schema) {
 		switch {
-		case key.Str == "$ref":
-			ref = value.Str
+		case key.Str == "$ref", key.Str == "$dynamicRef":
+			ref = value
+		case identityKeys[key.Str]:
 		case subschemaKeys[key.Str]:
 			out.raw(key.Str, r.expand(value, level+1))
 		case schemaMapKeys[key.Str]:
 			var named object
-			for name, inner := range members(value) {
+			for name, inner := range members(r.follow(value)) {
 				named.raw(name.Str, r.expand(inner, level+2))
 			}
 			out.raw(key.Str, named.String())
@@ -148,19 +185,25 @@ func (r *resolver) expand(schema gjson.Result, level int) string {
 			out.keyword(schema, key.Str, value)
 		}
 	}
-	if ref == "" || len(r.open) >= r.maxRefs || r.inlined > maxInlinedBytes || slices.Contains(r.open, ref) {
+	if ref.Str == "" {
 		return out.String()
 	}
 	target := r.target(ref)
+	if len(r.open) >= r.maxRefs || r.inlined > maxInlinedBytes || slices.Contains(r.open, target.Index) {
+		if r.child(target, "readOnly").Type == gjson.True {
+			return overlay(`{"readOnly":true}`, out.String())
+		}
+		return out.String()
+	}
 	r.inlined += len(compact(target.Raw))
-	r.open = append(r.open, ref)
+	r.open = append(r.open, target.Index)
 	inlined := r.expand(target, level)
 	r.open = r.open[:len(r.open)-1]
 	beside := out.String()
 	for _, key := range []string{"properties", "required", "allOf"} {
 		// These add to the target's, where a description or a default replaces it.
 		if gjson.Get(beside, key).Exists() && gjson.Get(inlined, key).Exists() {
-			return described(`{"allOf":[`+inlined+","+beside+"]}", schema)
+			return described(`{"allOf":[`+inlined+","+beside+"]}", schema.Get("description").Str)
 		}
 	}
 	return overlay(inlined, beside)

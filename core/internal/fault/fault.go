@@ -17,6 +17,7 @@ const (
 	Corrupt  Code = "corrupt"
 	Mismatch Code = "mismatch"
 	NotFound Code = "not_found"
+	YAML     Code = "yaml"
 )
 
 func (c Code) Error() string { return string(c) }

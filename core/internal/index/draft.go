@@ -70,8 +70,7 @@ func (d *Draft) AddIndex(ix *Index) error {
 
 // Input is one source's bytes, and how to take them.
 type Input struct {
-	Label   string
-	Data    []byte
+	catalog.File
 	Kind    catalog.Kind
 	Vectors map[string][]float32 // by id
 	Fields  map[string]string    // types, by name
@@ -94,7 +93,7 @@ func (d *Draft) Add(in Input) error {
 		maps.Copy(types, old.fields.Given)
 	}
 	maps.Copy(types, in.Fields)
-	c, err := catalog.Read(in.Data, in.Kind, types)
+	c, err := in.Read(in.Kind, types)
 	if err != nil {
 		return err
 	}

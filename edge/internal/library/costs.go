@@ -23,7 +23,7 @@ func buildCost(data []byte) int64 {
 	if unpacked := load.WorkbookBytes(data); unpacked > 0 {
 		return perWorkbookByte * unpacked
 	}
-	if load.IsYAML(data) {
+	if _, isYAML := core.DetectYAML("", data); isYAML {
 		return perYAMLByte * int64(len(data))
 	}
 	records := bytes.Count(data, []byte("\n")) - bytes.Count(data, []byte("\n ")) - bytes.Count(data, []byte("\n\t"))

@@ -20,7 +20,7 @@ const DEFAULT_HITS = 20;
 // An index of the caller's may hold many tools that aren't on offer.
 const MAX_HITS = 200;
 
-/** Ranks for the Vercel AI SDK: `toolSearch({ search: rankTools() })`. */
+/** Ranks for the Vercel AI SDK, version 7 or later: `toolSearch({ search: rankTools() })`. */
 export function rankTools({ index, model, ...options }: RankerOptions = {}) {
   let own: Index | undefined;
   let indexed = "";

@@ -1,6 +1,7 @@
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
 import { whyNone } from "./queries.ts";
+import { portable } from "./schemas.ts";
 import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
 export interface AnthropicTool {
@@ -37,7 +38,8 @@ function aliasesOf({ properties }: JsonObject): Map<string, string> {
 const renamed = (object: object, names: Map<string, string>): JsonObject =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [names.get(key) ?? key, value]));
 
-export function anthropicTool({ name, description, inputSchema }: ToolDefinition): AnthropicTool {
+export function anthropicTool({ name, description, ...tool }: ToolDefinition): AnthropicTool {
+  const inputSchema = portable(tool.inputSchema);
   const aliases = aliasesOf(inputSchema);
   if (aliases.size === 0) return { name, description, input_schema: inputSchema };
   const properties = renamed(inputSchema.properties, aliases);

@@ -2,6 +2,7 @@ import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
 import { whyNone } from "./queries.ts";
+import { portable } from "./schemas.ts";
 import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
 interface Described {
@@ -30,7 +31,7 @@ const MAX_CHAT_TOOLS = 128;
 const described = ({ name, description, inputSchema }: ToolDefinition): Described => ({
   name,
   description,
-  parameters: inputSchema,
+  parameters: portable(inputSchema),
 });
 
 // Few catalogs' schemas keep to the subset that strict mode takes.
