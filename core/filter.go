@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/internal/wildcard"
 )
 
 // Filter narrows a search before its best hits are taken. A record must meet every part that is
@@ -85,28 +86,17 @@ func (f Filter) compile(ix *index.Index) (func(record int32) bool, error) {
 
 func nameTest(ix *index.Index, list []string) func(record int) bool {
 	exact := map[string]bool{}
-	var patterns [][]string
+	var patterns []string
 	for _, item := range list {
 		if exact[item] = true; strings.Contains(item, "*") {
-			patterns = append(patterns, strings.Split(item, "*"))
+			patterns = append(patterns, item)
 		}
 	}
 	return func(record int) bool {
 		id, name := ix.IDs.At(record), ix.Names.At(record)
 		return exact[id] || exact[name] ||
-			slices.ContainsFunc(patterns, func(parts []string) bool { return fits(id, parts) || fits(name, parts) })
+			slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard.Match(pattern, id) || wildcard.Match(pattern, name) })
 	}
-}
-
-// fits reports whether s is the parts in order, with any text between them.
-func fits(s string, parts []string) bool {
-	s, ok := strings.CutPrefix(s, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, s, ok = strings.Cut(s, part)
-		}
-	}
-	return ok && strings.HasSuffix(s, parts[len(parts)-1])
 }
 
 // fieldValues turns the wanted values into text, so that "2020" from a command line finds 2020.

@@ -7,12 +7,13 @@ package edge
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"runtime"
 
 	"github.com/toolsift/toolsift/core"
@@ -33,6 +34,11 @@ type Options struct {
 	Config []byte
 	// Address, if set, is where the Handler will listen. New then fails if the config allows no reads there.
 	Address net.Addr
+	// ConfigPath is the file that Config came from, if any. It decides ${workspaceFolder}, which is otherwise the working folder.
+	ConfigPath string
+	// Stdio says that the Handler is for ServeStdio. It then connects to the MCP servers once its client has spoken,
+	// so that it can tell if that client is a gateway with the same config.
+	Stdio bool
 	// DataDir is the folder that keeps the indexes that are uploaded. Several processes can share one.
 	DataDir string
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
@@ -52,7 +58,7 @@ type Handler struct{ service *service.Service }
 
 // New returns a Handler, which connects to the config's MCP servers in the background.
 func New(ctx context.Context, options Options) (*Handler, error) {
-	settings, err := config.Read(options.Config, os.Getenv)
+	settings, err := config.Read(options.Config, config.Variables(options.ConfigPath))
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +71,8 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
 		IsLocal: isLocal,
 	}
+	digest := sha256.Sum256(options.Config)
+	host.ConfigID, host.Stdio = hex.EncodeToString(digest[:8]), options.Stdio
 	if options.DataDir != "" {
 		host.Store = store.Folder(options.DataDir)
 	}

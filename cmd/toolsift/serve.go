@@ -23,6 +23,7 @@ const shutdownTime = 30 * time.Second
 // server holds the flags that serve and mcp share.
 type server struct {
 	loader
+	stdio          bool
 	llm            llmFlags
 	config, folder string
 	address        net.Addr // nil over stdio
@@ -54,6 +55,7 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 	if options.Index, options.Model, err = s.fileOf(ctx, sources); err != nil {
 		return err
 	}
+	options.ConfigPath, options.Stdio = s.config, s.stdio
 	handler, err := edge.New(ctx, options)
 	if err != nil {
 		return err
@@ -132,7 +134,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener, handler http.
 }
 
 func mcpCommand(out *console) *cobra.Command {
-	s := &server{loader: loader{out: out}}
+	s := &server{loader: loader{out: out}, stdio: true}
 	command := &cobra.Command{
 		Use:   "mcp [SOURCE...]",
 		Short: "Serve MCP over standard input and output",

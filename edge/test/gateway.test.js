@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, json } from "node:stream/consumers";
 import { test } from "node:test";
+import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { clientOf, idsOf, listen, ok, refused, tool, until } from "./client.js";
-import { built, inRepository, native, TOKEN, workerd, written } from "./hosts.js";
+import { built, COMMAND, inRepository, native, scratch, TOKEN, workerd, written } from "./hosts.js";
 import { connect, VERSIONS } from "./mcp.js";
 
 const EVERYTHING = inRepository(
@@ -245,7 +248,7 @@ test("a call gets a new session if the server has lost the old, whatever its 404
     assert.equal(await mcp.call("call_tool", { id: "which" }), session);
 });
 
-test("over stdio it starts a client's own servers, and keeps its variables from them", async (t) => {
+test("over stdio it starts a client's own servers, and gives each only the SDKs' variables and its own", async (t) => {
   const mcpServers = {
     reference: { command: "node", args: [EVERYTHING], env: { GREETING: "hello" } },
     missing: { command: "no-such-command" },
@@ -261,9 +264,105 @@ test("over stdio it starts a client's own servers, and keeps its variables from 
   });
   assert.deepEqual([hits[0].id, unavailableServers], ["get-env", ["missing"]]);
 
-  const host = await native({ config: { mcpServers } });
+  const host = await native({ config: { mcpServers }, env: { OTHER_SERVERS_KEY: "secret" } });
   t.after(() => host.stop());
   const served = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
   const variables = JSON.parse(await served.call("call_tool", { id: "get-env" }));
-  assert.deepEqual([variables.GREETING, variables.TOOLSIFT_TOKEN], ["hello", undefined]);
+  const { TOOLSIFT_GATEWAYS: _, ...given } = variables;
+  assert.deepEqual(given, { ...getDefaultEnvironment(), GREETING: "hello" });
+});
+
+test("restrictions hold or keep their server off, and hits carry their hints", async (t) => {
+  const tools = [
+    { ...tool("read_file"), annotations: { readOnlyHint: true, title: "Read" } },
+    { ...tool("wipe_file"), annotations: { readOnlyHint: false, destructiveHint: true } },
+    tool("touch_file"),
+    tool("delete_file"),
+  ];
+  const { url } = await paged(t, tools);
+  const mcpServers = {
+    files: { url, excludeTools: ["delete_*", "remove_*"] },
+    misspelt: { url, excludedTools: ["delete_file"] },
+    quoted: { url, disabled: "true" },
+  };
+  const host = await native({ config: { mcpServers, logQueries: true } });
+  t.after(() => host.stop());
+  const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
+  const { hits, unavailableServers } = await mcp.call("search_tools", { query: "file", k: 20 });
+  assert.deepEqual(Object.fromEntries(hits.map((h) => [`${h.source}/${h.id}`, h.annotations])), {
+    "files/read_file": { readOnlyHint: true },
+    "files/wipe_file": { readOnlyHint: false, destructiveHint: true },
+    "files/touch_file": undefined,
+  });
+  assert.deepEqual(unavailableServers, ["misspelt", "quoted"]);
+  await mcp.fails("call_tool", { id: "delete_file" }, /no record/);
+  await until(() => host.logs.some(({ pattern }) => pattern));
+  assert.deepEqual(
+    host.logs.flatMap(({ pattern }) => pattern ?? []),
+    ["remove_*"],
+  );
+  assert.match(JSON.stringify(host.logs), /misspelt.*excludedTools/);
+});
+
+test("VS Code's file gets its workspace and its envFile", async (t) => {
+  const workspace = scratch("project");
+  const config = join(workspace, ".vscode", "mcp.json");
+  mkdirSync(dirname(config), { recursive: true });
+  writeFileSync(join(workspace, ".env"), "KEY=from-the-file\n");
+  const server = { command: "node", args: [EVERYTHING] };
+  const servers = {
+    filled: { ...server, envFile: "${workspaceFolder}/.env", env: { ROOT: "${workspaceFolder}" } },
+    prompted: { ...server, env: { KEY: "${input:key}" } },
+  };
+  writeFileSync(config, JSON.stringify({ servers, inputs: [{ id: "key" }] }));
+  const mcp = await connect(t, VERSIONS[1], ["--config", config]);
+  const { KEY, ROOT } = JSON.parse(await mcp.call("call_tool", { id: "get-env" }));
+  assert.deepEqual([KEY, ROOT], ["from-the-file", workspace]);
+});
+
+// Each script starts the gateway, $0, on the config that lists it, $1.
+for (const [wrapper, script] of Object.entries({
+  "a shell": 'exec "$0" mcp --config "$1"',
+  "a wrapper that clears the environment": 'exec env -i "$0" mcp --config "$1"',
+  "a proxy that drops the capabilities": 'sed -u s/experimental/other/g | "$0" mcp --config "$1"',
+})) {
+  test(`a config that lists the gateway through ${wrapper} starts it once more at most`, async (t) => {
+    const { url, seen } = await paged(t, [tool("feed_cat"), tool("walk_dog")]);
+    const [config, starts] = [scratch("client.json"), scratch("starts")];
+    // Should the guard fail, the count still ends the loop.
+    const counted = `echo >> "$2"; [ $(wc -l < "$2") -lt 4 ] || exit; ${script}`;
+    const mcpServers = {
+      finder: { command: "sh", args: ["-c", counted, COMMAND, config, starts] },
+      home: { url, headers: { Authorization: "${WHO:-nested}" } },
+    };
+    writeFileSync(config, JSON.stringify({ mcpServers }));
+    const host = await native({ flags: ["--config", config], env: { WHO: "outer" } });
+    t.after(() => host.stop());
+    await until(() => host.logs.some(({ msg }) => /gateway itself/.test(msg)));
+    const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
+    const found = await mcp.call("search_tools", { query: "search tools, feed cat, walk dog" });
+    assert.deepEqual(idsOf(found).sort(), ["feed_cat", "walk_dog"]);
+    assert.equal(found.unavailableServers, undefined);
+    assert.deepEqual([readFileSync(starts, "utf8"), [...new Set(seen)]], ["\n", ["outer"]]);
+  });
+}
+
+test("a gateway leaves out its own URL, and uses a gateway with another config", async (t) => {
+  const { url } = await paged(t, [tool("feed_cat"), tool("walk_dog")]);
+  const inner = written("inner.json", JSON.stringify({ mcpServers: { home: { url } } }));
+  const address = `127.0.0.1:${await freePort()}`;
+  const mcpServers = {
+    inner: { command: COMMAND, args: ["mcp", "--config", inner] },
+    me: { url: `http://${address}/mcp`, headers: { Authorization: `Bearer ${TOKEN}` } },
+  };
+  const host = await native({ config: { mcpServers }, flags: ["--addr", address] });
+  t.after(() => host.stop());
+  const states = async () => (await ok(clientOf(host.url).get("/v1/health"))).servers;
+  await until(async () => !Object.values(await states()).includes("starting"));
+  assert.deepEqual(await states(), { inner: "up" });
+  const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
+  const feed = { id: "feed_cat", arguments: { grams: 40 } };
+  assert.deepEqual(await mcp.call("call_tool", { id: "call_tool", arguments: feed }), {
+    got: { grams: 40 },
+  });
 });

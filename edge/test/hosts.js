@@ -40,8 +40,8 @@ function parsed(line) {
 }
 
 export async function native({ config = {}, env, index, data = scratch("data"), flags = [] } = {}) {
-  const args = ["serve", "--addr", "127.0.0.1:0", "--data", data, ...flags];
-  args.push("--config", written("config.json", JSON.stringify(config)));
+  const args = ["serve", "--addr", "127.0.0.1:0", "--data", data];
+  args.push("--config", written("config.json", JSON.stringify(config)), ...flags);
   if (index) args.push(written("index.sift", index));
   const child = spawn(COMMAND, args, { env: { ...process.env, TOOLSIFT_TOKEN: TOKEN, ...env } });
   const [logs, exited] = [[], once(child, "exit")];

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +34,8 @@ type Config struct {
 	Refresh    Seconds           `json:"refreshSeconds"`
 	LogQueries bool              `json:"logQueries"`
 
+	// LeftOut names the servers that are switched on but can't be used. Warnings say why.
+	LeftOut  []string `json:"-"`
 	Warnings []string `json:"-"`
 }
 
@@ -129,43 +130,15 @@ func (c *Config) takeServers(tree map[string]any, variable func(string) string) 
 	}
 	delete(tree, key)
 	clientsFile := isObject && !slices.ContainsFunc(ownKeys, func(key string) bool { return tree[key] != nil })
+	var restrictions fileRestrictions
 	if clientsFile {
+		restrictions = takeFileRestrictions(tree, variable)
 		for _, key := range slices.Sorted(maps.Keys(tree)) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("the config's %q is no setting of Toolsift's, and is ignored", key))
 		}
 		clear(tree)
 	}
-	return c.readServers(servers, variable, clientsFile)
-}
-
-var reference = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
-
-func expand(value any, variable func(string) string) (_ any, err error) {
-	switch value := value.(type) {
-	case string:
-		expanded := reference.ReplaceAllStringFunc(value, func(whole string) string {
-			parts := reference.FindStringSubmatch(whole)
-			if variable(parts[1]) == "" && parts[2] == "" {
-				err = fmt.Errorf("it uses the variable %s, which isn't set", parts[1])
-			}
-			return cmp.Or(variable(parts[1]), strings.TrimPrefix(parts[2], ":-"))
-		})
-		return expanded, err
-	case []any:
-		for i := 0; i < len(value) && err == nil; i++ {
-			value[i], err = expand(value[i], variable)
-		}
-	case map[string]any:
-		for key := range value {
-			if value[key] == nil && (key == "groups" || key == "indexes") { // as an unfinished list in YAML is
-				return nil, fmt.Errorf("%q is null; give a list, or leave it out for no limit", key)
-			}
-			if value[key], err = expand(value[key], variable); err != nil {
-				break
-			}
-		}
-	}
-	return value, err
+	return c.readServers(servers, restrictions, variable, clientsFile)
 }
 
 func (c *Config) checkLimits() error {

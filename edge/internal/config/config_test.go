@@ -31,7 +31,8 @@ func TestAClientsServerThatCantBeUsedIsLeftOut(t *testing.T) {
 	const servers = `"mcpServers":{"good":{"command":"a","args":[1],"env":{"PORT":3000},"disabledTools":["x"],"includeTools":["x","y"]},"bad":{"command":"${workspaceFolder}"}}`
 	c := testkit.Must(read("{" + servers + "}"))
 	good := c.Servers["good"]
-	if len(c.Servers) != 1 || good.Env["PORT"] != "3000" || good.Offers("x") || !good.Offers("y") || good.Offers("z") || !strings.Contains(c.Warnings[0], `"bad"`) {
+	offers := good.Restrictions.Offers
+	if len(c.Servers) != 1 || good.Env["PORT"] != "3000" || offers("x") || !offers("y") || offers("z") || !strings.Contains(c.Warnings[0], `"bad"`) {
 		t.Errorf("got %+v", c)
 	}
 	_, err := read(`{"origins":[],` + servers + "}")

@@ -20,32 +20,32 @@ type Server struct {
 	Args    []string          `json:"args"`
 	Env     map[string]string `json:"env"`
 	Folder  string            `json:"cwd"`
-	Include []string          `json:"includeTools"` // nil for all
-	Exclude []string          `json:"excludeTools"`
+
+	Restrictions Restrictions `json:"-"`
 }
 
-// Offers reports whether the operator has left a tool on.
-func (s Server) Offers(tool string) bool {
-	return (s.Include == nil || slices.Contains(s.Include, tool) || slices.Contains(s.Include, "*")) && !slices.Contains(s.Exclude, tool)
-}
+// connectionKeys say how to reach a server. Clients have several names for its URL.
+var connectionKeys = []string{"type", "url", "serverUrl", "httpUrl", "headers", "command", "args", "env", "envFile", "cwd"}
 
-// readServers reads those that are on. In a client's file, one that can't be used doesn't stop the others.
-func (c *Config) readServers(entries map[string]any, variable func(string) string, clientsFile bool) error {
+// readServers reads those that are on. A refusal doesn't stop the others, nor does any mistake in a client's file.
+func (c *Config) readServers(entries map[string]any, file fileRestrictions, variable func(string) string, clientsFile bool) error {
 	var first error
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		fields, _ := entries[name].(map[string]any)
-		if fields["disabled"] == true || fields["enabled"] == false {
+		if isSwitchedOff(fields) || !file.servers.Offers(name) {
 			continue
 		}
-		server, err := readServer(fields, variable)
-		if name == "" {
-			err = errors.New("it has no name")
+		err := file.err
+		if err == nil {
+			err = c.addServer(name, fields, file.exclude, variable)
 		}
-		if err != nil {
+		if err == nil {
+			continue
+		}
+		c.LeftOut = append(c.LeftOut, name)
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the MCP server %q is left out: %v", name, err))
+		if !errors.As(err, new(refusal)) {
 			first = cmp.Or(first, fmt.Errorf("the MCP server %q: %w", name, err))
-			c.Warnings = append(c.Warnings, fmt.Sprintf("the MCP server %q is left out: %v", name, err))
-		} else {
-			c.Servers[name] = server
 		}
 	}
 	if clientsFile && len(c.Servers) > 0 {
@@ -54,33 +54,76 @@ func (c *Config) readServers(entries map[string]any, variable func(string) strin
 	return first
 }
 
-// readServer skips the fields that clients add for themselves, and takes their names for ours.
-func readServer(fields map[string]any, variable func(string) string) (Server, error) {
-	if fields == nil {
-		return Server{}, errors.New("it must be an object")
-	} else if _, err := expand(fields, variable); err != nil {
-		return Server{}, err
+func (c *Config) addServer(name string, fields map[string]any, exclude []string, variable func(string) string) error {
+	if name == "" {
+		return errors.New("it has no name")
+	} else if fields == nil {
+		return errors.New("it must be an object")
 	}
+	restrictions, unknown, err := readRestrictions(fields, variable)
+	if err != nil {
+		return err
+	}
+	for _, key := range unknown {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the MCP server %q has %q, which is no setting of Toolsift's, and is ignored", name, key))
+	}
+	server, err := readConnection(fields, variable)
+	if err != nil {
+		return err
+	}
+	restrictions.Exclude = append(restrictions.Exclude, exclude...)
+	server.Restrictions = restrictions
+	c.Servers[name] = server
+	return nil
+}
+
+func readConnection(fields map[string]any, variable func(string) string) (Server, error) {
 	for _, key := range []string{"args", "env", "headers"} {
 		fields[key] = asText(fields[key])
 	}
-	var all struct {
+	var entry struct {
 		Server
-		ServerURL, HTTPURL                 string
-		Tools, EnabledTools, DisabledTools []string
+		ServerURL, HTTPURL, EnvFile string
 	}
 	data, _ := json.Marshal(fields)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &all)); ok {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &entry)); ok {
 		return Server{}, wrongType(wrong)
 	}
-	s := all.Server
-	s.URL, s.Exclude = cmp.Or(s.URL, all.ServerURL, all.HTTPURL), slices.Concat(s.Exclude, all.DisabledTools)
-	for _, list := range [][]string{all.Tools, all.EnabledTools} {
-		if s.Include == nil {
-			s.Include = list
-		}
+	s := entry.Server
+	s.URL = cmp.Or(s.URL, entry.ServerURL, entry.HTTPURL)
+	if err := s.fill(entry.EnvFile, variable); err != nil {
+		return Server{}, err
 	}
 	return s, s.check()
+}
+
+// fill reads the envFile, and fills in variables: from the environment, or else from the server's own.
+func (s *Server) fill(envFile string, variable func(string) string) (err error) {
+	env := map[string]string{}
+	if envFile != "" {
+		if env, err = readEnvFile(envFile, variable); err != nil {
+			return err
+		}
+	}
+	filled := func(text string) string {
+		text, failure := expandText(text, func(name string) string { return cmp.Or(variable(name), env[name]) })
+		err = cmp.Or(err, failure)
+		return text
+	}
+	fillValues := func(values map[string]string) {
+		for name, value := range values {
+			values[name] = filled(bareReference.ReplaceAllString(value, "$1$${$2}"))
+		}
+	}
+	fillValues(s.Env)
+	maps.Copy(env, s.Env)
+	s.Env = env
+	fillValues(s.Headers)
+	s.Type, s.URL, s.Command, s.Folder = filled(s.Type), filled(s.URL), filled(s.Command), filled(s.Folder)
+	for i, arg := range s.Args {
+		s.Args[i] = filled(arg)
+	}
+	return err
 }
 
 // asText writes numbers and booleans, such as a port, as the strings that they stand for.

@@ -1,15 +1,11 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -99,11 +95,15 @@ func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp
 		timeout = startTimeout
 	}
 	timer := time.AfterFunc(timeout, cancel)
-	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, ToolListChangedHandler: onChange})
+	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: u.clientCapabilities(), ToolListChangedHandler: onChange})
 	client.AddSendingMiddleware(uncached)
 	session, err := client.Connect(ctx, u.transport(), nil)
 	if !timer.Stop() && err != nil {
 		err = errors.New("it didn't answer within " + timeout.String())
+	}
+	if err == nil && u.isItself(session) {
+		_ = session.Close()
+		err = errItself
 	}
 	if err != nil {
 		cancel()
@@ -125,13 +125,7 @@ func uncached(next mcp.MethodHandler) mcp.MethodHandler {
 
 func (u *upstream) transport() mcp.Transport {
 	if u.server.Command != "" {
-		command := exec.Command(u.server.Command, u.server.Args...)
-		command.Dir, command.Stderr, command.WaitDelay = u.server.Folder, stderrLog{u}, time.Second
-		command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "TOOLSIFT_") })
-		for name, value := range u.server.Env {
-			command.Env = append(command.Env, name+"="+value)
-		}
-		return &mcp.CommandTransport{Command: command, TerminateDuration: time.Second, MaxLineLength: maxMessageBytes}
+		return &mcp.CommandTransport{Command: u.command(), TerminateDuration: time.Second, MaxLineLength: maxMessageBytes}
 	}
 	client := &http.Client{Transport: withHeaders{u}}
 	if u.server.Type == "sse" {
@@ -172,14 +166,4 @@ func (u *upstream) redacted(err error) string {
 		text = strings.ReplaceAll(text, address.RequestURI(), "/…")
 	}
 	return text
-}
-
-// stderrLog keeps what a command says within the structured log.
-type stderrLog struct{ *upstream }
-
-func (l stderrLog) Write(p []byte) (int, error) {
-	if said := bytes.TrimSpace(p[:min(len(p), 2000)]); len(said) > 0 {
-		l.Logger.Info("an MCP server wrote to its standard error", "server", l.name, "text", string(said))
-	}
-	return len(p), nil
 }

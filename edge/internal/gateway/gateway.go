@@ -3,6 +3,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"log/slog"
 	"maps"
@@ -26,7 +27,13 @@ const (
 
 // Options configures a Gateway.
 type Options struct {
-	Servers   map[string]config.Server
+	Servers map[string]config.Server
+	// LeftOut names the servers that the config keeps off, so that searches can tell of them.
+	LeftOut []string
+	// ConfigID is the same for gateways that were started with the same config.
+	ConfigID string
+	// Stdio makes the Gateway wait for Start, which is given its client's first message.
+	Stdio     bool
 	Self      *mcp.Implementation
 	Transport http.RoundTripper
 	Logger    *slog.Logger
@@ -48,6 +55,10 @@ type Gateway struct {
 	working   sync.WaitGroup
 	started   func() time.Time
 
+	instanceID string
+	startOnce  sync.Once
+	chain      []string // set by Start
+
 	mutex   sync.Mutex
 	settled chan struct{} // closed whenever a listing ends
 }
@@ -56,6 +67,10 @@ type Gateway struct {
 func New(options Options) *Gateway {
 	g := &Gateway{Options: options, upstreams: map[string]*upstream{}, started: sync.OnceValue(time.Now), settled: make(chan struct{})}
 	g.life, g.end = context.WithCancel(context.Background())
+	g.instanceID = rand.Text()
+	for _, name := range options.LeftOut {
+		g.upstreams[name] = &upstream{Gateway: g, name: name, state: off}
+	}
 	for name, server := range options.Servers {
 		if server.Command != "" && !g.resident() {
 			g.Logger.Warn("an MCP server is left out, since a Worker can't run a command", "server", name)
@@ -63,10 +78,29 @@ func New(options Options) *Gateway {
 		}
 		g.upstreams[name] = &upstream{Gateway: g, name: name, server: server, dialling: make(chan struct{}, 1)}
 	}
-	if g.resident() && len(g.upstreams) > 0 {
-		g.working.Go(g.watch)
+	if !g.Stdio {
+		g.Start(nil)
 	}
 	return g
+}
+
+// Start connects to the servers, unless this gateway is part of a loop. Only its first call counts.
+func (g *Gateway) Start(handshake []byte) {
+	if !g.resident() || !g.Any() {
+		return
+	}
+	g.startOnce.Do(func() {
+		if !g.joinChain(handshake) {
+			g.working.Go(g.watch)
+			return
+		}
+		g.Logger.Warn("no MCP server is started, since a gateway with the same config started this one, or too many are nested")
+		g.mutex.Lock()
+		defer g.mutex.Unlock()
+		for _, u := range g.upstreams {
+			u.state = off
+		}
+	})
 }
 
 func (g *Gateway) resident() bool { return g.Detach == nil }
@@ -88,7 +122,7 @@ func (g *Gateway) listDue(ctx context.Context) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	for _, u := range g.upstreams {
-		if u.listing || time.Now().Before(u.due) {
+		if u.listing || u.state == off || u.state == itself || time.Now().Before(u.due) {
 			continue
 		}
 		u.listing, u.due = true, time.Now().Add(g.Refresh)
@@ -131,18 +165,23 @@ func (g *Gateway) Ready(ctx context.Context) {
 }
 
 // Has reports whether a source is an upstream server.
-func (g *Gateway) Has(source string) bool { return g.upstreams[source] != nil }
+func (g *Gateway) Has(source string) bool {
+	_, isConfigured := g.Servers[source]
+	return isConfigured && g.upstreams[source] != nil
+}
 
 // Any reports whether there are upstream servers.
 func (g *Gateway) Any() bool { return len(g.upstreams) > 0 }
 
-// States says of each server whether it is starting, up or down.
+// States says of each server whether it is starting, up, down or off.
 func (g *Gateway) States() map[string]string {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	states := map[string]string{}
 	for name, u := range g.upstreams {
-		states[name] = [...]string{starting: "starting", up: "up", down: "down"}[u.state]
+		if u.state != itself {
+			states[name] = [...]string{starting: "starting", up: "up", down: "down", off: "off"}[u.state]
+		}
 	}
 	return states
 }

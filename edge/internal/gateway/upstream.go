@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,15 +31,18 @@ const (
 	starting state = iota
 	up
 	down
+	off    // it is never connected
+	itself // it turned out to be this gateway
 )
 
 // upstream is one server. Its tools stay indexed while it is down.
 type upstream struct {
 	*Gateway
-	name     string
-	server   config.Server
-	dialling chan struct{}
-	digest   [sha256.Size]byte // of the catalog that is indexed
+	name      string
+	server    config.Server
+	dialling  chan struct{}
+	digest    [sha256.Size]byte // of the catalog that is indexed
+	unmatched []string          // the patterns that were last warned of
 
 	// The Gateway's mutex guards these.
 	state    state
@@ -54,6 +58,9 @@ func (u *upstream) settle(err error) {
 	defer u.mutex.Unlock()
 	if u.listing = false; err == nil {
 		u.state, u.failures, u.cause = up, 0, ""
+	} else if errors.Is(err, errItself) {
+		u.state = itself
+		u.Logger.Warn("an MCP server is left out, since it is this gateway itself", "server", u.name)
 	} else {
 		if cause := u.redacted(err); cause != u.cause && u.life.Err() == nil {
 			u.cause = cause
@@ -99,6 +106,7 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 	out, names, cursors := bytes.NewBufferString(`{"tools":[`), map[string]bool{}, map[string]bool{}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
+	var listed []string
 	can := session.InitializeResult().Capabilities
 	for cursor := ""; (can == nil || can.Tools != nil) && !cursors[cursor]; {
 		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
@@ -106,7 +114,11 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 			return nil, err
 		}
 		for _, tool := range page.Tools {
-			if tool == nil || names[tool.Name] || !u.server.Offers(tool.Name) {
+			if tool == nil {
+				continue
+			}
+			listed = append(listed, tool.Name)
+			if names[tool.Name] || !u.server.Restrictions.Offers(tool.Name) {
 				continue
 			} else if strings.TrimSpace(tool.Name) == "" || len(tool.Name) > maxNameBytes {
 				u.Logger.Warn("a tool is left out, since its name is empty or too long", "server", u.name)
@@ -123,7 +135,18 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 			return nil, fmt.Errorf("its list is over the limit of %d pages or 32 MiB", maxPages)
 		}
 	}
+	u.warnOfUnmatched(listed)
 	return append(out.Bytes(), "]}"...), nil
+}
+
+func (u *upstream) warnOfUnmatched(tools []string) {
+	unmatched := u.server.Restrictions.Unmatched(tools)
+	for _, pattern := range unmatched {
+		if !slices.Contains(u.unmatched, pattern) {
+			u.Logger.Warn("a restriction matches none of an MCP server's tools", "server", u.name, "pattern", pattern)
+		}
+	}
+	u.unmatched = unmatched
 }
 
 // grouped makes the server's name the tool's group, which by default would end at the first dot.

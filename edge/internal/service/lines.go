@@ -17,6 +17,8 @@ type lines struct {
 	in      *bufio.Reader
 	limit   int
 	pending []byte
+	// onMessage sees each message before the server does.
+	onMessage func([]byte)
 
 	writing sync.Mutex
 	out     io.Writer
@@ -56,6 +58,7 @@ func (l *lines) accept(line []byte) {
 	} else if _, err := jsonrpc.DecodeMessage(line); err != nil {
 		l.refuse(jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
 	} else {
+		l.onMessage(line)
 		l.pending = append(line, '\n') //nolint:gocritic // the line has no other use
 	}
 }

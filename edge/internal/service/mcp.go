@@ -79,7 +79,7 @@ func (s *Service) ServeStream(ctx context.Context, in io.Reader, out io.Writer) 
 	if err != nil {
 		return err
 	}
-	lines := &lines{in: bufio.NewReader(in), out: out, limit: int(s.limits.BodyBytes)}
+	lines := &lines{in: bufio.NewReader(in), out: out, limit: int(s.limits.BodyBytes), onMessage: s.gateway.Start}
 	return server.Run(ctx, &patient{Transport: &mcp.IOTransport{Reader: lines, Writer: lines}})
 }
 
@@ -107,7 +107,7 @@ func (s *Service) serverFor(ctx context.Context, v *visit) (*mcp.Server, error) 
 func (s *Service) newServer(o offer) *mcp.Server {
 	server := mcp.NewServer(self, &mcp.ServerOptions{
 		Instructions: o.instructions(),
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Experimental: s.gateway.Capabilities()},
 		// The list depends on the token, and changes with the index.
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope, c.TTLMs = "private", 60_000 },
 	})

@@ -42,6 +42,9 @@ type Options struct {
 	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
 	MemoryBytes func() int64
+	// ConfigID and Stdio are those of gateway.Options.
+	ConfigID string
+	Stdio    bool
 	// Recheck is that of library.Options, and Detach that of gateway.Options.
 	Recheck time.Duration
 	Detach  func(context.Context) (context.Context, func())
@@ -80,6 +83,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	s.gateway = gateway.New(gateway.Options{
 		Servers: s.Config.Servers, Self: self, Transport: s.Transport, Logger: s.Logger,
 		Refresh: s.Config.Refresh.Duration(), Install: s.library.ReplaceFixedSource, Detach: s.Detach,
+		LeftOut: s.Config.LeftOut, ConfigID: s.ConfigID, Stdio: s.Stdio,
 	})
 	s.routes, s.mcp = s.newRoutes(), s.newMCPHandler()
 	s.Index = nil
@@ -88,7 +92,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 
 // fixDefault makes the index that the operator's sources and the upstream servers share.
 func (s *Service) fixDefault(ctx context.Context) error {
-	if s.Index == nil && len(s.Config.Servers) > 0 {
+	if s.Index == nil && len(s.Config.Servers)+len(s.Config.LeftOut) > 0 {
 		empty, err := core.Build(ctx, core.BuildOptions{Model: s.Model})
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
@@ -107,11 +108,23 @@ type searchArguments struct {
 
 type summary struct {
 	core.Key
-	Name        string       `json:"name"`
-	Group       string       `json:"group"`
-	Score       float32      `json:"score"`
-	Description string       `json:"description,omitempty"`
-	Record      core.RawJSON `json:"record,omitempty"`
+	Name        string          `json:"name"`
+	Group       string          `json:"group"`
+	Score       float32         `json:"score"`
+	Description string          `json:"description,omitempty"`
+	Annotations map[string]bool `json:"annotations,omitempty"`
+	Record      core.RawJSON    `json:"record,omitempty"`
+}
+
+// safetyHints returns those that a tool states, which a model needs before it calls the tool.
+func safetyHints(record core.RawJSON) map[string]bool {
+	hints, annotations := map[string]bool{}, gjson.Get(string(record), "annotations")
+	for _, name := range []string{"readOnlyHint", "destructiveHint"} {
+		if hint := annotations.Get(name); hint.IsBool() {
+			hints[name] = hint.Bool()
+		}
+	}
+	return hints
 }
 
 type found struct {
@@ -128,7 +141,7 @@ func (s *Service) searchTools(ctx context.Context, v *visit, arguments searchArg
 	result, err := s.search(ctx, v, request)
 	out := found{Hits: []summary{}, NoMatch: result.NoMatch}
 	for _, hit := range result.Hits {
-		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score}
+		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score, Annotations: safetyHints(hit.JSON)}
 		if arguments.Definitions {
 			brief.Record = hit.JSON
 		} else if brief.Description = hit.Description(); len(brief.Description) > summaryBytes {
