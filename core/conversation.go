@@ -53,13 +53,14 @@ func (ix *Index) converse(ctx context.Context, question string, options AskOptio
 			request.Messages = c.messages
 		}
 		reply, err := c.spend(ctx, request)
-		if errors.Is(err, errTokensSpent) {
+		switch {
+		case errors.Is(err, errTokensSpent):
 			c.Notes = append(c.Notes, fmt.Sprintf("the budget of tokens ran out: the next turn alone would read about %d", tokensOf(request)))
 			return c.conclude(), nil
-		} else if err != nil && c.draft != nil && ctx.Err() == nil {
+		case err != nil && c.draft != nil && ctx.Err() == nil:
 			c.Notes = append(c.Notes, "the LLM failed after it had answered: "+err.Error())
 			return c.conclude(), nil
-		} else if err != nil {
+		case err != nil:
 			return c, err
 		}
 		thought, calls := c.callsIn(reply)
