@@ -82,12 +82,12 @@ func TestTotalsAreNotDocuments(t *testing.T) {
 }
 
 func TestUnitsAndSerialDates(t *testing.T) {
-	table := source("t.csv", "id,length,date\na,1.5 km,45356\nb,１２ km,45357\n")
+	table := source("t.csv", "id,length,shipped\na,1.5 km,45356\nb,１２ km,45357\n")
 	if warnings := strings.Join(build(nil, table).Info().Warnings, "\n"); !strings.Contains(warnings, `"km"`) || !strings.Contains(warnings, "date:serial") {
 		t.Errorf("the warnings are %s", warnings)
 	}
-	table.Types = map[string]string{"date": "date:serial"}
-	wantIDs(t, recordsOf(build(nil, table)), `{"id":"a","length (km)":1.5,"date":"2024-03-05"}`, `{"id":"b","length (km)":12,"date":"2024-03-06"}`)
+	table.Types = map[string]string{"shipped": "date:serial"}
+	wantIDs(t, recordsOf(build(nil, table)), `{"id":"a","length (km)":1.5,"shipped":"2024-03-05"}`, `{"id":"b","length (km)":12,"shipped":"2024-03-06"}`)
 }
 
 func TestJSONFieldsAreTypedAndDoubtsAreToldOf(t *testing.T) {

@@ -22,6 +22,11 @@ func Decode(data []byte) []byte {
 	return text
 }
 
+// IsWindows1252 reports whether Decode reads data as Windows-1252, which any bytes can pass for.
+func IsWindows1252(data []byte) bool {
+	return bytes.IndexByte(data, 0) < 0 && unmarked(data) == charmap.Windows1252
+}
+
 // unmarked returns the encoding of data if it has no byte order mark.
 func unmarked(data []byte) encoding.Encoding {
 	switch bytes.IndexByte(data[:min(len(data), 2)], 0) {

@@ -6,7 +6,7 @@ const MAX_BYTES = 1 << 30;
 async function sourceOf(file: File, label: string): Promise<Source> {
   try {
     if (file.size > MAX_BYTES) throw new Error("the file is over the limit of 1 GiB");
-    if (/\.(xlsx?|ods|numbers)$/i.test(label)) throw new Error("save the sheet as CSV first");
+    if (/\.(xls|ods|numbers)$/i.test(label)) throw new Error("save it as .xlsx or CSV first");
     if (/\.(mdx?|markdown)$/i.test(label))
       throw new Error("run `toolsift build` on the folder of pages, and drop in the .sift file");
     return { label, data: new Uint8Array(await file.arrayBuffer()) };

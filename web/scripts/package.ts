@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
+import { WORKBOOK_NOTICE } from "./notices.ts";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: "inherit" });
@@ -18,6 +19,22 @@ await build({
   outfile: "dist/toolsift.global.js",
   globalName: "Toolsift",
   external: [YAML_PARSER],
+  banner: { js: WORKBOOK_NOTICE },
+});
+// The reader of workbooks is bundled, so that the package needs no other and loads without a bundler.
+await build({
+  ...script,
+  format: "esm",
+  entryPoints: ["src/workbook.ts"],
+  outfile: "dist/workbook.js",
+  plugins: [
+    {
+      name: "one class of errors",
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^\.\/errors\.ts$/ }, () => ({ path: "./errors.js", external: true })),
+    },
+  ],
+  banner: { js: WORKBOOK_NOTICE },
 });
 
 copyFileSync("../wasm/toolsift.wasm", "dist/toolsift.wasm");

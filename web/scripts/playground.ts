@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { parse } from "yaml";
+import { WORKBOOK_NOTICE } from "./notices.ts";
 import { MOUNTED, SITE } from "./site.ts";
 import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 
@@ -30,6 +31,7 @@ await build({
   entryPoints: ["playground/playground.ts"],
   format: "esm",
   external: [YAML_PARSER],
+  banner: { js: WORKBOOK_NOTICE },
 });
 await build({ ...shared, entryPoints: ["src/worker.ts"] });
 

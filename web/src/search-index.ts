@@ -81,9 +81,13 @@ export class Index extends Handled {
     if (Array.isArray(change))
       throw fail("invalid", "a change is { replace, upsert, remove, removeSources }");
     await this.inTurn(work, async () => {
-      const sources = await load(this.files, [...checked(replace), ...checked(upsert)], work);
+      const [replacing, adding] = await Promise.all([
+        load(this.files, checked(replace), work),
+        load(this.files, checked(upsert), work),
+      ]);
+      const sources = [...replacing, ...adding];
       const described = sources.map((source) => source.described);
-      const lists = { replace: described.splice(0, replace.length), upsert: described };
+      const lists = { replace: described.splice(0, replacing.length), upsert: described };
       const keys = Array.isArray(remove) ? remove.map(keyOf) : remove;
       await convertingYaml(this.connection, sources, async () => {
         if (this.embed) await embedSources(this.connection, this.embed, sources, work, this.handle);

@@ -103,6 +103,19 @@ export function listOf(sources: Sources): Source[] {
   );
 }
 
+/** Puts the sheets of each workbook in its place. Their reader is loaded only for a zip file. */
+async function withSheets(loaded: Loaded[]): Promise<Loaded[]> {
+  const expanded = loaded.map(async (source) => {
+    const { described, file } = source;
+    if (String.fromCharCode(...file.subarray(0, 4)) !== "PK\x03\x04") return source;
+    const sheets = await (await import("./workbook.ts")).sheetsOf(described.label, file);
+    return (
+      sheets?.map(({ label, file }) => ({ described: { ...described, label }, file })) ?? source
+    );
+  });
+  return (await Promise.all(expanded)).flat();
+}
+
 /** @internal */
 export function compact(vector: ArrayLike<number>): number[] {
   const values = Array.from(vector);
@@ -125,7 +138,7 @@ export function load(files: Files, sources: Source[], work: LongWork): Promise<L
       },
       file: await files.read(data, work),
     })),
-  );
+  ).then(withSheets);
 }
 
 /** @internal Runs work that reads the sources. If the engine finds YAML, it is converted, and the work runs again. */

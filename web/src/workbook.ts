@@ -1,4 +1,4 @@
-import { unzipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { fail, messageOf } from "./errors.ts";
 import type { File } from "./files.ts";
@@ -29,6 +29,12 @@ function unpackedSize(file: File): number {
 const parseNumber = (raw: string): string =>
   /[.e]/i.test(raw) ? String(Number(Number(raw).toPrecision(EXCEL_DIGITS))) : raw;
 
+/** The reader starts a thread for each large compressed part, which not every platform allows, so it gets them stored. */
+async function read(file: File) {
+  const stored = zipSync(unzipSync(file), { level: 0 });
+  return readWorkbook(stored.buffer as ArrayBuffer, { parseNumber });
+}
+
 function textOf(cell: unknown): string {
   if (!(cell instanceof Date)) return String(cell ?? "");
   const moment = new Date(Math.round(cell.getTime() / 1000) * 1000);
@@ -51,7 +57,7 @@ export async function sheetsOf(
     const problem = "the workbook unpacks to over the limit of 256 MiB; save its sheets as CSV";
     throw fail("limit", `${label}: ${problem}`);
   }
-  const all = await readWorkbook(file.slice().buffer, { parseNumber }).catch((error: unknown) => {
+  const all = await read(file).catch((error: unknown) => {
     throw fail("invalid", `${label}: the workbook can't be read: ${messageOf(error)}`, error);
   });
   const isFilled = (row: unknown[]): boolean => row.some((cell) => cell !== null);

@@ -85,9 +85,9 @@ test("Search: dropped files stay text, YAML is read, and a bad file loses nothin
   assert.equal(await page.locator("main img, main b").count(), 0);
   await choose(page, "bad.json", '{"tools":\n[}');
   await shows("#problem", "bad.json: line 2");
-  await choose(page, "old.yaml", Buffer.from("- name: caf\xe9", "latin1"));
-  await shows("#problem", "old.yaml: it is not UTF-8");
   await shows("#hits h3", markup);
+  await choose(page, "old.yaml", Buffer.from("- name: caf\xe9 widget", "latin1"));
+  await shows("#hits h3", "café widget");
   await choose(page, "billing.yaml", `${sample("workplace/billing.yaml")}`.replaceAll("\n", "\r"));
   await page.fill("#query", "refund");
   await shows("#hits h3", "refundInvoice");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { strToU8, zipSync } from "fflate";
-import { createToolsift } from "../dist/node.js";
+import * as toolsift from "toolsift";
 
 const zip = (files) =>
   zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
@@ -17,7 +17,8 @@ const rowOf = (cells, y) =>
 function workbook(sheets) {
   const schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const each = (write) => Object.keys(sheets).map(write).join("");
-  const link = (id, type, to) => `<Relationship Id="${id}" Type="${schema}/${type}" Target="${to}"/>`;
+  const link = (id, type, to) =>
+    `<Relationship Id="${id}" Type="${schema}/${type}" Target="${to}"/>`;
   const files = {
     "xl/workbook.xml": `<workbook xmlns:r="${schema}"><sheets>${each((name, i) => `<sheet name="${name}" sheetId="${i + 1}" r:id="r${i}"/>`)}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships>${link("s", "styles", "styles.xml")}${each((_, i) => link(`r${i}`, "worksheet", `worksheets/sheet${i}.xml`))}</Relationships>`,
@@ -34,8 +35,7 @@ const sales = [
   ["day", "price", "shop"],
   [DAY, 0.1 + 0.2, "Zoë, Ltd"],
 ];
-const engine = await createToolsift();
-const build = (data) => engine.build([{ label: "b.xlsx", data }], { model: "none" });
+const build = (data) => toolsift.build([{ label: "b.xlsx", data }], { model: "none" });
 const labels = (index) => index.info.sources.map(({ label }) => label);
 
 test("a sheet is a source, with its dates and numbers", async () => {

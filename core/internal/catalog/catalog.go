@@ -12,6 +12,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/internal/charset"
 )
 
 // The limits on a source.
@@ -72,6 +73,9 @@ func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 		return nil, errYAML()
 	}
 	c := &Catalog{text: decoded}
+	if charset.IsWindows1252(data) {
+		c.warn("it is read as Windows-1252; if its letters look wrong, save it as UTF-8")
+	}
 	if !meansJSON(decoded) {
 		if t := tableOf(decoded); t != nil {
 			if c.text, err = t.asJSON(c, types); err != nil {

@@ -27,6 +27,7 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 	if err := t.takeHeader(c); err != nil {
 		return "", err
 	}
+	t.dropUnitsRow(c)
 	t.dropTotals(c)
 	if !t.mayHoldTools() || !slices.Contains(t.header, "description") {
 		t.renameRepeatedIDs(c)
@@ -39,7 +40,7 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 	line := 1
 	for _, r := range t.rows {
 		if at := slices.Index(t.header, "id"); at >= 0 && (at >= len(r.cells) || r.cells[at] == "") {
-			return "", fault.OnLine(r.line, fault.Invalid.Errorf("the row has no id; if it isn't a document, such as a row of units, remove it"))
+			return "", fault.OnLine(r.line, fault.Invalid.Errorf("the row has no id; give it one, or remove it"))
 		}
 		var record object
 		for i, cell := range r.cells[:min(len(r.cells), len(t.header))] {

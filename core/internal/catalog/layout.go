@@ -59,6 +59,32 @@ func (r row) isComment(width int) bool {
 	return isShort && strings.HasPrefix(r.cells[0], "# ") || len(r.cells) == 1 && width > 1 && strings.HasPrefix(r.cells[0], "#")
 }
 
+// dropUnitsRow leaves out a first row that has a unit above columns of numbers, and nothing else but notes in brackets.
+func (t *table) dropUnitsRow(c *Catalog) {
+	if len(t.rows) < someRows {
+		return
+	}
+	first, units := t.rows[0], 0
+	for column, cell := range first.cells {
+		if field.IsBlank(cell) {
+			continue
+		}
+		kind := t.kindOf(column)
+		_, isFigure := figureIn(cell, kind.mark)
+		switch {
+		case kind.mark != 0 && !isFigure && !isNumber(cell):
+			units++
+		case kind.isDate && !isDate(cell):
+		case !strings.HasPrefix(cell, "(") && !strings.HasPrefix(cell, "[") || isNumber(cell):
+			return
+		}
+	}
+	if units > 0 && len(t.header) > 1 {
+		c.warn("line %d is taken for a row of units, and left out", first.line)
+		t.rows = t.rows[1:]
+	}
+}
+
 // oneColumn returns s as a table if it is a name above some lines, and whether those are all numbers.
 func oneColumn(s string) (t *table, ofNumbers bool) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(text.Clip(s, sampledBytes)), "\n")

@@ -127,7 +127,9 @@ func (t *table) takeHeader(c *Catalog) error {
 	for at < len(t.rows) && 4*t.rows[at].filled() < 3*fullest {
 		at++
 	}
-	if at+1 >= len(t.rows) {
+	if at+1 == len(t.rows) && t.width > 1 {
+		return fault.OnLine(t.rows[at].line, fault.Invalid.Errorf("not a catalog: if this line is a table's header, there are no rows below it"))
+	} else if at+1 >= len(t.rows) {
 		return fault.Invalid.Errorf(notACatalog)
 	}
 	top, seen := t.rows[at], text.Set{}

@@ -103,6 +103,18 @@ func (p *Profile) holdsCompactDates() bool {
 	return p.namedAs(dateNames) || !p.namedAs(codeNames) && len(months) > 1 && p.values >= enoughDates
 }
 
+// holdsSerialDates reports whether a field that is named as a date has a spreadsheet's day numbers, from 1927 to 2064.
+func (p *Profile) holdsSerialDates() bool {
+	name := text.Words(p.Name)
+	if !slices.Contains(name, "date") || slices.Contains(name, "to") { // as in "sales to date"
+		return false
+	}
+	return !slices.ContainsFunc(p.strings, func(s string) bool {
+		days, _, _ := strings.Cut(s, ".")
+		return !IsBlank(s) && (len(days) != len("45000") || !isDigits(days) || days > "60000")
+	})
+}
+
 // MayBeMissing reports whether a string is one that programs write for no value.
 func MayBeMissing(s string) bool { return missingWords[s] }
 

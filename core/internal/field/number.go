@@ -61,7 +61,8 @@ var (
 	trueWords  = text.SetOf("true yes y wahr vrai verdadero ja oui")
 	falseWords = text.SetOf("false no n falsch faux falso nein non")
 	// These stand for no value, among numbers, dates and booleans.
-	blankWords = text.SetOf("na n/a n.a. #n/a null nan none nil unknown tbd tba - -- – — ? .")
+	blankWords = text.SetOf("na n/a n.a. #n/a null nan none nil unknown tbd tba - -- – — ? . " +
+		"#div/0! #value! #ref! #name? #num! #null! #nv #wert! inf -inf infinity -infinity")
 )
 
 // ParseBoolean returns 1 for true and 0 for false.
@@ -74,4 +75,6 @@ func ParseBoolean(s string) (float64, bool) {
 }
 
 // IsBlank reports whether a string stands for no value.
-func IsBlank(s string) bool { return s == "" || len(s) < 8 && blankWords[strings.ToLower(s)] }
+func IsBlank(s string) bool {
+	return s == "" || len(s) <= len("-infinity") && blankWords[strings.ToLower(s)]
+}

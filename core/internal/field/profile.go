@@ -134,6 +134,8 @@ func (p *Profile) Find(inTable bool) Finding {
 		switch {
 		case found.Type == "" || found.Misfits*10 > p.values || p.isList:
 		case kind == Number && p.holdsCompactDates():
+		case kind == Number && p.holdsSerialDates():
+			return Finding{Reading: serialDate, Note: fmt.Sprintf("the field %q is read as a spreadsheet's day numbers; if it holds no dates, give it the type number", p.Name)}
 		case kind == Number && p.holdsCodes():
 			return Finding{Reading: Reading{Type: Keyword}}
 		case kind == Number && p.mixed:
@@ -215,7 +217,7 @@ func (p *Profile) separator(forced bool) string {
 			wholes[s] = true
 		}
 		isShort := p.bytes*len(p.strings) <= proseBytes*pieces*p.values
-		recurs := moved > 0 && separator != "," || moved*10 >= len(wholes) && joined*10 >= len(p.strings)
+		recurs := moved > 0 && separator == ";" || moved*10 >= len(wholes) && joined*10 >= len(p.strings)
 		if joined > 0 && (forced || isShort && (separator == "|" || recurs || 2*ofIDs > joined)) {
 			return separator
 		}
