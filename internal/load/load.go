@@ -100,7 +100,8 @@ func inFolder(label, folder string) (sources []core.Source, err error) {
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.IsDir() || entry.Name()[0] == '.' || strings.HasPrefix(entry.Name(), "~$") || !hasExtension(entry.Name(), catalogExtensions)
+		isHidden := entry.Name()[0] == '.' || strings.HasPrefix(entry.Name(), "~$") // Excel's lock on an open file
+		return entry.IsDir() || isHidden || !hasExtension(entry.Name(), catalogExtensions)
 	})
 	paths, err := pagesIn(folder)
 	whole, _ := filepath.Abs(folder)

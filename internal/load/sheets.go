@@ -44,8 +44,7 @@ func readSheets(book core.Source) (sheets []core.Source, err error) {
 	}
 	w := workbook{file, properties.Date1904 != nil && *properties.Date1904, map[int]bool{}}
 	for _, name := range file.GetSheetList() {
-		sheet := book
-		sheet.Label += "/" + name
+		sheet := core.Source{Label: book.Label + "/" + name, Kind: book.Kind, Types: book.Types}
 		if sheet.Data, err = w.csv(name); err != nil {
 			return nil, err
 		} else if sheet.Data != nil {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
 /** Returns a comment with the licences of packages that go into a bundle, as those licences ask. */
-const noticeOf = (...packages: string[]): string =>
+export const noticeOf = (...packages: string[]): string =>
   packages
     .map((name) => `/*! ${name}:\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`)
     .join("\n");

@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
-import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 import { WORKBOOK_NOTICE } from "./notices.ts";
+import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: "inherit" });

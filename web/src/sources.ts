@@ -110,7 +110,10 @@ async function withSheets(loaded: Loaded[]): Promise<Loaded[]> {
     if (String.fromCharCode(...file.subarray(0, 4)) !== "PK\x03\x04") return source;
     const sheets = await (await import("./workbook.ts")).sheetsOf(described.label, file);
     return (
-      sheets?.map(({ label, file }) => ({ described: { ...described, label }, file })) ?? source
+      sheets?.map(({ label, file }) => ({
+        described: { ...described, label, path: undefined },
+        file,
+      })) ?? source
     );
   });
   return (await Promise.all(expanded)).flat();

@@ -162,14 +162,17 @@ func (s *Service) uploadOf(e *exchange, label string, mayBeForm bool) (library.U
 		if err != nil {
 			return nil, err
 		}
-		return withSheets(sources, mayBeForm)
+		return s.withSheets(sources, mayBeForm)
 	}
 	return library.Upload{Body: body, Bytes: e.request.ContentLength, Sources: read, Model: s.Model}, cmp.Or(badTypes, tooLarge)
 }
 
 // withSheets puts the sheets of each workbook in its place.
-func withSheets(files []core.Source, mayBeSeveral bool) (sources []core.Source, err error) {
+func (s *Service) withSheets(files []core.Source, mayBeSeveral bool) (sources []core.Source, err error) {
 	for _, file := range files {
+		if size := load.WorkbookBytes(file.Data); size > s.limits.UploadBytes {
+			return nil, core.ErrLimit.Errorf("the workbook %.100q unpacks to %d bytes; split it, or raise limits.uploadBytes", file.Label, size)
+		}
 		sheets, err := load.Sheets(file)
 		if err != nil {
 			return nil, err
