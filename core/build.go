@@ -47,6 +47,9 @@ type BuildOptions struct {
 	// Model embeds the records; package fastmodel has the default. With nil the index has keywords
 	// only, or the caller's vectors.
 	Model *Model `json:"-"`
+	// DropVectors leaves out the records' own "vector" fields, as for an index that only lists the
+	// passages for an embedder.
+	DropVectors bool `json:"dropVectors,omitempty"`
 	// OnProgress, if set, is called between bounded steps of the work.
 	OnProgress func(Progress) `json:"-"`
 }
@@ -55,6 +58,7 @@ type BuildOptions struct {
 // host. A catalog replaces the source of the same label in a .sift file that is given with it.
 func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 	draft := index.NewDraft(options.Model.inner())
+	draft.DropVectors = options.DropVectors
 	var catalogs []Source
 	var policies []*align.Policy
 	var agents []*agent.Model

@@ -2,6 +2,7 @@ package core
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/catalog"
@@ -21,15 +22,17 @@ func DetectYAML(name string, data []byte) (yaml string, found bool) {
 	return decoded, true
 }
 
-// FindParts returns the [Source.Parts] of an OpenAPI document in JSON, or nil for other data. It calls
-// read once for each file that the $refs lead to, with a slash-separated path inside the document's
-// folder. read returns the file as JSON, or nil, and must not follow a link out of the folder.
-func FindParts(data []byte, read func(path string) []byte) map[string][]byte {
-	return catalog.FindParts(data, func(path string) []byte {
-		if !fs.ValidPath(path) {
+// FindParts returns the [Source.Parts] of an OpenAPI document in JSON, or nil for other data. The
+// document lies in the subfolder within, or ".", of a folder that may be read. FindParts calls read once
+// for each file there that the $refs lead to, with its slash-separated path in that folder. read returns
+// the file as JSON, or nil, and must not follow a link out of the folder.
+func FindParts(data []byte, within string, read func(name string) []byte) map[string][]byte {
+	return catalog.FindParts(data, func(relative string) []byte {
+		name := path.Join(within, relative)
+		if !fs.ValidPath(name) {
 			return nil
 		}
-		return read(path)
+		return read(name)
 	})
 }
 

@@ -31,7 +31,7 @@ func (r *Runtime) Build(ctx context.Context, options core.BuildOptions) (*Index,
 		if err != nil {
 			return err
 		}
-		return ix.adopt(ctx, in, request{op: "build", params: params{"model": model, "sources": options.Sources}, blobs: filesOf(options.Sources), onProgress: options.OnProgress}, nil)
+		return ix.adopt(ctx, in, request{op: "build", params: params{"model": model, "sources": options.Sources, "dropVectors": options.DropVectors}, blobs: filesOf(options.Sources), onProgress: options.OnProgress}, nil)
 	}))
 }
 

@@ -69,7 +69,7 @@ func inFile(label, path string) ([]core.Source, error) {
 	}
 	source.Path = enginePath(path)
 	if source.Data, err = ForEngine(source.Label, path, source.Data); err == nil && path != "-" {
-		source.Parts, err = partsOf(source.Data, filepath.Dir(path))
+		source.Parts, err = partsOf(source.Data, filepath.Dir(path), ".")
 	}
 	return []core.Source{source}, err
 }
@@ -105,6 +105,11 @@ func inFolder(label, folder string) (sources []core.Source, err error) {
 	})
 	paths, err := pagesIn(folder)
 	whole, _ := filepath.Abs(folder)
+	if err == nil && len(entries) == 0 {
+		if sources, err := splitDocumentsBelow(label, folder); sources != nil || err != nil {
+			return sources, err
+		}
+	}
 	switch {
 	case err != nil:
 		return nil, err

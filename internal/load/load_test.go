@@ -70,8 +70,8 @@ func TestBadYAML(t *testing.T) {
 	}
 	for text, phrase := range map[string]string{
 		"a: 1\n b: 2\n": "f: line 2: malformed YAML", "a: 1\na: 2\n": `line 2: the key "a" occurs twice`, bomb: "aliases expand",
-		"a: " + strings.Repeat("[", 1e5): "nested deeper",
-		"a: &a [*a]\n":                   "holds itself", "a: &a {<<: *a}\n": "holds itself", "# tools\n- name: a\n\n- name: a\n": "line 4: the id \"a\" occurs twice, first on line 2",
+		"a: " + strings.Repeat("[", 1e5): "nested deeper", "a:\n\tb: 1\n": "not tabs",
+		"a: &a [*a]\n": "holds itself", "a: &a {<<: *a}\n": "holds itself", "# tools\n- name: a\n\n- name: a\n": "line 4: the id \"a\" occurs twice, first on line 2",
 	} {
 		_, err := build(t, []byte(text))
 		testkit.WantError(t, err, nil, phrase)

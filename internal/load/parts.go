@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -12,44 +13,60 @@ import (
 
 const maxPartsBytes = 1 << 30
 
+var documentExtensions = []string{".json", ".yaml", ".yml"}
+
 // enginePath is absolute, so that files find each other however their paths were typed.
-func enginePath(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		path = whole
+func enginePath(file string) string {
+	if whole, err := filepath.Abs(file); err == nil {
+		file = whole
 	}
-	return filepath.ToSlash(path)
+	return filepath.ToSlash(file)
 }
 
-// partsOf reads the files that the engine asks for, if data is an OpenAPI document that is split.
-func partsOf(data []byte, folder string) (map[string][]byte, error) {
+// partsOf reads the files that the engine asks for, if data is a split OpenAPI document. The document
+// lies in the subfolder within of folder.
+func partsOf(data []byte, folder, within string) (map[string][]byte, error) {
 	var failure error
-	room := int64(maxPartsBytes)
-	parts := core.FindParts(data, func(name string) []byte {
-		root, err := os.OpenRoot(folder) // which follows no link out of the folder
-		if err != nil {
-			return nil
+	reader := partReader{folder: folder}
+	parts := core.FindParts(data, within, func(name string) (part []byte) {
+		if failure == nil {
+			part, failure = reader.read(name)
 		}
-		defer root.Close()
-		info, err := root.Stat(name)
-		if err != nil || !info.Mode().IsRegular() || failure != nil {
-			return nil // the engine warns of it
-		}
-		if room -= info.Size(); room < 0 {
-			failure = &core.Error{Code: core.ErrLimit, Source: name, Message: "the files of the document are over the limit of 1 GiB"}
-			return nil
-		}
-		part, err := root.ReadFile(name)
-		if failure = plain(name, err); failure != nil {
-			return nil
-		}
-		converted, err := AsJSON(name, part)
-		// Prose and code samples are referred to as well, and can start as YAML does.
-		if hasExtension(name, catalogExtensions) {
-			failure = err
-		}
-		return converted
+		return part
 	})
 	return parts, failure
+}
+
+type partReader struct {
+	folder string
+	bytes  int64
+}
+
+// read returns a file as JSON, or nil if the folder has no such file, which the engine then warns of.
+func (r *partReader) read(name string) ([]byte, error) {
+	root, err := os.OpenRoot(r.folder) // which follows no link out of the folder
+	if err != nil {
+		return nil, plain(r.folder, err)
+	}
+	defer root.Close()
+	info, _ := root.Stat(name)
+	if info == nil || !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	r.bytes += info.Size()
+	if r.bytes > maxPartsBytes {
+		return nil, &core.Error{Code: core.ErrLimit, Source: name, Message: "the files of the document are over the limit of 1 GiB"}
+	}
+	data, err := root.ReadFile(name)
+	if err != nil {
+		return nil, plain(name, err)
+	}
+	converted, err := AsJSON(name, data)
+	// Prose and code samples are referred to as well, and can start as YAML does.
+	if err != nil && !hasExtension(name, documentExtensions) {
+		return data, nil
+	}
+	return converted, err
 }
 
 // holdsSplitDocument tells the folder of an API, which may have many pages of prose, from a folder of pages.
@@ -61,6 +78,29 @@ func holdsSplitDocument(folder string, entries []fs.DirEntry) bool {
 		sources, err := inFile("", filepath.Join(folder, entry.Name()))
 		return err == nil && len(sources[0].Parts) > 0
 	})
+}
+
+// splitDocumentsBelow reads the split documents one level down, as in spec/api.yaml beside
+// common/error.yaml. The files that they refer to can lie anywhere in folder.
+func splitDocumentsBelow(label, folder string) (sources []core.Source, err error) {
+	names, _ := fs.Glob(os.DirFS(folder), "[^.]*/[^.]*")
+	for _, name := range names {
+		if !hasExtension(name, documentExtensions) {
+			continue
+		}
+		data, err := (&partReader{folder: folder}).read(name)
+		if err != nil {
+			continue // a folder of pages may hold any file
+		}
+		source := core.Source{Label: path.Join(label, name), Path: enginePath(filepath.Join(folder, name)), Data: data}
+		if source.Parts, err = partsOf(data, folder, path.Dir(name)); err != nil {
+			return nil, err
+		}
+		if len(source.Parts) > 0 {
+			sources = append(sources, source)
+		}
+	}
+	return sources, nil
 }
 
 func linksLast(entries []fs.DirEntry) []fs.DirEntry {

@@ -68,3 +68,15 @@ func TestNothingOutsideTheFolderIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRootCanLieInASubfolder(t *testing.T) {
+	folder := writeTree(t, map[string]string{
+		"README.md": "a", "spec/api.yaml": "swagger: '2.0'\npaths:\n  /a: {$ref: ../common/a.yaml}\n", "common/a.yaml": "get: {}\nput: {}\n",
+	})
+	root, part := filepath.Join(folder, "spec", "api.yaml"), filepath.Join(folder, "common", "a.yaml")
+	for _, paths := range [][]string{{folder}, {root, part}} {
+		if info := buildPaths(t, paths...).Info(); info.Tools != 2 || len(info.Warnings) != 0 {
+			t.Errorf("%q gave %+v", paths, info)
+		}
+	}
+}

@@ -23,9 +23,7 @@ const (
 	aliasSlack   = 8 << 20
 )
 
-var (
-	yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-)
+var yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // AsJSON turns YAML into JSON, and returns anything else as it is. Each value stays on its line,
 // so the engine's errors point into the user's file.
@@ -53,6 +51,9 @@ func convert(label, name string, data []byte) ([]byte, error) {
 			if place := yamlPlace.FindStringSubmatch(err.Error()); place != nil {
 				failure.Line, _ = strconv.Atoi(place[1])
 			}
+			if isIndentedWithTab(text, failure.Line) {
+				failure.Message += "; indent with spaces, not tabs"
+			}
 			return nil, failure
 		}
 		if root := document.Content[0]; root.Kind != yaml.ScalarNode || scalarJSON(root) != "null" {
@@ -61,6 +62,15 @@ func convert(label, name string, data []byte) ([]byte, error) {
 			}
 		}
 	}
+}
+
+func isIndentedWithTab(text string, number int) bool {
+	for line := range strings.Lines(text) {
+		if number--; number == 0 {
+			return strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
+		}
+	}
+	return false
 }
 
 // AsUTF8 decodes a file as the engine does.

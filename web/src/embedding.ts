@@ -46,7 +46,10 @@ export async function embedSources(
     JSON.stringify([source, id, digest]);
   const known = new Set(current ? (await passagesOf(current)).map(identity) : []);
   // They are read together, since some may be parts of one OpenAPI document.
-  const draft = { sources: sources.map(({ described }) => ({ ...described, vectors: undefined })) };
+  const draft = {
+    dropVectors: true,
+    sources: sources.map(({ described }) => ({ ...described, vectors: undefined })),
+  };
   const files = sources.map(({ file }) => file);
   const { handle } = (await connection.run<{ handle: number }>("build", draft, work, files)).result;
   const passages = await passagesOf(handle).finally(() => connection.close(handle));

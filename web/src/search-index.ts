@@ -69,7 +69,8 @@ export class Index extends Handled {
   }
 
   /** The agent's tools, for a loop of your own. With an LLM, `filter` also takes plain words. */
-  async toolbox({ llm }: { llm?: T.LLM } = {}): Promise<Toolbox> {
+  async toolbox(options: { llm?: T.LLM } = {}): Promise<Toolbox> {
+    const { llm } = optionsIn(options, ["llm"]);
     type Box = { handle: number; info: T.ToolDefinition[] };
     const { handle, info } = (await this.run<Box>("toolbox", { llm: !!llm })).result;
     return new Toolbox(this.connection, handle, info, llm, this.embed);
@@ -141,7 +142,8 @@ export class Index extends Handled {
   }
 
   /** Records in order of id. A limit of 0, the default, means all. */
-  async list({ offset = 0, limit = 0 } = {}): Promise<T.StoredRecord[]> {
+  async list(options: { offset?: number; limit?: number } = {}): Promise<T.StoredRecord[]> {
+    const { offset = 0, limit = 0 } = optionsIn(options, ["offset", "limit"]);
     return (await this.run<T.StoredRecord[]>("list", { offset, limit })).result;
   }
 

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import OpenAI from "openai";
 import { build } from "toolsift";
 import { rankTools } from "toolsift/ai";
+import { followMcp } from "toolsift/mcp";
 import { chatSearch, chatTool } from "toolsift/openai";
 import { safeDefinitions } from "toolsift/tools";
 import { yamlToJson } from "../dist/yaml.js";
@@ -106,5 +107,28 @@ test("a filter that JSON would drop is refused", async () => {
     await assert.rejects(chatSearch(index, { filter }).load({ query: "hive" }), refusal);
     await assert.rejects(rankTools({ index, filter })({ query: "hive", tools }), refusal);
   }
+  const stray = { message: /no option "filter"/ };
+  await assert.rejects(index.list({ filter: () => false }), stray);
+  await assert.rejects(followMcp(index, "m", {}, { filter: () => false }), stray);
   assert.equal((await index.search("hive", { filter: undefined })).hits.length, 1);
+});
+
+test("an empty MCP cursor is followed, unless it leads back to the start", async () => {
+  const page = (name, nextCursor) => ({ tools: [tool(name, "Weigh a hive")], nextCursor });
+  for (const pages of [
+    { start: page("a", ""), "": page("b") },
+    { start: page("a", "2"), 2: page("b", ""), "": page("a", "2") },
+  ]) {
+    const listTools = async (params) => pages[params?.cursor ?? "start"];
+    const index = await build([], none);
+    await followMcp(index, "m", { listTools, getServerCapabilities: () => ({}) });
+    assert.equal(index.info.tools, 2);
+  }
+});
+
+test("an embedder serves sources with and without vectors of their own", async () => {
+  const own = { label: "a", data: [{ ...tool("a", "One"), vector: [0, 1] }] };
+  const bare = { label: "b", data: [tool("b", "Two")] };
+  const index = await build([own, bare], { model: (texts) => texts.map(() => [1, 0]) });
+  assert.equal(index.info.tools, 2);
 });

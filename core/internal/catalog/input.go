@@ -18,13 +18,15 @@ const maxDependencies = 256
 type input struct {
 	properties  object
 	places      object // where each property goes in a request
+	styles      object // how to write the parameters that say so
 	required    []string
 	dependent   object // the properties that an optional body needs once it has any
 	taken       text.Set
 	contentType string
 }
 
-func (in *input) add(name, place, schema string, required bool) {
+// add returns the name that the property got.
+func (in *input) add(name, place, schema string, required bool) string {
 	for in.taken[name] {
 		name = place + "_" + name
 	}
@@ -34,6 +36,7 @@ func (in *input) add(name, place, schema string, required bool) {
 	if required {
 		in.required = append(in.required, name)
 	}
+	return name
 }
 
 func (in *input) schema() string {
@@ -106,7 +109,8 @@ var (
 	// OpenAPI says that header parameters of these names are ignored.
 	reservedHeaders = text.SetOf("accept content-type authorization")
 	// Swagger puts a parameter's schema keywords beside these.
-	parameterKeys = text.SetOf("name in required description allowEmptyValue collectionFormat style explode content")
+	parameterKeys = text.SetOf("name in required description allowEmptyValue content")
+	styleKeys     = text.SetOf("style explode allowReserved collectionFormat")
 )
 
 func (r *resolver) addParameter(in *input, parameter component) {
@@ -122,13 +126,22 @@ func (r *resolver) addParameter(in *input, parameter component) {
 			if key.Str == "type" && value.Str == "file" {
 				keywords.text("type", "string")
 				keywords.text("format", "binary")
-			} else if !parameterKeys[key.Str] {
+			} else if !parameterKeys[key.Str] && !styleKeys[key.Str] {
 				keywords.raw(key.Str, value.Raw)
 			}
 		}
 		schema = keywords.String()
 	}
-	in.add(name, place, described(schema, parameter.description), place == "path" || parameter.Get("required").Bool())
+	name = in.add(name, place, described(schema, parameter.description), place == "path" || parameter.Get("required").Bool())
+	var style object
+	for key, value := range members(parameter.Result) {
+		if styleKeys[key.Str] {
+			style.raw(key.Str, value.Raw)
+		}
+	}
+	if style.json != nil {
+		in.styles.raw(name, style.String())
+	}
 }
 
 // addBody lifts the body's properties to the top, or else keeps it whole as the property "body".

@@ -130,6 +130,9 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	tool.text("method", op.method)
 	tool.text("path", op.path)
 	tool.raw("in", in.places.String())
+	if in.styles.json != nil {
+		tool.raw("serialization", in.styles.String())
+	}
 	tool.text("contentType", in.contentType)
 	tool.text("category", op.spec.Get("tags.0").Str)
 	if op.spec.Get("deprecated").Type == gjson.True {

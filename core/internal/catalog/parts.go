@@ -98,7 +98,7 @@ func Assemble(files []File) (isPart []bool) {
 		parts := partsAmong(files[i], files)
 		for _, data := range parts {
 			for other, file := range files {
-				if !isPart[other] && data != nil && bytes.Equal(file.Data, data) {
+				if other != i && !isPart[other] && data != nil && bytes.Equal(file.Data, data) {
 					isPart[other] = !hasOperations(file)
 				}
 			}

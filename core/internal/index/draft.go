@@ -16,10 +16,11 @@ import (
 
 // Draft is the content of an index that is yet to be built.
 type Draft struct {
-	Warnings []string
-	model    *embed.Model
-	sources  map[string]*draftSource
-	dims     int // of the caller's vectors
+	Warnings    []string
+	DropVectors bool // those that records have in a field
+	model       *embed.Model
+	sources     map[string]*draftSource
+	dims        int // of the caller's vectors
 }
 
 type draftSource struct {
@@ -150,7 +151,7 @@ func (d *Draft) takeVector(e *entry) error {
 		if err != nil {
 			return err
 		}
-		if e.given == nil {
+		if e.given == nil && !d.DropVectors {
 			e.given = own
 		}
 	}

@@ -1,3 +1,4 @@
+import { optionsIn } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 
 export interface FollowOptions {
@@ -20,8 +21,9 @@ export async function follow(
   label: string,
   list: () => Promise<object[]>,
   listen: (changed: () => void) => Promise<() => void>,
-  { onError = console.error, onChange }: FollowOptions,
+  options: FollowOptions,
 ): Promise<LiveSource> {
+  const { onError = console.error, onChange } = optionsIn(options, ["onError", "onChange"]);
   let stopped = false;
   let running: Promise<void> = Promise.resolve();
   let queued: Promise<void> | undefined;

@@ -28,11 +28,15 @@ async function allTools(client: McpClient, label: string): Promise<object[]> {
   const pages: { name: string }[][] = [];
   const seen = new Set<string>();
   for (let cursor: string | undefined; ; ) {
-    const page = await client.listTools(cursor ? { cursor } : undefined, { cacheMode: "refresh" });
+    const params = cursor === undefined ? undefined : { cursor };
+    const page = await client.listTools(params, { cacheMode: "refresh" });
     pages.push(page.tools);
-    cursor = page.nextCursor;
+    cursor = page.nextCursor ?? undefined;
+    // An empty cursor is a cursor, but some servers end with one, and answer it with the first page.
+    const hasWrapped = params?.cursor === "" && page.tools[0]?.name === pages[0]?.[0]?.name;
     // Pages overlap if the list changes between them.
-    if (!cursor) return [...new Map(pages.flat().map((tool) => [tool.name, tool])).values()];
+    if (cursor === undefined || hasWrapped || (cursor === "" && seen.has("")))
+      return [...new Map(pages.flat().map((tool) => [tool.name, tool])).values()];
     if (seen.has(cursor) || seen.size === MAX_PAGES) {
       throw fail("limit", `${label}: the server repeats a cursor, or has over ${MAX_PAGES} pages`);
     }
