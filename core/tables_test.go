@@ -85,6 +85,9 @@ func TestTotalsAreKnownByTheirArithmetic(t *testing.T) {
 		"item;n / a;1.200,5 / b;2,25 / Summe;1.202,75":                          "1200.5 2.25",
 		"item,n / a,1.33 / b,1.33 / c,1.33 / d,9.33 / Total,13.33":              "1.33 1.33 1.33 9.33",
 		"row,item,n / 1,a,12 kg / 2,b,31 kg / Kaikki,,43 kg":                    "12 31",
+		"item,area,n / a,N,120345 / b,N,310 / c,S,7 / Total,All,120662 / d,S,5": "120345 310 7 5",
+		head + north + south + "Total,Total,900":                                "12 31 45 29",
+		head + north + south + "Schnitt,,29.25 / Alles,,117":                    "12 31 45 29",
 		// These rows only happen to be sums, or to have such a name.
 		head + north + "Total,S,50":                                         "12 31 50",
 		head + north + "Total,S,31":                                         "12 31 31",
@@ -92,6 +95,8 @@ func TestTotalsAreKnownByTheirArithmetic(t *testing.T) {
 		head + north + "Total,N,43 / " + south:                              "12 31 43 45 29",
 		head + north + "e,,43 / " + south:                                   "12 31 43 45 29",
 		"item,n / a,10 / b,20 / c,30 / d,60":                                "10 20 30 60",
+		"item,area,n / a,N,2005 / b,,2005 / c,,2005 / d,S,2006 / e,S,2007":  "2005 2005 2005 2006 2007",
+		"item,area,n / a,N,2005 / b,S,2005 / c,,2005":                       "2005 2005 2005",
 		"item,n / a,5 / b,7 / Max,7":                                        "5 7 7",
 		"day,n / 2024-01-01,1234.56 / 2024-01-02,1.01 / 2024-01-03,1235.57": "1234.56 1.01 1235.57",
 	} {

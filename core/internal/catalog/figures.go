@@ -21,6 +21,7 @@ type figureRow struct {
 	figures []float64 // one for each column of numbers; NaN where there is none
 	gaps    string    // the columns in which it lacks what most rows have
 	named   bool      // it has one of the summaryWords
+	spanned bool      // that word fills two cells, as a merged label does
 	dated   bool
 	labels  int // how many different texts it has
 }
@@ -131,6 +132,7 @@ func (r *figureRow) read(kinds []columnKind) {
 		}
 		if isLabel {
 			isGap = isGap || cell == lastLabel && r.labels == 1 && column == 1 // as in All,All
+			r.spanned = r.spanned || r.named && cell == lastLabel && hasSummaryWord(cell)
 			r.named = r.named || hasSummaryWord(cell)
 			r.labels, lastLabel = r.labels+oneIf(cell != lastLabel), cell
 		}

@@ -95,6 +95,8 @@ func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool) bool {
 		_, unit := precisionOf(figure)
 		// A total that was typed in may be a little out of date.
 		isStale := r.named && r.gaps != "" && n >= someRows && math.Abs(figure-sum) <= math.Abs(sum)/10
+		// One whose label spans its cells may also cover rows that the table lacks.
+		isStale = isStale || r.spanned && r.gaps != "" && figure > values[n-1]
 		if !isStale && !slices.ContainsFunc(statistics, func(x float64) bool { return math.Abs(figure-x) <= unit*0.501 }) {
 			return false
 		}

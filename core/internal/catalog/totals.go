@@ -23,12 +23,12 @@ const (
 // tally is the running sum of some rows.
 type tally struct {
 	rows, plain int // plain ones have no gaps and no summary word
-	sums        []float64
+	sums, last  []float64
 	terms       []int // how many figures of each column aren't zero
 }
 
 func newTally(columns int) tally {
-	return tally{sums: make([]float64, columns), terms: make([]int, columns)}
+	return tally{sums: make([]float64, columns), last: make([]float64, columns), terms: make([]int, columns)}
 }
 
 func (t *tally) add(r *figureRow) {
@@ -37,12 +37,13 @@ func (t *tally) add(r *figureRow) {
 		if figure != 0 && !math.IsNaN(figure) {
 			t.sums[i] += figure
 			t.terms[i]++
+			t.last[i] = figure
 		}
 	}
 }
 
 func (t tally) clone() tally {
-	t.sums, t.terms = slices.Clone(t.sums), slices.Clone(t.terms)
+	t.sums, t.last, t.terms = slices.Clone(t.sums), slices.Clone(t.last), slices.Clone(t.terms)
 	return t
 }
 
@@ -55,6 +56,7 @@ func (r *figureRow) shape() string { return r.gaps + strings.Repeat("named", one
 type agreement struct {
 	sums, means, misses int // columns
 	digits, meanDigits  int // significant ones, of the figures that agree
+	copies              int // sums of one figure
 	terms               int // the most that a sum has
 }
 
@@ -78,9 +80,12 @@ func (r *figureRow) compare(from, to tally) (a agreement) {
 		}
 		switch {
 		case math.Abs(figure-sum) <= slack:
-			a.sums, a.digits, a.terms = a.sums+1, a.digits+digits, max(a.terms, terms)
+			a.copies += oneIf(terms == 1)
+			a.sums, a.digits, a.terms = a.sums+1, a.digits+digits*oneIf(terms > 1), max(a.terms, terms)
 		case nearMean && math.Abs(figure-mean) <= unit*0.501:
-			a.means, a.meanDigits = a.means+1, a.meanDigits+digits
+			// A year or a fixed price is its own mean in every row, so those digits show nothing.
+			isConstant := unit == 1 || figure == to.last[i]
+			a.means, a.meanDigits = a.means+1, a.meanDigits+digits*oneIf(!isConstant)
 		default:
 			a.misses++
 		}
@@ -92,6 +97,8 @@ type verdict int
 
 const (
 	ordinary verdict = iota
+	// repeats has the figures of one row. It is a total only if others of its shape have more to show.
+	repeats
 	// likely is a total if most rows of its shape are.
 	likely
 	certain
@@ -105,14 +112,16 @@ func (r *figureRow) judge(a agreement, whole bool) verdict {
 	case a.sums == 0:
 		isMean := a.means > 0 && a.misses == 0 && r.gaps != "" && (r.named || whole && a.meanDigits > someDigits)
 		return certain * verdict(oneIf(isMean))
-	case !r.named && a.misses > a.sums && a.digits <= someDigits:
+	case !r.named && a.misses >= a.sums && a.digits <= someDigits:
 		return ordinary
 	case r.named && (r.gaps != "" && (a.terms > 1 || whole) || whole && a.terms > 1):
 		return certain
 	case a.terms > 1 && whole && (a.digits > 1 || a.terms >= someRows || r.cells[0] == ""):
 		return certain
-	case a.terms > 1 && r.gaps != "" && a.digits >= manyDigits && !r.dated:
+	case a.terms > 1 && a.digits >= manyDigits && !r.dated:
 		return certain
+	case a.terms == 1 || a.copies > 0 && a.digits == 1:
+		return repeats
 	}
 	return likely
 }
@@ -141,7 +150,7 @@ func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 				best = max(best, r.judge(r.compare(start, running), whole))
 			}
 		}
-		if best == certain || best == likely && !doubted[r.shape()] {
+		if best == certain || best != ordinary && !doubted[r.shape()] {
 			found[r] = best
 		} else if running.add(r); running.plain > 0 || at >= maxFooterRows {
 			continue
@@ -158,12 +167,16 @@ func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
 	found := scan(rows, nil)
 	all, agreeing, doubted := map[string]int{}, map[string]int{}, map[string]bool{}
+	proven := map[string]bool{}
 	for _, r := range rows {
 		all[r.shape()]++
+		proven[r.shape()] = proven[r.shape()] || found[r] > repeats
 		agreeing[r.shape()] += oneIf(found[r] != ordinary)
 	}
 	for r, v := range found {
-		if shape := r.shape(); v == likely && (agreeing[shape] < 2 || 3*agreeing[shape] < 2*all[shape]) {
+		shape := r.shape()
+		isUsual := proven[shape] && agreeing[shape] >= 2 && 3*agreeing[shape] >= 2*all[shape]
+		if v != certain && !isUsual {
 			doubted[shape] = true
 		}
 	}
@@ -171,7 +184,7 @@ func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
 		return found
 	}
 	for shape := range all {
-		doubted[shape] = doubted[shape] || agreeing[shape] < 2
+		doubted[shape] = doubted[shape] || agreeing[shape] < 2 || !proven[shape]
 	}
 	return scan(rows, doubted)
 }
