@@ -7,7 +7,7 @@ WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
 WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
 WORKER_GO := $(subst wasip1,js,$(WASM_GO))
 # Inlining everywhere would add 0.2 MB to the gzipped module, so only the packages of inner loops get it.
-INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,align embed keyword num rank section tensor text vector) \
+INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,index/keyword model/embed model/tensor search/align search/rank num section text vector) \
 	runtime internal/runtime/... internal/abi internal/bytealg math math/bits encoding/binary unicode/utf8 github.com/cespare/xxhash/v2
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 WAZERO = $(abspath .cache/bin/wazero)
@@ -18,7 +18,7 @@ MODEL ?= core/fastmodel/fast.siftmodel
 PYTHON := .cache/venv/bin/python
 PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
-FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent
+FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent/policy
 WEB_READY := web/node_modules/.package-lock.json
 EDGE_READY := edge/node_modules/.package-lock.json
 WORKER := edge/worker/dist
@@ -104,10 +104,10 @@ test-go:
 
 # The SIMD kernels against their scalar twins, shrunk inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
-	$(WASM_GO) test -exec '$(abspath build/shrink/run-shrunk) $(WAZERO)' ./core/internal/vector ./core/internal/tensor ./build/shrink/flows
+	$(WASM_GO) test -exec '$(abspath build/shrink/run-shrunk) $(WAZERO)' ./core/internal/vector ./core/internal/model/tensor ./build/shrink/flows
 	go test -tags purego ./core/protocol
 ifneq ($(CI)$(shell command -v qemu-aarch64),)
-	GOOS=linux GOARCH=arm64 go test -exec qemu-aarch64 ./core/internal/vector ./core/internal/tensor ./core/protocol
+	GOOS=linux GOARCH=arm64 go test -exec qemu-aarch64 ./core/internal/vector ./core/internal/model/tensor ./core/protocol
 else
 	@echo "Skipping the arm64 kernels: install qemu-user to test them."
 endif
@@ -134,7 +134,7 @@ bench: bench-reference bench-quality bench-encoder bench-learning bench-agent be
 
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
-	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/embed
+	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/model/embed
 	$(PYTHON) build/reference/vectors.py --data $(DATA) --count 1000 > .cache/vectors.jsonl
 	$(BENCH) agreement.ts
 
@@ -193,7 +193,7 @@ model: $(PYTHON_READY) ## Distil the fast model again
 	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
 
 tune: ## Fit the ranker's weights on the train splits, and print them
-	MODEL=$(abspath $(MODEL)) go test -tags tune -count=1 -timeout 2h -v -run Tune ./core/internal/rank
+	MODEL=$(abspath $(MODEL)) go test -tags tune -count=1 -timeout 2h -v -run Tune ./core/internal/search/rank
 
 agent: ## Train the agent's default weights again
 	SEED=1 $(FIT_AGENT)

@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/align"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/search/align"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -67,7 +67,7 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 		return ix, result, nil
 	}
 	// The agent's sections come last, whichever was learned first.
-	aligned, err := ix.derived(agent.Put(trained, ix.agent))
+	aligned, err := ix.derived(policy.Put(trained, ix.agent))
 	return aligned, result, err
 }
 

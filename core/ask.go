@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/rank"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
+	"github.com/toolsift/toolsift/core/internal/search/rank"
 )
 
 const (
@@ -102,7 +102,7 @@ func (ix *Index) ask(ctx context.Context, question string, options AskOptions) (
 	if options.LLM == nil || answer.Fallback != "" {
 		task := ix.task(question, options)
 		task.MaxCalls -= len(answer.Steps)
-		outcome, err := ix.agentFor(options).Ask(task, ix.corpus().NewBox(), func(step agent.Step) error {
+		outcome, err := ix.agentFor(options).Ask(task, ix.corpus().NewBox(), func(step policy.Step) error {
 			if answer.Steps = append(answer.Steps, ix.stepOf(step)); options.OnStep != nil {
 				options.OnStep(answer.Steps[len(answer.Steps)-1])
 			}
@@ -138,18 +138,18 @@ func (ix *Index) checkAsk(question string, options AskOptions) error {
 	return cmp.Or(checkQuery(question), ix.needDocuments(), checkTools(options.Tools))
 }
 
-func (ix *Index) agentFor(options AskOptions) *agent.Model {
+func (ix *Index) agentFor(options AskOptions) *policy.Model {
 	if ix.agent == nil || options.NoPolicy {
-		return agent.Default()
+		return policy.Default()
 	}
 	return ix.agent
 }
 
-func (ix *Index) task(question string, options AskOptions) agent.Task {
-	return agent.Task{Lexicon: ix.lexicon(), Question: question, Vector: options.Vector, Tools: options.Tools, MaxCalls: cmp.Or(options.MaxSteps, defaultSteps)}
+func (ix *Index) task(question string, options AskOptions) policy.Task {
+	return policy.Task{Lexicon: ix.lexicon(), Question: question, Vector: options.Vector, Tools: options.Tools, MaxCalls: cmp.Or(options.MaxSteps, defaultSteps)}
 }
 
-func (ix *Index) stepOf(step agent.Step) Step {
+func (ix *Index) stepOf(step policy.Step) Step {
 	step.Args.Vector = nil
 	return Step{Thought: step.Thought, Tool: step.Tool, Arguments: RawJSON(toolbox.JSON(step.Args)), Result: RawJSON(toolbox.JSON(ix.corpus().View(step.Result)))}
 }

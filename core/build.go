@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/align"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/search/align"
 )
 
 // Source is a catalog, a corpus or a .sift file, recognised by its content. YAML must be turned
@@ -61,7 +61,7 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 	draft.DropVectors = options.DropVectors
 	var catalogs []Source
 	var policies []*align.Policy
-	var agents []*agent.Model
+	var agents []*policy.Model
 	labels := map[string]bool{}
 	for _, source := range options.Sources {
 		if !IsIndex(source.Data) {
@@ -78,13 +78,13 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 			}
 			labels[own.Label] = true
 		}
-		policy, err := align.Get(stored)
-		weights, damaged := agent.Get(stored)
+		rewriting, err := align.Get(stored)
+		weights, damaged := policy.Get(stored)
 		if err = cmp.Or(err, damaged, draft.AddIndex(stored)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
-		if policy != nil {
-			policies = append(policies, policy)
+		if rewriting != nil {
+			policies = append(policies, rewriting)
 		}
 		if weights != nil {
 			agents = append(agents, weights)
@@ -136,7 +136,7 @@ func (ix *Index) needModel(to string) error {
 // learned is what an index keeps through a change.
 type learned struct {
 	policy *align.Policy
-	agent  *agent.Model
+	agent  *policy.Model
 }
 
 func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, change Change) (*Index, error) {
@@ -172,7 +172,7 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 		built, err = target(ctx, built, model, change.OnProgress).Carry(kept.policy)
 	}
 	if err == nil && kept.agent != nil {
-		built, err = agent.Put(built, kept.agent)
+		built, err = policy.Put(built, kept.agent)
 	}
 	if err != nil {
 		return nil, err

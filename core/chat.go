@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/toolbox"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 )
 
 // LLM answers a chat. It is the caller's, and so are its time-outs and retries.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/text"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/catalog"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 )
 
 const agentInstruction = `Answer the question from a corpus of %d documents, with the tools. Say briefly what you need, then call one.
@@ -145,5 +145,5 @@ func (t *Toolbox) Reward(example Example, reply string) (Reward, error) {
 	if f.malformed {
 		return Reward{}, nil // or silence would pass for a null
 	}
-	return Reward(agent.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)), nil
+	return Reward(policy.Judge(toolbox.JSON(f.answer), lesson.Answer, f.cited, lesson.Gold, t.calls)), nil
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/num"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
 const documentDepth = 20
@@ -61,19 +61,19 @@ func (ix *Index) grade(ctx context.Context, example *Example, depths []int, opti
 	if err != nil {
 		return m, false, err
 	}
-	reward := agent.Judge(toolbox.JSON(answer.Answer), lesson.Answer, records[:answer.Cited], lesson.Gold, len(answer.Steps))
+	reward := policy.Judge(toolbox.JSON(answer.Answer), lesson.Answer, records[:answer.Cited], lesson.Gold, len(answer.Steps))
 	if silent {
 		return AnswerMetrics{Calls: float64(len(answer.Steps)), Recall: make([]float64, len(depths))}, false, nil
 	}
 	m = AnswerMetrics{AnswerF1: 100 * reward.AnswerF1, Calls: float64(len(answer.Steps)), Reward: reward.Total}
-	if m.DocumentF1 = 100 * agent.DocumentF1(records[:min(answer.Cited, documentDepth)], lesson.Gold); reward.Exact {
+	if m.DocumentF1 = 100 * policy.DocumentF1(records[:min(answer.Cited, documentDepth)], lesson.Gold); reward.Exact {
 		m.Exact = 100
 	} else if answer.Answer != nil && lesson.Answer != "" {
 		m.Wrong = 100
 	}
 	for _, k := range depths {
 		if m.Recall = append(m.Recall, 100); len(lesson.Gold) > 0 {
-			m.Recall[len(m.Recall)-1] = num.Mul(100, float64(agent.Found(records[:min(len(records), k)], lesson.Gold))) / float64(len(lesson.Gold))
+			m.Recall[len(m.Recall)-1] = num.Mul(100, float64(policy.Found(records[:min(len(records), k)], lesson.Gold))) / float64(len(lesson.Gold))
 		}
 	}
 	return m, answer.Fallback != "", nil

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/align"
-	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
-	"github.com/toolsift/toolsift/core/internal/question"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/search/align"
 )
 
 // Index is a searchable set of tools and documents. It never changes, and is safe for concurrent use.
@@ -18,7 +18,7 @@ type Index struct {
 	index     *index.Index
 	model     *Model
 	policy    *align.Policy
-	agent     *agent.Model // nil for the default
+	agent     *policy.Model // nil for the default
 	warnings  []string
 	corpus    func() *toolbox.Corpus
 	lexicon   func() *question.Lexicon
@@ -50,12 +50,12 @@ func Open(data []byte, model *Model) (*Index, error) {
 }
 
 func newIndex(ix *index.Index, model *Model) (*Index, error) {
-	policy, err := align.Get(ix)
+	rewriting, err := align.Get(ix)
 	if err != nil {
 		return nil, err
 	}
-	opened := &Index{index: ix, model: model, policy: policy}
-	if opened.agent, err = agent.Get(ix); err != nil {
+	opened := &Index{index: ix, model: model, policy: rewriting}
+	if opened.agent, err = policy.Get(ix); err != nil {
 		return nil, err
 	}
 	opened.corpus = sync.OnceValue(func() *toolbox.Corpus { return toolbox.NewCorpus(ix, model.inner()) })

@@ -1,9 +1,9 @@
 package core
 
 import (
-	"github.com/toolsift/toolsift/core/internal/convert"
-	"github.com/toolsift/toolsift/core/internal/embed"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/model/convert"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 

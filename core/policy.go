@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/align"
-	"github.com/toolsift/toolsift/core/internal/catalog"
+	agent "github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/rank"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/search/align"
+	"github.com/toolsift/toolsift/core/internal/search/rank"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 

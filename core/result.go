@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/toolbox"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 )
 
 // AppendJSON appends the result as JSON. It is for servers, since encoding/json takes as long as the search.

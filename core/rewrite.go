@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/search/align"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/align"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
-	"github.com/toolsift/toolsift/core/internal/rank"
+	"github.com/toolsift/toolsift/core/internal/search/align"
+	"github.com/toolsift/toolsift/core/internal/search/rank"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
-	"github.com/toolsift/toolsift/core/internal/align"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/search/align"
 )
 
 // Teaching is what an index was taught: its examples, its policy and its trained agent. A host reads
@@ -27,17 +27,17 @@ func ReadTeaching(file []byte) (*Teaching, error) {
 	if err != nil {
 		return nil, err
 	}
-	policy, badPolicy := align.Get(stored)
-	trained, badAgent := agent.Get(stored)
+	rewriting, badPolicy := align.Get(stored)
+	trained, badAgent := policy.Get(stored)
 	if err := cmp.Or(badPolicy, badAgent); err != nil {
 		return nil, err
 	}
-	if policy == nil && trained == nil {
+	if rewriting == nil && trained == nil {
 		return nil, nil
 	}
 	teaching := &Teaching{}
-	if policy != nil {
-		portable := policy.Portable()
+	if rewriting != nil {
+		portable := rewriting.Portable()
 		for i := range portable.Examples {
 			example := &portable.Examples[i]
 			example.Query = strings.Clone(example.Query)
@@ -91,7 +91,7 @@ func (ix *Index) AddTeaching(ctx context.Context, t *Teaching, options ApplyOpti
 	taught, trained := ix.index, ix.agent
 	err := ix.needModel("taught")
 	if err == nil && trained == nil && t.agent != nil {
-		trained, err = agent.New(t.agent)
+		trained, err = policy.New(t.agent)
 	}
 	if err == nil && !ix.hasExamples(t.policy) {
 		taught, err = target(ctx, taught, ix.model, options.OnProgress).Apply(ix.policyOver(*t.policy))
@@ -99,7 +99,7 @@ func (ix *Index) AddTeaching(ctx context.Context, t *Teaching, options ApplyOpti
 	if err != nil {
 		return nil, err
 	}
-	next, err := ix.derived(agent.Put(taught, trained))
+	next, err := ix.derived(policy.Put(taught, trained))
 	if err == nil {
 		next.warnings = ix.warnings
 	}

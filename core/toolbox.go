@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
 // ToolDefinition tells an LLM of a tool, as MCP does.

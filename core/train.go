@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/toolbox"
 )
 
 // TrainOptions shapes the training of the agent's built-in policy.
@@ -41,7 +41,7 @@ func (ix *Index) Train(ctx context.Context, examples []Example, options TrainOpt
 		return nil, Training{}, err
 	}
 	from := ix.agentFor(AskOptions{NoPolicy: options.Fresh})
-	trainer := agent.NewTrainer(from, lessons, options.Seed, target(ctx, ix.index, ix.model, options.OnProgress).Stage)
+	trainer := policy.NewTrainer(from, lessons, options.Seed, target(ctx, ix.index, ix.model, options.OnProgress).Stage)
 	report, kept, most := Training{Examples: len(lessons)}, from, 0.0
 	stage := func(name string, reward *float64, work func() error) {
 		if err == nil {
@@ -51,7 +51,7 @@ func (ix *Index) Train(ctx context.Context, examples []Example, options TrainOpt
 			*reward, err = trainer.MeanReward()
 		}
 		if err == nil && (report.Kept == "" || *reward >= most) {
-			kept, err = agent.New(trainer.Model.Weights())
+			kept, err = policy.New(trainer.Model.Weights())
 			report.Kept, most = name, *reward
 		}
 	}
@@ -61,18 +61,18 @@ func (ix *Index) Train(ctx context.Context, examples []Example, options TrainOpt
 	if err != nil {
 		return nil, Training{}, err
 	}
-	trained, err := ix.derived(agent.Put(ix.index, kept))
+	trained, err := ix.derived(policy.Put(ix.index, kept))
 	return trained, report, err
 }
 
-func (ix *Index) agentLessons(examples []Example) (lessons []agent.Lesson, err error) {
+func (ix *Index) agentLessons(examples []Example) (lessons []policy.Lesson, err error) {
 	if len(examples) == 0 {
 		return nil, fault.Invalid.Errorf("there are no examples")
 	}
 	if err := cmp.Or(ix.needDocuments(), ix.needModel("trained")); err != nil {
 		return nil, err
 	}
-	lessons = make([]agent.Lesson, len(examples))
+	lessons = make([]policy.Lesson, len(examples))
 	for i := range examples {
 		if lessons[i], err = ix.lessonOf(&examples[i]); err != nil {
 			return nil, examples[i].place(i, err)
@@ -82,7 +82,7 @@ func (ix *Index) agentLessons(examples []Example) (lessons []agent.Lesson, err e
 }
 
 // lessonOf lets an example have no gold documents if it has an answer, as a count of 0 does.
-func (ix *Index) lessonOf(example *Example) (lesson agent.Lesson, err error) {
+func (ix *Index) lessonOf(example *Example) (lesson policy.Lesson, err error) {
 	options := AskOptions{Vector: example.Vector}
 	if err := ix.checkAsk(example.Query, options); err != nil {
 		return lesson, err
@@ -91,7 +91,7 @@ func (ix *Index) lessonOf(example *Example) (lesson agent.Lesson, err error) {
 	if len(example.Gold) > 0 || example.Answer == "" {
 		gold, err = ix.goldOf(example)
 	}
-	lesson = agent.Lesson{Task: ix.task(example.Query, options), Answer: gjson.Parse(string(example.Answer)).Raw}
+	lesson = policy.Lesson{Task: ix.task(example.Query, options), Answer: gjson.Parse(string(example.Answer)).Raw}
 	for _, id := range gold {
 		record, _ := ix.index.WithID(id)
 		lesson.Gold = append(lesson.Gold, int32(record))
@@ -117,7 +117,7 @@ func (ix *Index) Trajectories(ctx context.Context, examples []Example, options S
 		for try := 0; err == nil && options.LLM != nil && messages == nil && try < cmp.Or(options.Tries, 4); try++ {
 			var c *conversation
 			c, err = ix.converse(ctx, lessons[i].Question, AskOptions{LLM: options.LLM}, 1)
-			reward := agent.Judge(toolbox.JSON(c.Answer.Answer), lessons[i].Answer, c.cited, lessons[i].Gold, 0)
+			reward := policy.Judge(toolbox.JSON(c.Answer.Answer), lessons[i].Answer, c.cited, lessons[i].Gold, 0)
 			if c.Notes == nil && (reward.Exact && reward.DocumentF1 > 0 || lessons[i].Answer == "" && reward.DocumentF1 == 1) {
 				messages = c.messages
 			}
@@ -132,7 +132,7 @@ func (ix *Index) Trajectories(ctx context.Context, examples []Example, options S
 }
 
 // demonstration words an episode of the built-in expert as an LLM's.
-func (ix *Index) demonstration(lesson *agent.Lesson, seed uint64) []Message {
+func (ix *Index) demonstration(lesson *policy.Lesson, seed uint64) []Message {
 	outcome, found := ix.agentFor(AskOptions{}).Demonstrate(lesson, seed)
 	if !found || outcome.Answer == nil && lesson.Answer == "" {
 		return nil

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/field"
-	"github.com/toolsift/toolsift/core/internal/keyword"
-	"github.com/toolsift/toolsift/core/internal/link"
+	"github.com/toolsift/toolsift/core/internal/index/keyword"
+	"github.com/toolsift/toolsift/core/internal/index/link"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )

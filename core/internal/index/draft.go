@@ -6,10 +6,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
-	"github.com/toolsift/toolsift/core/internal/embed"
 	"github.com/toolsift/toolsift/core/internal/fault"
-	"github.com/toolsift/toolsift/core/internal/field"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/toolsift/toolsift/core/internal/catalog"
-	"github.com/toolsift/toolsift/core/internal/embed"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"

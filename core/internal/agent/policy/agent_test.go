@@ -1,0 +1,130 @@
+package policy
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func TestTheDefaultWeightsAreWhole(t *testing.T) {
+	if len(inputNames) != inputCount || inputNames[linkedFromBest] != "linkedFromBest" || inputNames[cosine] != "cosine" || inputNames[cites] != "cites" {
+		t.Fatalf("%d names for %d inputs, or out of order", len(inputNames), inputCount)
+	}
+	if stored := len(gjson.Parse(defaultFile).Map()); stored < fixedSize/2 || len(Default().Weights()) != stored {
+		t.Errorf("%d of the file's %d weights are read", len(Default().Weights()), stored)
+	}
+}
+
+// checkGradient compares a gradient with finite differences of its objective.
+func checkGradient(t *testing.T, m *Model, gradient []float64, objective func() float64) {
+	t.Helper()
+	const h = 1e-6
+	moved := 0
+	for i := 0; i < len(m.weights); i += 1 + 6*int(flag(i < fixedSize)) {
+		was := m.weights[i]
+		m.weights[i] = was + h
+		above := objective()
+		m.weights[i] = was - h
+		slope := (above - objective()) / (2 * h)
+		if m.weights[i] = was; math.Abs(slope-gradient[i]) > 1e-5*(1+math.Abs(slope)) {
+			t.Errorf("%s: the gradient is %g, and the slope %g", m.names[i], gradient[i], slope)
+		}
+		moved += int(flag(math.Abs(slope) > 1e-4))
+	}
+	if moved < 20 {
+		t.Errorf("only %d weights matter", moved)
+	}
+}
+
+func randomModel(random *rand.Rand) *Model {
+	m := Default().clone()
+	for i := range m.weights {
+		m.weights[i] = random.NormFloat64() / 3
+	}
+	return m
+}
+
+func TestTheSupervisedGradient(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var decisions []decision
+	for _, lesson := range sampleLessons()[:12] {
+		e := expert{&lesson, Default(), random, map[*state][]float64{}}
+		if found := e.solve(begin(lesson.Task, lesson.Lexicon.NewBox())); found != nil {
+			decisions = append(decisions, found.decisions...)
+		}
+	}
+	m := randomModel(random)
+	gradient := make([]float64, len(m.weights))
+	for _, d := range decisions {
+		gradient = m.addGradient(gradient, d, 1)
+	}
+	checkGradient(t, m, gradient, func() (sum float64) {
+		for _, d := range decisions {
+			sum += math.Log(m.chances(d.actions)[d.taken])
+		}
+		return sum
+	})
+}
+
+// Over every draw of three samples, RLOO's estimate must average to the gradient of the expected reward.
+func TestLeaveOneOutIsUnbiased(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	m, actions, rewards := randomModel(random), make([]action, 3), []float64{0.2, 2, -1}
+	for i := range actions {
+		actions[i] = action{inputs: new(inputs), signals: question.Signals{{Name: "work", Value: float32(i)}}}
+		for j := range actions[i].inputs {
+			actions[i].inputs[j] = random.Float32()
+		}
+	}
+	chances, mean := m.chances(actions), make([]float64, len(m.weights))
+	for draws := range 27 {
+		a, b, c := draws%3, draws/3%3, draws/9
+		samples := [][]decision{{{actions, a}}, {{actions, b}}, {{actions, c}}}
+		for i, slope := range m.addLeaveOneOut(make([]float64, len(m.weights)), samples, []float64{rewards[a], rewards[b], rewards[c]}) {
+			mean[i] += slope * chances[a] * chances[b] * chances[c]
+		}
+	}
+	checkGradient(t, m, mean, func() (expected float64) {
+		for i, chance := range m.chances(actions) {
+			expected += chance * rewards[i]
+		}
+		return expected
+	})
+}
+
+func TestTrainingIsSeeded(t *testing.T) {
+	lessons := sampleLessons()[:8]
+	train := func(seed uint64) []float64 {
+		trainer := NewTrainer(Default(), lessons, seed, quietly)
+		testkit.Must(trainer.Supervise())
+		if err := trainer.Reinforce(); err != nil {
+			t.Fatal(err)
+		}
+		return trainer.Model.weights
+	}
+	if first := train(1); !slices.Equal(first, train(1)) || slices.Equal(first, train(2)) {
+		t.Error("the seed alone should decide the weights")
+	}
+}
+
+func TestRewards(t *testing.T) {
+	for _, c := range []struct {
+		answer, want string
+		exact        bool
+		f1           float64
+	}{
+		{`3.004`, `3`, true, 1}, {`"1,200"`, `1200`, true, 1}, {`4`, `3`, false, 0}, {`null`, `0`, false, 0}, {`null`, `null`, true, 1},
+		{`"The Old Mill"`, `"old mill"`, true, 1}, {`"mill"`, `"old mill pond"`, false, 0.5}, {`["b","a"]`, `["a","b"]`, false, 0.5}, {`"a"`, `["a"]`, true, 1},
+	} {
+		r := Judge(c.answer, c.want, []int32{1, 9, 8}, []int32{1}, freeCalls+2)
+		if r.Exact != c.exact || r.AnswerF1 != c.f1 || math.Abs(r.Total-(c.f1+0.5-0.1)) > 1e-9 {
+			t.Errorf("%s for %s earns %+v", c.answer, c.want, r)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+)
+
+// compute makes the calls that a finished reading stands for.
+func (s state) compute() (*state, bool) {
+	matched := &toolbox.Result{Set: s.box.All, Count: len(s.box.All.Records)}
+	var ok bool
+	if where := s.reading.Where(); where != nil {
+		if matched, ok = s.narrow(*where); !ok {
+			return nil, false
+		}
+	}
+	work := *s.reading.Work
+	work.Args.Set = matched.Handle
+	result, ok := s.call("Compute the answer over the whole set.", toolbox.Aggregate, work.Args)
+	if !ok {
+		// A filter tells its own count and documents.
+		result = &toolbox.Result{Set: matched.Set, Value: float64(matched.Count)}
+		if len(s.Steps) == 0 || work.Args.Op != "count" && work.Args.Op != "list" {
+			return nil, false
+		}
+	}
+	s.Reading, s.Cited, s.Notes = s.reading.String(), matched.Set.Records, result.Notes
+	for _, noun := range s.reading.Doubts() {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%q matches no field or value, and was taken to mean any document", noun))
+	}
+	if matched.Missing > 0 && s.reading.Where().Denies() {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents lack a field of the condition, and don't count", matched.Missing))
+	}
+	if result.Missing > 0 {
+		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d of the %d documents have no %s, and don't count", result.Missing, matched.Count, work.Args.By+work.Args.Field))
+	}
+	if result.Set != nil {
+		first := map[int32]bool{}
+		for _, record := range result.Set.Records {
+			first[record] = true
+		}
+		s.Cited = append(slices.Clone(result.Set.Records), slices.DeleteFunc(slices.Clone(s.Cited), func(record int32) bool { return first[record] })...)
+	}
+	s.Answer = s.answerOf(work, result)
+	return &s, true
+}
+
+// narrow finds phrases by a keyword search, and the rest by a filter.
+func (s *state) narrow(where toolbox.Condition) (result *toolbox.Result, ok bool) {
+	var phrases []string
+	conditions := where.And
+	if conditions == nil {
+		conditions = []toolbox.Condition{where}
+	}
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(c toolbox.Condition) bool {
+		phrase, _ := c.Value.(string)
+		searchable := c.Op == "contains" && c.Field == "" && !strings.Contains(phrase, `"`) && s.allows(toolbox.KeywordSearch)
+		if searchable {
+			phrases = append(phrases, `"`+phrase+`"`)
+		}
+		return searchable
+	})
+	result = &toolbox.Result{}
+	if phrases != nil {
+		if result, ok = s.call("Find every document that has the words.", toolbox.KeywordSearch, toolbox.Args{Query: strings.Join(phrases, " "), Match: "all"}); !ok || len(conditions) == 0 {
+			return result, ok
+		}
+	}
+	if where = conditions[0]; len(conditions) > 1 {
+		where = toolbox.Condition{And: conditions}
+	}
+	return s.call("Keep the documents where "+question.Describe(where)+".", toolbox.Filter, toolbox.Args{Set: result.Handle, Where: &where})
+}
+
+func (s *state) answerOf(work question.Work, result *toolbox.Result) any {
+	isExtreme := work.Args.Op == "min" || work.Args.Op == "max"
+	switch work.Answer {
+	case question.AnswerValue:
+		return result.Value
+	case question.AnswerDistinct:
+		return float64(result.GroupCount)
+	case question.AnswerGroups, question.AnswerTopGroup:
+		return s.answerOfGroups(work, result)
+	}
+	records := result.Set.Records
+	if isExtreme && len(records) > 1 {
+		s.Notes, records = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents tie, and the one with the lowest id is given", len(records))), records[:1]
+	}
+	values := []string{}
+	if work.Answer == question.AnswerIDs {
+		for _, record := range records {
+			values = append(values, s.box.Index.IDs.At(int(record)))
+		}
+		return values
+	}
+	column, _ := s.box.Column(work.Field)
+	for _, record := range records {
+		value := s.box.Value(column, record)
+		if x, isNumber := value.(float64); isNumber && len(records) == 1 {
+			return x
+		} else if value != nil {
+			values = append(values, spell(value))
+		}
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	return strings.Join(values, "; ")
+}
+
+func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
+	groups := result.Groups
+	if work.Answer == question.AnswerTopGroup && len(groups) > work.Args.K-1 {
+		// One more group than was wanted is asked for, to see a tie.
+		last, next := groups[work.Args.K-2], groups[work.Args.K-1]
+		if groups = groups[:work.Args.K-1]; last.Result == next.Result && (last.Result != nil || last.Count == next.Count) {
+			s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%s ties with %s", spell(last.Value), spell(next.Value)))
+		}
+	}
+	var said []string
+	for _, g := range groups {
+		if said = append(said, spell(g.Value)); work.Answer == question.AnswerGroups {
+			said[len(said)-1] += ": " + spell(cmp.Or(g.Result, any(g.Count)))
+		}
+	}
+	if work.Answer == question.AnswerGroups && result.GroupCount > len(groups) {
+		said = append(said, fmt.Sprintf("and %d more", result.GroupCount-len(groups)))
+	}
+	if len(said) == 0 {
+		return nil
+	}
+	column, _ := s.box.Column(work.Args.By)
+	if year, isNumber := field.ParseNumber(said[0], '.'); isNumber && len(said) == 1 && column.Type.Numeric() {
+		return year
+	}
+	return strings.Join(said, "; ")
+}
+
+func spell(value any) string {
+	switch value := value.(type) {
+	case float64:
+		return field.FormatNumber(value)
+	case []string:
+		return strings.Join(value, ", ")
+	}
+	return fmt.Sprint(value)
+}

@@ -1,0 +1,56 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func quietly(string) func(int, int) error { return func(int, int) error { return nil } }
+
+var fast = sync.OnceValue(func() *embed.Model {
+	return testkit.Must(embed.Open(testkit.Must(os.ReadFile(testkit.Root("core", "fastmodel", "fast.siftmodel")))))
+})
+
+func lexiconOf(paths ...string) *question.Lexicon {
+	draft := index.NewDraft(fast())
+	for _, path := range paths {
+		label := filepath.Base(path)
+		if strings.Contains(label, "corpus.") {
+			label = "corpus" // a name that gives nothing away
+		}
+		if err := draft.Add(index.Input{File: catalog.File{Label: label, Data: testkit.Must(os.ReadFile(path))}}); err != nil {
+			panic(err)
+		}
+	}
+	return question.NewLexicon(toolbox.NewCorpus(testkit.Must(draft.Build(quietly(""))), fast()))
+}
+
+func lessonsIn(lexicon *question.Lexicon, path string) (lessons []Lesson) {
+	for line := range strings.Lines(string(testkit.Must(os.ReadFile(path)))) {
+		row := gjson.Parse(line)
+		lesson := Lesson{Task: Task{Lexicon: lexicon, Question: row.Get("query").Str, MaxCalls: 12}, Answer: row.Get("answer").Raw}
+		for _, id := range row.Get("gold").Array() {
+			record, _ := lexicon.Index.WithID(id.Str)
+			lesson.Gold = append(lesson.Gold, int32(record))
+		}
+		slices.Sort(lesson.Gold)
+		lessons = append(lessons, lesson)
+	}
+	return lessons
+}
+
+func sampleLessons() []Lesson {
+	return lessonsIn(lexiconOf(testkit.Root("catalogs", "trails.csv"), testkit.Root("catalogs", "places.jsonl")), testkit.Root("catalogs", "trails.examples.jsonl"))
+}

@@ -1,0 +1,182 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+)
+
+const (
+	maxCited       = 6
+	keywordHits    = 12
+	otherHits      = 6
+	maxTitles      = 16
+	maxBridgeNames = 10
+)
+
+type verb uint8
+
+// The actions of a look-up.
+const (
+	reads verb = iota // not one of them: a choice of reading
+	fetchesNamed
+	searchesWords
+	searchesMeaning
+	follows
+	searchesOn
+	cites
+	stops
+)
+
+// move is an action of a look-up, and the document that it is about.
+type move struct {
+	verb   verb
+	record int32
+}
+
+// lookUp gathers documents for a question that isn't one to compute.
+func (s state) lookUp() *state {
+	if s.shelf == nil {
+		s.shelf = newShelf(s.episode)
+	}
+	s.Reading = "look for the documents that hold the answer"
+	if s.question.TooLong() {
+		s.Notes = []string{"the question is too long to be read for conditions"}
+	}
+	return s.withMoves()
+}
+
+func (s state) withMoves() *state {
+	s.actions = nil
+	shared := s.describeState()
+	var actions []action
+	add := func(m move, in *inputs, take func(next state) *state) {
+		actions = append(actions, action{inputs: in, move: m, take: func() *state {
+			next := s
+			next.tried = append(slices.Clip(s.tried), m)
+			return take(next)
+		}})
+	}
+	propose := func(m move, thought, tool string, args toolbox.Args) {
+		if slices.Contains(s.tried, m) || !s.allows(tool) || len(s.Steps) >= s.MaxCalls {
+			return
+		}
+		add(m, s.describeCall(shared, m, args), func(next state) *state {
+			if result, ok := next.call(thought, tool, args); ok {
+				next.admit(result.Set.Records)
+			}
+			return next.withMoves()
+		})
+	}
+	if args, found := s.byTitles(s.question.Named); found {
+		propose(move{verb: fetchesNamed}, "Fetch the documents that the question names.", toolbox.Filter, args)
+	}
+	propose(move{verb: searchesWords}, "Search for the question's words.", toolbox.KeywordSearch, toolbox.Args{Query: strings.ReplaceAll(s.Question, `"`, " "), K: keywordHits})
+	if s.shelf.vector != nil {
+		propose(move{verb: searchesMeaning}, "Search for its meaning.", toolbox.SemanticSearch, toolbox.Args{Query: s.Question, Vector: s.Vector, K: otherHits})
+	}
+	for _, record := range s.Cited {
+		d, title := s.shelf.get(record), s.shelf.title(record)
+		var namings []question.Naming
+		for _, l := range d.links {
+			namings = append(namings, l.Naming)
+		}
+		if args, found := s.byTitles(namings); found {
+			propose(move{follows, record}, fmt.Sprintf("Fetch the documents that %q names.", title), toolbox.Filter, args)
+		}
+		propose(move{searchesOn, record}, fmt.Sprintf("Search on from %q, for what it doesn't say.", title), toolbox.KeywordSearch, toolbox.Args{Query: s.bridge(d), K: otherHits})
+	}
+	for _, d := range s.pool {
+		if len(s.Cited) < maxCited && !slices.Contains(s.Cited, d.record) {
+			add(move{cites, d.record}, s.describeDocument(shared, d), func(next state) *state {
+				next.Cited = append(slices.Clip(next.Cited), d.record)
+				return next.withMoves()
+			})
+		}
+	}
+	if len(s.Steps) > 0 || len(actions) == 0 {
+		add(move{verb: stops}, s.describeStop(shared), func(next state) *state { return &next })
+	}
+	with := s
+	with.actions = actions
+	return &with
+}
+
+func (s *state) holds(record int32) bool {
+	return slices.ContainsFunc(s.pool, func(d *document) bool { return d.record == record })
+}
+
+func (s *state) admit(records []int32) {
+	s.pool = slices.Clip(s.pool)
+	for _, record := range records[:min(len(records), 2*maxTitles)] {
+		if !s.holds(record) {
+			s.pool = append(s.pool, s.shelf.get(record))
+		}
+	}
+}
+
+// byTitles returns a filter for the best of the named documents that haven't been retrieved.
+func (s *state) byTitles(namings []question.Naming) (toolbox.Args, bool) {
+	namings = slices.DeleteFunc(slices.Clone(namings), func(n question.Naming) bool { return s.holds(n.Record) || !n.Exact && isOutdone(n, namings) })
+	sort.SliceStable(namings, func(i, j int) bool {
+		return namings[i].Weight*namings[i].Share*(1+namings[i].Capital) > namings[j].Weight*namings[j].Share*(1+namings[j].Capital)
+	})
+	var titles []any
+	for _, n := range namings {
+		if title := any(s.shelf.title(n.Record)); len(titles) < maxTitles && !slices.Contains(titles, title) {
+			titles = append(titles, title)
+		}
+	}
+	return toolbox.Args{Where: &toolbox.Condition{Field: toolbox.TitleField, Op: "in", Value: titles}}, titles != nil
+}
+
+// bridge is a query for the next hop: what the question asks beyond a document, and the names in that.
+func (s *state) bridge(d *document) string {
+	name, _ := question.SplitTitle(s.shelf.title(d.record))
+	words := []string{strings.ReplaceAll(name, `"`, " ")}
+	for i, t := range s.shelf.terms {
+		if d.terms>>i&1 == 0 {
+			words = append(words, t.word)
+		}
+	}
+	return strings.Join(append(words, d.names[:min(len(d.names), maxBridgeNames)]...), " ")
+}
+
+// weighRunnersUp notes how near each document came to being cited.
+func (s *state) weighRunnersUp(chances []float64, appeal map[int32]float64) {
+	sum := 0.0
+	for i, a := range s.actions {
+		if a.move.verb >= cites {
+			sum += chances[i]
+		}
+	}
+	for i, a := range s.actions {
+		if a.move.verb == cites && sum > 0 {
+			appeal[a.move.record] = max(appeal[a.move.record]*0.8, chances[i]/sum)
+		}
+	}
+}
+
+func (s *state) runnersUp(appeal map[int32]float64) (others []int32, why map[int32]string) {
+	why = map[int32]string{}
+	for _, d := range s.pool {
+		if !slices.Contains(s.Cited, d.record) {
+			others = append(others, d.record)
+		}
+		why[d.record] = "found by search"
+		for _, record := range s.Cited {
+			if s.shelf.get(record).linkTo(d.record).strength() > 0.5 {
+				why[d.record] = fmt.Sprintf("named by %q", s.shelf.title(record))
+			}
+		}
+		if d.named != nil && d.named.Exact && !isOutdone(*d.named, s.question.Named) {
+			why[d.record] = "named in the question"
+		}
+	}
+	sort.SliceStable(others, func(i, j int) bool { return appeal[others[i]] > appeal[others[j]] })
+	return others, why
+}

@@ -1,0 +1,196 @@
+package policy
+
+import (
+	_ "embed" // for the default weights
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+// A choice of reading scores a weighted sum of its signals. An action of a look-up scores a weighted
+// sum of its inputs and of one layer of rectified units. The weights lie in that order, the signals last.
+const (
+	hiddenUnits = 16
+	unitSize    = inputCount + 1 // its inputs' weights, then its own
+	fixedSize   = inputCount + hiddenUnits*unitSize
+	maxWeight   = 1000
+	maxWeights  = 10000
+)
+
+// Model scores actions. It is safe for concurrent use, unless it is being trained.
+type Model struct {
+	weights []float64
+	names   []string
+	places  map[string]int
+}
+
+//go:embed default.json
+var defaultFile string
+
+// Default returns the weights that come with the engine.
+var Default = sync.OnceValue(func() *Model {
+	named := map[string]float32{}
+	for name, value := range gjson.Parse(defaultFile).ForEach {
+		named[name.Str] = float32(value.Num)
+	}
+	m, _ := New(named) // a test checks the file
+	return m
+})
+
+// New returns a model with named weights. Those that it lacks are 0.
+func New(named map[string]float32) (*Model, error) {
+	m := &Model{places: map[string]int{}}
+	for _, input := range inputNames {
+		m.place("input." + input)
+	}
+	for unit := range hiddenUnits {
+		for _, input := range append(slices.Clip(inputNames), "output") {
+			m.place("unit" + strconv.Itoa(unit) + "." + input)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if value := named[name]; !(value >= -maxWeight && value <= maxWeight) || len(named) > maxWeights {
+			return nil, fault.Invalid.Errorf("the agent's weight %.80q is out of range, or there are over %d", name, maxWeights)
+		}
+		at := m.place(name)
+		m.weights[at] = float64(named[name])
+	}
+	return m, nil
+}
+
+func (m *Model) place(name string) int {
+	at, known := m.places[name]
+	if !known {
+		at = len(m.weights)
+		m.places[name], m.names, m.weights = at, append(m.names, name), append(m.weights, 0)
+	}
+	return at
+}
+
+// Weights returns the weights that aren't 0, to four decimals.
+func (m *Model) Weights() map[string]float32 {
+	named := map[string]float32{}
+	for i, value := range m.weights {
+		if rounded := math.Round(value*1e4) / 1e4; rounded != 0 {
+			named[m.names[i]] = float32(max(-maxWeight, min(rounded, maxWeight)))
+		}
+	}
+	return named
+}
+
+func (m *Model) clone() *Model {
+	return &Model{slices.Clone(m.weights), slices.Clone(m.names), maps.Clone(m.places)}
+}
+
+// wake gives random inputs to the units that have none, or they could never learn.
+func (m *Model) wake(random *rand.Rand) {
+	for unit := range hiddenUnits {
+		weights := m.unit(unit)[:inputCount]
+		if slices.Max(weights) == 0 && slices.Min(weights) == 0 {
+			for i := range weights {
+				weights[i] = float64(random.IntN(801)-400) / 1000
+			}
+		}
+	}
+}
+
+func (m *Model) unit(unit int) []float64 { return m.weights[inputCount+unit*unitSize:][:unitSize] }
+
+// score also returns the units' activity.
+func (m *Model) score(a *action) (score float64, active [hiddenUnits]float64) {
+	for _, signal := range a.signals {
+		if at, known := m.places[signal.Name]; known {
+			score += num.Mul(m.weights[at], float64(signal.Value))
+		}
+	}
+	if a.inputs == nil {
+		return score, active
+	}
+	for i, input := range a.inputs {
+		if x := float64(input); x != 0 {
+			score += num.Mul(m.weights[i], x)
+			for unit := range active {
+				active[unit] += num.Mul(m.weights[inputCount+unit*unitSize+i], x)
+			}
+		}
+	}
+	for unit := range active {
+		if active[unit] < 0 {
+			active[unit] = 0
+		}
+		score += num.Mul(active[unit], m.unit(unit)[inputCount])
+	}
+	return score, active
+}
+
+// chances is the policy: the softmax of the scores.
+func (m *Model) chances(actions []action) []float64 {
+	chances, sum := make([]float64, len(actions)), 0.0
+	for i := range actions {
+		chances[i], _ = m.score(&actions[i])
+	}
+	best := slices.Max(chances)
+	for i := range chances {
+		chances[i] = num.Exp(chances[i] - best)
+		sum += chances[i]
+	}
+	for i := range chances {
+		chances[i] /= sum
+	}
+	return chances
+}
+
+// decision is the actions of a state, and the one that was taken.
+type decision struct {
+	actions []action
+	taken   int
+}
+
+// addGradient adds weight times the gradient of the decision's log-probability.
+func (m *Model) addGradient(gradient []float64, d decision, weight float64) []float64 {
+	for i, chance := range m.chances(d.actions) {
+		a, pull := &d.actions[i], -chance
+		if i == d.taken {
+			pull++
+		}
+		if pull = num.Mul(pull, weight); math.Abs(pull) < 1e-9 {
+			continue
+		}
+		for _, signal := range a.signals {
+			at := m.place(signal.Name)
+			gradient = append(gradient, make([]float64, len(m.weights)-len(gradient))...)
+			gradient[at] += num.Mul(pull, float64(signal.Value))
+		}
+		if a.inputs != nil {
+			m.addInputGradient(gradient, a, pull)
+		}
+	}
+	return gradient
+}
+
+func (m *Model) addInputGradient(gradient []float64, a *action, pull float64) {
+	_, active := m.score(a)
+	var back [hiddenUnits]float64
+	for unit, activity := range active {
+		if activity > 0 {
+			gradient[inputCount+unit*unitSize+inputCount] += num.Mul(pull, activity)
+			back[unit] = pull * m.unit(unit)[inputCount]
+		}
+	}
+	for i, input := range a.inputs {
+		if x := float64(input); x != 0 {
+			gradient[i] += num.Mul(pull, x)
+			for unit := range back {
+				gradient[inputCount+unit*unitSize+i] += num.Mul(back[unit], x)
+			}
+		}
+	}
+}

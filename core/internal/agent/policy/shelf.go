@@ -1,0 +1,203 @@
+package policy
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/index/keyword"
+	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/core/internal/vector"
+)
+
+const (
+	maxTerms     = 64
+	readBytes    = 2400
+	contextWords = 4
+	rareWeight   = 4
+	rootBytes    = 4
+)
+
+// shelf is what a look-up knows of its question, and of each document that it has met.
+type shelf struct {
+	*question.Question
+	terms     []term
+	mass      float32
+	best      float32 // keyword score
+	vector    vector.Query
+	relation  []float32 // the meaning of the question without its names
+	roots     text.Set  // the starts of those words, so that "director" finds "directed"
+	documents map[int32]*document
+}
+
+type term struct {
+	word     string
+	weight   float32
+	postings []keyword.Posting
+}
+
+type document struct {
+	record          int32
+	terms, inTitle  uint64
+	keyword, cosine float32
+	named           *question.Naming // by the question
+	links           []link
+	names           []string // its rare words with capitals, that the question lacks
+	qualified       float32  // 1 if the question has its title's qualifier, and -1 if it lacks it
+	words           int
+}
+
+// link is a document's mention of another's title.
+type link struct {
+	question.Naming
+	order            int
+	context, meaning float32 // how well the words before it fit the question
+	outdone          bool    // a longer title matches there
+}
+
+func newShelf(e *episode) *shelf {
+	q := e.question
+	s := &shelf{Question: q, roots: text.Set{}, documents: map[int32]*document{}}
+	var plain []string
+	for _, t := range q.Tokens {
+		if t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
+			plain, s.roots[text.Clip(t.Text, rootBytes)] = append(plain, t.Text), true
+		}
+	}
+	s.relation = q.Embed(strings.Join(plain, " "))
+	seen, scores := map[int32]bool{}, make([]float32, q.Index.Len())
+	for _, word := range text.Words(q.Text) {
+		id := q.Index.Keywords.Term(word)
+		if id == keyword.None || text.IsStop(word) || seen[id] || len(s.terms) == maxTerms {
+			continue
+		}
+		t := term{word, q.Index.Keywords.IDF[id], q.Index.Keywords.AppendPostings(nil, id)}
+		seen[id], s.terms, s.mass = true, append(s.terms, t), s.mass+t.weight
+		for _, posting := range t.postings {
+			scores[posting.Record] += num.Mul(t.weight, posting.Impact())
+			s.best = max(s.best, scores[posting.Record])
+		}
+	}
+	meaning := e.Vector
+	if meaning == nil {
+		meaning = q.Embed(e.Question)
+	}
+	if len(meaning) == q.Index.Dims && meaning != nil && e.allows(toolbox.SemanticSearch) {
+		s.vector = vector.NewQuery(nil, meaning)
+	}
+	return s
+}
+
+// share is the part of the question's weight that some of its terms have.
+func (s *shelf) share(terms uint64) (sum float32) {
+	for i, t := range s.terms {
+		if terms>>i&1 != 0 {
+			sum += t.weight
+		}
+	}
+	return sum / max(s.mass, 1)
+}
+
+func (s *shelf) title(record int32) string { return s.Index.Names.At(int(record)) }
+
+func (s *shelf) get(record int32) *document {
+	if d := s.documents[record]; d != nil {
+		return d
+	}
+	d := &document{record: record}
+	s.documents[record] = d
+	for i, t := range s.terms {
+		at := sort.Search(len(t.postings), func(j int) bool { return t.postings[j].Record >= record })
+		if at < len(t.postings) && t.postings[at].Record == record {
+			if d.terms, d.keyword = d.terms|1<<i, d.keyword+num.Mul(t.weight, t.postings[at].Impact()); t.postings[at].InName() {
+				d.inTitle |= 1 << i
+			}
+		}
+	}
+	if s.vector != nil {
+		d.cosine = s.Index.Vectors.Cosine(s.vector, int(record))
+		for chunk, end := s.Index.ChunksOf(int(record)); chunk < end; chunk++ {
+			d.cosine = max(d.cosine, s.Index.Chunks.Cosine(s.vector, chunk))
+		}
+	}
+	if at := slices.IndexFunc(s.Named, func(n question.Naming) bool { return n.Record == record }); at >= 0 {
+		d.named = &s.Named[at]
+	}
+	asked := text.SetOf(strings.Join(text.Words(s.Text), " "))
+	if _, qualifier := question.SplitTitle(s.title(record)); qualifier != "" {
+		words := text.Words(qualifier)
+		for _, word := range words {
+			if asked[word] {
+				d.qualified += 2 / float32(len(words))
+			}
+		}
+		d.qualified--
+	}
+	s.readText(d, asked)
+	return d
+}
+
+func (s *shelf) readText(d *document, asked text.Set) {
+	tokens := question.Tokenize(text.Fold(s.Passage(d.record, s.Text, readBytes)))
+	d.words = len(tokens)
+	for _, t := range tokens {
+		if t.Capital && !asked[t.Text] && !slices.Contains(d.names, t.Text) && s.Weight(t.Text) > rareWeight {
+			d.names = append(d.names, t.Text)
+		}
+	}
+	namings := s.Namings(tokens)
+	for _, n := range namings {
+		if n.Record == d.record || n.Capital == 0 && n.Weight < 2*rareWeight {
+			continue
+		}
+		l := link{Naming: n, outdone: isOutdone(n, namings)}
+		var before []string
+		for i := n.From - 1; i >= 0 && i >= n.From-3*contextWords && len(before) < contextWords && tokens[i].Text != "."; i-- {
+			if t := tokens[i]; t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
+				if before = append(before, t.Text); s.roots[text.Clip(t.Text, rootBytes)] {
+					l.context = max(l.context, 1/float32(len(before)))
+				}
+			}
+		}
+		l.meaning = s.Alike(s.relation, s.Embed(strings.Join(before[:min(len(before), 2)], " ")))
+		if !l.outdone {
+			l.order = countBefore(d.links, n)
+		}
+		d.links = append(d.links, l)
+	}
+}
+
+func countBefore(links []link, n question.Naming) (count int) {
+	for _, l := range links {
+		if l.To <= n.From && !l.outdone && l.Exact {
+			count++
+		}
+	}
+	return count
+}
+
+// isOutdone reports whether another title fits the same words better.
+func isOutdone(n question.Naming, all []question.Naming) bool {
+	return slices.ContainsFunc(all, func(other question.Naming) bool {
+		return other.From < n.To && n.From < other.To && other.Weight*other.Share > n.Weight*n.Share*1.001
+	})
+}
+
+func (d *document) linkTo(record int32) *link {
+	if at := slices.IndexFunc(d.links, func(l link) bool { return l.Record == record }); at >= 0 {
+		return &d.links[at]
+	}
+	return nil
+}
+
+func (l *link) strength() float32 {
+	if l == nil {
+		return 0
+	} else if l.outdone {
+		return l.Share / 4
+	}
+	return l.Share * l.Share
+}

@@ -1,0 +1,168 @@
+package toolbox
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+func (b *Box) aggregate(set *Set, a Args) (*Result, error) {
+	if a.Op != "group_by" && (a.By != "" || a.Metric != "") {
+		return nil, fault.Invalid.Errorf(`"by" and "metric" go with the op group_by, as in {"op": "group_by", "by": ..., "metric": "average", "field": ...}`)
+	}
+	switch a.Op {
+	case "count":
+		return &Result{Count: len(set.Records), Value: float64(len(set.Records))}, nil
+	case "list":
+		return &Result{Set: set, Offset: a.Offset, Shown: cmp.Or(a.K, previewSize)}, nil
+	case "fields":
+		return &Result{Count: len(b.All.Records), Fields: b.Fields()}, nil
+	case "union", "intersection", "difference":
+		return b.combine(set, a)
+	case "group_by":
+		return b.groupBy(set, a)
+	case "min", "max", "sum", "average", "median", "sort", "top_k":
+	default:
+		return nil, fault.Invalid.Errorf("the op %.40q is none of count, min, max, sum, average, median, sort, top_k, group_by, union, intersection, difference, list and fields", a.Op)
+	}
+	column, err := b.measured(a.Field, a.Op)
+	if err != nil {
+		return nil, err
+	}
+	having := set.where(func(record int32) bool { return b.has(column, record) })
+	result := &Result{Count: len(having.Records), Missing: len(set.Records) - len(having.Records)}
+	having.Scores, having.By = nil, column
+	switch a.Op {
+	case "sort":
+		result.Set, _ = b.sorted(having, a.Order == "desc", len(having.Records))
+	case "top_k":
+		var tied bool
+		result.Shown = cmp.Or(a.K, previewSize)
+		if result.Set, tied = b.sorted(having, a.Order != "asc", result.Shown); tied {
+			result.Notes = []string{"the last place is a tie, which went to the lowest id"}
+		}
+	default:
+		x := measure(a.Op, column, having.Records)
+		if result.Value = shownAs(a.Op, column, x); a.Op == "min" || a.Op == "max" {
+			result.Set = having.where(func(record int32) bool { return column.Numbers[record] == x })
+		}
+	}
+	return result, nil
+}
+
+func (b *Box) measured(name, op string) (*field.Column, error) {
+	if name == "" {
+		return nil, fault.Invalid.Errorf(`%s needs a "field"`, op)
+	}
+	column, err := b.Column(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case column.Type == field.List:
+		return nil, fault.Invalid.Errorf("the field %q is a list; use group_by, or %q for its number of items", column.Name, column.Name+LengthSuffix)
+	case op != "sort" && op != "top_k" && !column.Type.Numeric() || op == "sum" && column.Type == field.Date:
+		return nil, fault.Invalid.Errorf("the field %q is a %s, and %s needs a number", column.Name, column.Type, op)
+	}
+	return column, nil
+}
+
+// shownAs gives a share or a count of booleans as the number that it is.
+func shownAs(op string, column *field.Column, x float64) any {
+	if op == "count" || column.Type == field.Boolean && op != "min" && op != "max" {
+		return shown(&field.Column{Type: field.Number}, x)
+	}
+	return shown(column, x)
+}
+
+// measure leaves out missing values. With none left, only a count and a sum are numbers.
+func measure(op string, column *field.Column, records []int32) float64 {
+	if op == "count" {
+		return float64(len(records))
+	}
+	values := make([]float64, 0, len(records))
+	sum, lost := 0.0, 0.0 // Neumaier's sum, so that prices add up to the cent
+	for _, record := range records {
+		if x := column.Numbers[record]; !math.IsNaN(x) {
+			next := sum + x
+			if math.Abs(sum) >= math.Abs(x) {
+				lost += sum - next + x
+			} else {
+				lost += x - next + sum
+			}
+			values, sum = append(values, x), next
+		}
+	}
+	switch {
+	case op == "sum":
+		return sum + lost
+	case len(values) == 0:
+		return math.NaN()
+	case op == "min":
+		return slices.Min(values)
+	case op == "max":
+		return slices.Max(values)
+	case op == "median":
+		sort.Slice(values, func(i, j int) bool { return values[i] < values[j] })
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	}
+	return (sum + lost) / float64(len(values))
+}
+
+// sorted returns the first k of a set by its field, and whether the next one ties with the last.
+func (b *Box) sorted(set *Set, descending bool, k int) (*Set, bool) {
+	order := func(x, y int32) int { return cmp.Compare(set.By.Numbers[x], set.By.Numbers[y]) }
+	if !set.By.Type.Numeric() {
+		keys := make([]string, b.Index.Len())
+		for _, record := range set.Records {
+			s, _ := stringOf(b.Value(set.By, record))
+			keys[record] = text.Key(text.Clip(s, 256))
+		}
+		order = func(x, y int32) int { return cmp.Compare(keys[x], keys[y]) }
+	}
+	before := func(x, y int32) bool {
+		if c := order(x, y); c != 0 {
+			return c < 0 != descending
+		}
+		return x < y
+	}
+	// The best so far are cut back whenever they have doubled, so a small k costs one pass.
+	best, cut := make([]int32, 0, min(2*k+2, len(set.Records))), false
+	arrange := func() {
+		sort.Slice(best, func(i, j int) bool { return before(best[i], best[j]) })
+		best = best[:min(len(best), k+1)]
+	}
+	for _, record := range set.Records {
+		if cut && !before(record, best[k]) {
+			continue
+		}
+		if best = append(best, record); len(best) == 2*k+2 {
+			arrange()
+			cut = true
+		}
+	}
+	arrange()
+	return &Set{Records: best[:min(len(best), k)], Query: set.Query, By: set.By}, len(best) > k && k > 0 && order(best[k-1], best[k]) == 0
+}
+
+func (b *Box) combine(set *Set, a Args) (*Result, error) {
+	if a.Other == "" {
+		return nil, fault.Invalid.Errorf(`%s needs the handle of a second set as "other"`, a.Op)
+	}
+	other, err := b.Set(a.Other)
+	if err != nil {
+		return nil, err
+	}
+	marked := b.bitsOf(other.Records)
+	if a.Op != "union" {
+		return &Result{Set: set.where(func(record int32) bool { return marked.has(record) == (a.Op == "intersection") })}, nil
+	}
+	for _, record := range set.Records {
+		marked.add(record)
+	}
+	return &Result{Set: b.All.where(marked.has)}, nil
+}

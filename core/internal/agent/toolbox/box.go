@@ -1,0 +1,200 @@
+package toolbox
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/search/rank"
+	"github.com/toolsift/toolsift/internal/jsonio"
+)
+
+// The tools.
+const (
+	SemanticSearch = "semantic_search"
+	KeywordSearch  = "keyword_search"
+	Filter         = "filter"
+	Aggregate      = "aggregate"
+)
+
+const (
+	keptSets         = 128
+	maxArgumentBytes = 1 << 20
+	// MaxJudged is the most documents that an LLM reads for one condition in plain words.
+	MaxJudged = 200
+)
+
+// Args are the arguments of any tool. tools.json says which each takes.
+type Args struct {
+	Query     string     `json:"query,omitempty"`
+	Vector    []float32  `json:"vector,omitempty"`
+	Match     string     `json:"match,omitempty"`
+	Op        string     `json:"op,omitempty"`
+	Set       string     `json:"set,omitempty"`
+	Other     string     `json:"other,omitempty"`
+	Where     *Condition `json:"where,omitempty"`
+	Condition string     `json:"condition,omitempty"`
+	By        string     `json:"by,omitempty"`
+	Unit      string     `json:"unit,omitempty"`
+	Metric    string     `json:"metric,omitempty"`
+	Field     string     `json:"field,omitempty"`
+	Order     string     `json:"order,omitempty"`
+	K         int        `json:"k,omitempty"`
+	Offset    int        `json:"offset,omitempty"`
+}
+
+// Result is all that a call found. View bounds it.
+type Result struct {
+	Handle         string
+	Set            *Set
+	Count, Missing int
+	Value          any
+	Groups         []*Group
+	GroupCount     int
+	Fields         []Field
+	Notes          []string
+	Offset, Shown  int
+}
+
+// Box holds the sets of one conversation, for one caller at a time. A copy of it goes on by itself.
+type Box struct {
+	*Corpus
+	Searcher *rank.Searcher
+	// Judge, if set, returns the documents that meet a condition in plain words.
+	Judge func(condition string, records []int32) ([]int32, error)
+
+	sets    []*Set
+	dropped int
+}
+
+// NewBox returns a Box with no sets.
+func (c *Corpus) NewBox() *Box {
+	return &Box{Corpus: c, Searcher: rank.NewSearcher(c.Index, c.Model, rank.Keyword)}
+}
+
+// Set returns the set with a handle. No handle means every document.
+func (b *Box) Set(handle string) (*Set, error) {
+	if handle == "" || handle == "all" {
+		return b.All, nil
+	}
+	n, _ := strconv.Atoi(strings.TrimPrefix(handle, "s"))
+	switch {
+	case n < 1 || n > b.dropped+len(b.sets):
+		return nil, fault.NotFound.Errorf("there is no set %.40q; use the handle that an earlier result gave, or none for every document", handle)
+	case n <= b.dropped:
+		return nil, fault.NotFound.Errorf("the set %s is gone, since only the last %d are kept; make it again", handle, keptSets)
+	}
+	return b.sets[n-b.dropped-1], nil
+}
+
+// Parse checks a call's JSON against its tool's schema.
+func Parse(tool, arguments string) (a Args, err error) {
+	at := slices.IndexFunc(Definitions(), func(d Definition) bool { return d.Name == tool })
+	if arguments = strings.TrimSpace(arguments); strings.HasPrefix(arguments, `"`) {
+		arguments = strings.TrimSpace(gjson.Parse(arguments).Str) // as OpenAI sends them
+	}
+	if arguments == "" || arguments == "null" {
+		arguments = "{}"
+	}
+	switch {
+	case at < 0:
+		return a, fault.NotFound.Errorf("there is no tool %.60q; there are semantic_search, keyword_search, filter and aggregate", tool)
+	case len(arguments) > maxArgumentBytes:
+		return a, fault.Limit.Errorf("the arguments are over the limit of 1 MiB")
+	case !catalog.IsRecordJSON(arguments):
+		return a, fault.Invalid.Errorf("the arguments must be one well-formed JSON object")
+	}
+	known := gjson.Get(Definitions()[at].Schema, "properties")
+	for key, value := range gjson.Parse(arguments).ForEach {
+		if !known.Get(gjson.Escape(key.Str)).Exists() && value.Type != gjson.Null && (key.Str != "vector" || tool != SemanticSearch) {
+			var names []string
+			for name := range known.Keys() {
+				names = append(names, name.Str)
+			}
+			return a, fault.Invalid.Errorf("%s takes no %.40q; it takes %s", tool, key.Str, strings.Join(names, ", "))
+		}
+	}
+	decoder := json.NewDecoder(bytes.NewReader([]byte(arguments)))
+	decoder.UseNumber() // a float64 would round a long id
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&a)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return a, fault.Invalid.Errorf("%s", jsonio.Expected(wrong.Field, wrong))
+	} else if err != nil {
+		return a, fault.Invalid.Errorf(`the condition has an %s; it takes and, or, not, field, op and value`, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return a, nil
+}
+
+// Run calls a tool. A set that it finds gets the next handle.
+func (b *Box) Run(tool string, a Args) (result *Result, err error) {
+	set, err := b.Set(a.Set)
+	switch {
+	case err != nil:
+	case a.K < 0 || a.K > rank.MaxK || a.Offset < 0:
+		err = fault.Limit.Errorf("k must be from 1 to %d, and offset can't be negative", rank.MaxK)
+	case a.Order != "" && a.Order != "asc" && a.Order != "desc":
+		err = fault.Invalid.Errorf("the order %.40q is neither asc nor desc", a.Order)
+	case tool == SemanticSearch:
+		result, err = b.semanticSearch(set, a)
+	case tool == KeywordSearch:
+		result, err = b.keywordSearch(set, a)
+	case tool == Filter:
+		result, err = b.filter(set, a)
+	default:
+		result, err = b.aggregate(set, a)
+	}
+	if err != nil || result.Set == nil {
+		return result, err
+	}
+	if result.Count, result.Handle = len(result.Set.Records), cmp.Or(a.Set, "all"); a.Op != "list" {
+		if len(b.sets) == keptSets {
+			b.sets, b.dropped = b.sets[1:], b.dropped+1
+		}
+		b.sets = append(slices.Clip(b.sets), result.Set)
+		result.Handle = "s" + strconv.Itoa(b.dropped+len(b.sets))
+	}
+	return result, nil
+}
+
+func (b *Box) filter(set *Set, a Args) (result *Result, err error) {
+	result = &Result{Set: set}
+	if a.Where != nil {
+		if result, err = b.Filter(set, *a.Where); err != nil {
+			return nil, err
+		}
+		result.Set.Query += a.Where.phrases()
+	}
+	switch records := result.Set.Records; {
+	case a.Condition == "" && a.Where == nil:
+		return nil, fault.Invalid.Errorf(`filter needs "where" or "condition"`)
+	case a.Condition == "":
+		return result, nil
+	case b.Judge == nil:
+		return nil, fault.Invalid.Errorf(`a condition in plain words needs an LLM; use "where"`)
+	case len(records) > MaxJudged:
+		return nil, fault.Limit.Errorf("a condition in plain words can be checked on at most %d documents, and the set has %d; narrow it first", MaxJudged, len(records))
+	}
+	kept, err := b.Judge(a.Condition, result.Set.Records)
+	return &Result{Set: result.Set.where(b.bitsOf(kept).has), Notes: append(result.Notes, "an LLM judged the condition, and can be wrong")}, err
+}
+
+// phrases returns the text that a condition looks for, so that previews can show it.
+func (c Condition) phrases() (s string) {
+	if c.Op == "contains" {
+		s, _ = stringOf(c.Value)
+		return " " + s
+	}
+	for _, inner := range slices.Concat(c.And, c.Or) {
+		s += inner.phrases()
+	}
+	return s
+}

@@ -1,0 +1,217 @@
+// Package toolbox is the agent's four tools. They pass sets of documents by handle, so totals are
+// exact while what a model sees stays small.
+package toolbox
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+// The fields that every document has, and the ending that turns a list into its number of items.
+const (
+	IDField      = "id"
+	TitleField   = "title"
+	LengthSuffix = ".length"
+)
+
+// Corpus is the documents of an index. It is safe for concurrent use.
+type Corpus struct {
+	Index   *index.Index
+	Model   *embed.Model
+	All     *Set
+	Columns []*field.Column
+	// Prose is the text fields but the title and links: where a document mentions something.
+	Prose []*field.Column
+
+	id, title *field.Column
+	keys      map[*field.Column]func() []string // each value as it is compared
+}
+
+// Set is some documents. They are in order of record unless it has been ranked or sorted.
+type Set struct {
+	Records []int32
+	Scores  []float32     // of a ranked search
+	Query   string        // what its passages should show
+	By      *field.Column // what it is sorted by
+}
+
+// NewCorpus returns the documents of an index.
+func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
+	c := &Corpus{Index: ix, Model: model, All: &Set{Records: make([]int32, 0, ix.Len()-ix.ToolCount)}}
+	for record, kind := range ix.Kinds {
+		if kind == catalog.Document {
+			c.All.Records = append(c.All.Records, int32(record))
+		}
+	}
+	c.keys = map[*field.Column]func() []string{}
+	c.id = &field.Column{Name: IDField, Type: field.Text, Present: len(c.All.Records), Unindexed: true}
+	c.title = &field.Column{Name: TitleField, Type: field.Text, Present: len(c.All.Records)}
+	c.Columns = []*field.Column{c.id, c.title}
+	var columns []*field.Column
+	for i := range ix.Columns {
+		if ix.Columns[i].Name != TitleField {
+			columns = append(columns, &ix.Columns[i])
+		}
+	}
+	if sources := c.sources(); sources.Values.Len() > 1 && !slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Name == sources.Name }) {
+		columns = append(columns, sources)
+	}
+	for _, column := range columns {
+		c.keys[column] = sync.OnceValue(func() []string {
+			keys := make([]string, column.Values.Len())
+			for code := range keys {
+				keys[code] = text.Key(column.Values.At(code))
+			}
+			return keys
+		})
+		if c.Columns = append(c.Columns, column); column.Type == field.Text && !column.Links && column.Name != "name" {
+			c.Prose = append(c.Prose, column)
+		}
+	}
+	return c
+}
+
+// sources is a field that tells which file each document came from, without its extension.
+func (c *Corpus) sources() *field.Column {
+	var names []string
+	codes, places := make([]uint32, c.Index.Len()), map[string]uint32{}
+	for _, record := range c.All.Records {
+		name := catalog.Stem(c.Index.SourceOf(int(record)))
+		if _, known := places[name]; !known {
+			places[name], names = uint32(len(names)), append(names, name)
+		}
+		codes[record] = places[name]
+	}
+	if len(names) < 2 {
+		codes = nil
+	}
+	column := field.KeywordColumn("source", names, codes)
+	column.Present = len(c.All.Records)
+	return column
+}
+
+// Column finds a field by its name, whatever its case if that leaves no doubt.
+func (c *Corpus) Column(name string) (*field.Column, error) {
+	at := slices.IndexFunc(c.Columns, func(column *field.Column) bool { return column.Name == name })
+	if at < 0 {
+		at = slices.IndexFunc(c.Columns, func(column *field.Column) bool { return strings.EqualFold(column.Name, name) })
+	}
+	if at >= 0 {
+		return c.Columns[at], nil
+	}
+	if stem, found := strings.CutSuffix(name, LengthSuffix); found {
+		if list, err := c.Column(stem); err == nil && list.Type == field.List {
+			return c.lengthOf(list), nil
+		}
+	}
+	var names []string
+	for _, column := range c.Columns {
+		names = append(names, column.Name)
+	}
+	return nil, fault.NotFound.Errorf("there is no field %.60q; there are %s", name, text.Clip(strings.Join(names, ", "), 1000))
+}
+
+func (c *Corpus) lengthOf(list *field.Column) *field.Column {
+	lengths := make([]float64, c.Index.Len())
+	for record := range lengths {
+		codes, has := list.Codes(record)
+		if lengths[record] = float64(len(codes)); !has {
+			lengths[record] = math.NaN()
+		}
+	}
+	return &field.Column{Name: list.Name + LengthSuffix, Type: field.Number, Present: list.Present, Numbers: lengths}
+}
+
+// Text returns a document's value of a text field, or nothing.
+func (c *Corpus) Text(column *field.Column, record int32) string {
+	switch column {
+	case c.id:
+		return c.Index.IDs.At(int(record))
+	case c.title:
+		return c.Index.Names.At(int(record))
+	}
+	return column.TextOf(c.Index.JSON(int(record)))
+}
+
+// Body returns the prose of a document.
+func (c *Corpus) Body(record int32) string {
+	var parts []string
+	for _, column := range c.Prose {
+		if s := c.Text(column, record); s != "" {
+			parts = append(parts, s)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// Value returns a document's value of a field as JSON has it, or nil.
+func (c *Corpus) Value(column *field.Column, record int32) any {
+	switch column.Type {
+	case field.Text:
+		if s := c.Text(column, record); s != "" {
+			return s
+		}
+	case field.Keyword, field.List:
+		codes, has := column.Codes(int(record))
+		values := make([]string, len(codes))
+		for i, code := range codes {
+			values[i] = column.Values.At(int(code))
+		}
+		if column.Type == field.Keyword && len(values) == 1 {
+			return values[0]
+		} else if has {
+			return values
+		}
+	default:
+		return shown(column, column.Numbers[record])
+	}
+	return nil
+}
+
+func shown(column *field.Column, x float64) any {
+	switch {
+	case math.IsNaN(x) || math.IsInf(x, 0):
+		return nil
+	case column.Type == field.Date:
+		return field.FormatDate(math.Round(x))
+	case column.Type == field.Boolean:
+		return x == 1
+	}
+	return x
+}
+
+// bits marks records.
+type bits []uint64
+
+func (c *Corpus) bitsOf(records []int32) bits {
+	b := make(bits, (c.Index.Len()+63)/64)
+	for _, record := range records {
+		b.add(record)
+	}
+	return b
+}
+
+func (b bits) add(record int32)      { b[record/64] |= 1 << (record % 64) }
+func (b bits) has(record int32) bool { return b[record/64]>>(record%64)&1 != 0 }
+
+// where keeps the set's order.
+func (s *Set) where(keep func(record int32) bool) *Set {
+	kept := &Set{Query: s.Query, By: s.By}
+	for i, record := range s.Records {
+		if keep(record) {
+			if kept.Records = append(kept.Records, record); s.Scores != nil {
+				kept.Scores = append(kept.Scores, s.Scores[i])
+			}
+		}
+	}
+	return kept
+}

@@ -1,0 +1,161 @@
+package toolbox
+
+import (
+	"cmp"
+	"math"
+	"sort"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+const (
+	defaultGroups = 20
+	maxGroups     = 100
+	fieldExamples = 8
+)
+
+// Group is the documents that share a value.
+type Group struct {
+	Value  any `json:"value"`
+	Count  int `json:"count"`
+	Result any `json:"result,omitempty"` // of the metric, if that isn't count
+
+	key     string
+	records []int32
+	score   float64
+}
+
+var unitLengths = map[string]int{"year": len("2006"), "month": len("2006-01"), "day": len("2006-01-02")}
+
+func (b *Box) groupBy(set *Set, a Args) (*Result, error) {
+	if a.By == "" && a.Metric == "" {
+		a.By, a.Field = a.Field, "" // a natural slip, with one meaning
+	}
+	if a.By == "" {
+		return nil, fault.Invalid.Errorf(`group_by needs the field to group by as "by"`)
+	}
+	by, err := b.Column(a.By)
+	var of *field.Column
+	switch metric := cmp.Or(a.Metric, "count"); {
+	case err != nil:
+	case a.Unit != "" && unitLengths[a.Unit] == 0:
+		err = fault.Invalid.Errorf("the unit %.40q is none of year, month and day", a.Unit)
+	case metric == "sum" || metric == "average" || metric == "median" || metric == "min" || metric == "max":
+		of, err = b.measured(a.Field, metric)
+	case a.Metric == "" && a.Field != "":
+		err = fault.Invalid.Errorf(`group_by needs a "metric" to say what to measure of %.60q`, a.Field)
+	case metric != "count":
+		err = fault.Invalid.Errorf("the metric %.40q is none of count, sum, average, median, min and max", metric)
+	}
+	if err != nil {
+		return nil, err
+	}
+	groups, missing := b.groups(set, by, unitLengths[cmp.Or(a.Unit, "year")])
+	for _, g := range groups {
+		if g.score = float64(g.Count); of != nil {
+			g.score = measure(a.Metric, of, g.records)
+			g.Result = shownAs(a.Metric, of, g.score)
+		}
+	}
+	sortGroups(groups, a.Order == "asc")
+	from := min(a.Offset, len(groups))
+	page := groups[from:min(len(groups), from+min(cmp.Or(a.K, defaultGroups), maxGroups))]
+	return &Result{Count: len(set.Records) - missing, Missing: missing, Groups: page, GroupCount: len(groups), Offset: from}, nil
+}
+
+// sortGroups puts those with no score last.
+func sortGroups(groups []*Group, ascending bool) {
+	sort.Slice(groups, func(i, j int) bool {
+		x, y := groups[i], groups[j]
+		if math.IsNaN(x.score) != math.IsNaN(y.score) {
+			return math.IsNaN(y.score)
+		} else if c := cmp.Compare(x.score, y.score); c != 0 {
+			return c < 0 == ascending
+		}
+		return x.key < y.key
+	})
+}
+
+// groups counts a document once for each value that it has. Values that a filter can't tell apart are one.
+func (c *Corpus) groups(set *Set, by *field.Column, dateLength int) (groups []*Group, missing int) {
+	byKey := map[string]*Group{}
+	groupOf := func(value any) *Group {
+		s, _ := stringOf(value)
+		key := text.Key(s)
+		if byKey[key] == nil {
+			byKey[key] = &Group{Value: value, key: key}
+			groups = append(groups, byKey[key])
+		}
+		return byKey[key]
+	}
+	add := func(g *Group, record int32) {
+		if g.Count == 0 || g.records[g.Count-1] != record {
+			g.records, g.Count = append(g.records, record), g.Count+1
+		}
+	}
+	byCode, byNumber := make([]*Group, by.Values.Len()), map[float64]*Group{}
+	for _, record := range set.Records {
+		switch {
+		case !c.has(by, record):
+			missing++
+		case by.Type == field.Text:
+			add(groupOf(c.Text(by, record)), record)
+		case by.Type.Numeric():
+			x := by.Numbers[record]
+			if byNumber[x] == nil {
+				value := shown(by, x)
+				if date, isDate := value.(string); isDate {
+					value = text.Clip(date, dateLength)
+				}
+				byNumber[x] = groupOf(value)
+			}
+			add(byNumber[x], record)
+		default:
+			codes, _ := by.Codes(int(record))
+			for _, code := range codes {
+				if byCode[code] == nil {
+					byCode[code] = groupOf(by.Values.At(int(code)))
+				}
+				add(byCode[code], record)
+			}
+		}
+	}
+	return groups, missing
+}
+
+// Field describes a field.
+type Field struct {
+	Name      string   `json:"name"`
+	Type      string   `json:"type"`
+	Documents int      `json:"documents"`
+	Distinct  int      `json:"distinct,omitempty"`
+	Commonest []string `json:"commonest,omitempty"`
+	Min       any      `json:"min,omitempty"`
+	Max       any      `json:"max,omitempty"`
+}
+
+// Fields describes every field, with its range or its commonest values.
+func (c *Corpus) Fields() []Field {
+	fields := make([]Field, len(c.Columns))
+	for i, column := range c.Columns {
+		f := &fields[i]
+		switch *f = (Field{Name: column.Name, Type: string(column.Type), Documents: column.Present}); column.Type {
+		case field.Number, field.Date:
+			f.Min, f.Max = shown(column, measure("min", column, c.All.Records)), shown(column, measure("max", column, c.All.Records))
+		case field.Keyword, field.List:
+			groups, _ := c.groups(c.All, column, 0)
+			for _, g := range groups {
+				g.score = float64(g.Count)
+			}
+			sortGroups(groups, false)
+			for _, g := range groups[:min(len(groups), fieldExamples)] {
+				s, _ := stringOf(g.Value)
+				f.Commonest = append(f.Commonest, clipped(s, maxValueBytes))
+			}
+			f.Distinct = len(groups)
+		}
+	}
+	return fields
+}

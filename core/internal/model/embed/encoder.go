@@ -1,0 +1,198 @@
+package embed
+
+import (
+	"math"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/model/tensor"
+	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/section"
+	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/core/internal/vector"
+)
+
+// The ways to pool tokens into one vector.
+const (
+	PoolMean = "mean"
+	PoolCLS  = "cls"
+)
+
+// The limits of an encoder.
+const (
+	MaxLayers = 48
+	MaxTokens = 512
+)
+
+// Shape describes a BERT encoder.
+type Shape struct {
+	Layers        int     `json:"layers"`
+	Heads         int     `json:"heads"`
+	Inner         int     `json:"inner"`     // the width of the feed-forward layers
+	MaxTokens     int     `json:"maxTokens"` // with [CLS] and [SEP]
+	Epsilon       float32 `json:"epsilon"`
+	Pooling       string  `json:"pooling"`
+	QueryPrefix   string  `json:"queryPrefix,omitempty"`
+	PassagePrefix string  `json:"passagePrefix,omitempty"`
+}
+
+// Fits reports whether the kernels can run an encoder of this shape and width.
+func (s *Shape) Fits(dims int) bool {
+	sized := func(n int) bool { return n > 0 && n <= tensor.MaxInputs && n%tensor.Width == 0 }
+	return sized(dims) && sized(s.Inner) && s.Heads > 0 && dims%s.Heads == 0 && sized(dims/s.Heads) &&
+		s.Layers > 0 && s.Layers <= MaxLayers && s.MaxTokens > 2 && s.MaxTokens <= MaxTokens && s.Epsilon > 0
+}
+
+// Encoder holds the weights of a BERT encoder.
+type Encoder struct {
+	Words      []int8
+	WordScales []float32
+	Positions  []float32 // with the embedding of the first segment added
+	Norm       tensor.Norm
+	Layers     []Layer
+}
+
+// Layer is one transformer block.
+type Layer struct {
+	QKV, Mixed, Up, Down tensor.Linear
+	MixedNorm, DownNorm  tensor.Norm
+}
+
+// walk visits every array in the order of the file, with the length that the shape gives it.
+func (e *Encoder) walk(shape *Shape, dims, words int, ints func(*[]int8, int), floats func(*[]float32, int)) {
+	norm := func(n *tensor.Norm) {
+		n.Epsilon = shape.Epsilon
+		floats(&n.Gain, dims)
+		floats(&n.Bias, dims)
+	}
+	linear := func(l *tensor.Linear, inputs, outputs int) {
+		l.Inputs = inputs
+		ints(&l.Weights, inputs*outputs)
+		floats(&l.Scales, outputs)
+		floats(&l.Bias, outputs)
+	}
+	ints(&e.Words, words*dims)
+	floats(&e.WordScales, words)
+	floats(&e.Positions, shape.MaxTokens*dims)
+	norm(&e.Norm)
+	for i := range e.Layers {
+		layer := &e.Layers[i]
+		linear(&layer.QKV, dims, 3*dims)
+		linear(&layer.Mixed, dims, dims)
+		norm(&layer.MixedNorm)
+		linear(&layer.Up, dims, shape.Inner)
+		linear(&layer.Down, shape.Inner, dims)
+		norm(&layer.DownNorm)
+	}
+}
+
+// File returns the model file of an encoder.
+func (e *Encoder) File(meta Meta, vocabulary []string) ([]byte, error) {
+	var ints []int8
+	var floats []float32
+	e.walk(meta.Encoder, meta.Dims, len(vocabulary),
+		func(values *[]int8, _ int) { ints = append(ints, *values...) },
+		func(values *[]float32, _ int) { floats = append(floats, *values...) })
+	var w section.Writer
+	section.Put(&w, "NAME", []byte(meta.Name))
+	w.PutJSON("META", meta)
+	w.PutStrings("VOCB", len(vocabulary), func(i int) string { return vocabulary[i] })
+	section.Put(&w, "EINT", ints)
+	section.Put(&w, "EFLT", floats)
+	return w.Bytes(Format)
+}
+
+func getEncoder(f *section.File, meta Meta, words int) *Encoder {
+	shape := meta.Encoder
+	if !f.Check(shape != nil && shape.Fits(meta.Dims) && (shape.Pooling == PoolMean || shape.Pooling == PoolCLS), "META") {
+		return nil
+	}
+	e := &Encoder{Layers: make([]Layer, shape.Layers)}
+	e.walk(shape, meta.Dims, words, slicer[int8](f, "EINT"), slicer[float32](f, "EFLT"))
+	return e
+}
+
+// slicer hands out a section piece by piece.
+func slicer[T section.Number](f *section.File, tag string) func(*[]T, int) {
+	rest := section.Get[T](f, tag, section.AnyLength)
+	return func(to *[]T, n int) {
+		if f.Check(n <= len(rest), tag) {
+			*to, rest = rest[:n:n], rest[n:]
+		}
+	}
+}
+
+type encoderScratch struct {
+	name, states, other, wide []float32
+	linear                    tensor.Scratch
+	attention                 tensor.Attention
+}
+
+// encode writes the vector of s to out. Its length is the root of the number of tokens, so that a
+// sum of such vectors favours the longer texts, as a static model's does.
+func (m *Model) encode(scratch *Scratch, out []float32, s string) {
+	t, shape, dims := &m.Tokenizer, m.Encoder, m.Dims
+	scratch.ids = append(t.Append(append(scratch.ids[:0], t.cls), s, shape.MaxTokens-1), t.sep)
+	states := m.encoder.run(&scratch.encoderScratch, scratch.ids, shape, dims)
+	copy(out, states)
+	for at := dims; at < len(states) && shape.Pooling == PoolMean; at += dims {
+		for j, x := range states[at : at+dims] {
+			out[j] += x
+		}
+	}
+	if vector.Normalize(out); !num.Finite(out) {
+		clear(out)
+	}
+	length := float32(math.Sqrt(float64(len(scratch.ids))))
+	for j := range out {
+		out[j] *= length
+	}
+}
+
+const (
+	nameWeight   = 0.55
+	maxTextBytes = 16 * MaxTokens // more than any encoder reads
+)
+
+// encodePassage reads a tool's name apart from its description, in which the name would be lost.
+func (m *Model) encodePassage(scratch *Scratch, out []float32, p Passage) {
+	name, about := strings.TrimSpace(p.Name+" "+p.Group), strings.TrimSpace(text.Clip(p.Text, maxTextBytes)+" "+p.Params)
+	if p.IsDocument || name == "" || about == "" {
+		m.encode(scratch, out, m.Encoder.PassagePrefix+strings.TrimSpace(name+" "+about))
+		return
+	}
+	scratch.name = num.Zeroed(scratch.name, len(out))
+	m.encode(scratch, scratch.name, m.Encoder.PassagePrefix+name)
+	m.encode(scratch, out, m.Encoder.PassagePrefix+about)
+	vector.Normalize(scratch.name)
+	vector.Normalize(out)
+	for j, x := range scratch.name {
+		out[j] += num.Mul(x, nameWeight)
+	}
+}
+
+// run returns the last state of each token. Rows that only fill a tile are computed but never attended to.
+func (e *Encoder) run(s *encoderScratch, ids []int32, shape *Shape, dims int) []float32 {
+	rows := (len(ids) + tensor.Tile - 1) / tensor.Tile * tensor.Tile
+	s.states, s.other = num.Zeroed(s.states, rows*dims), num.Zeroed(s.other, rows*dims)
+	s.wide = num.Zeroed(s.wide, rows*max(3*dims, shape.Inner))
+	for t, id := range ids {
+		row, scale := s.states[t*dims:][:dims], e.WordScales[id]
+		for j, level := range e.Words[int(id)*dims:][:dims] {
+			row[j] = float32(level) * scale
+		}
+	}
+	e.Norm.AddAndApply(s.states[:len(ids)*dims], e.Positions)
+	for i := range e.Layers {
+		layer := &e.Layers[i]
+		layer.QKV.Apply(s.wide, s.states, &s.linear)
+		s.attention.Apply(s.other, s.wide, len(ids), dims, shape.Heads)
+		layer.Mixed.Apply(s.wide, s.other, &s.linear)
+		layer.MixedNorm.AddAndApply(s.states, s.wide)
+		inner := s.wide[:rows*shape.Inner]
+		layer.Up.Apply(inner, s.states, &s.linear)
+		tensor.GELU(inner)
+		layer.Down.Apply(s.other, inner, &s.linear)
+		layer.DownNorm.AddAndApply(s.states, s.other)
+	}
+	return s.states[:len(ids)*dims]
+}
