@@ -18,7 +18,7 @@ MODEL ?= core/fastmodel/fast.siftmodel
 PYTHON := .cache/venv/bin/python
 PYTHON_READY := .cache/venv/installed
 NODE_READY := build/bench/node_modules/.package-lock.json
-FIT_AGENT := go test -tags tune -count=1 -timeout 1h -run TestFit ./core/internal/agent/policy
+TRAIN_AGENT := .cache/bin/train-agent
 WEB_READY := web/node_modules/.package-lock.json
 EDGE_READY := edge/node_modules/.package-lock.json
 WORKER := edge/worker/dist
@@ -26,7 +26,7 @@ WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_EN
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent
+.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model tune agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
@@ -123,9 +123,10 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./wasm/guest
 	GOOS=js GOARCH=wasm $(LINTER) run ./edge/worker
+	cd build/train && go mod tidy -diff && $(abspath $(LINTER)) run ./...
 	cd build/bench/native && go mod tidy -diff && $(abspath $(LINTER)) run ./...
 	cd build && ../.cache/lint/bin/ruff check --no-cache . && ../.cache/lint/bin/ruff format --no-cache --check .
-	cd build && for folder in $$(dirname */*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
+	cd build && for folder in $$(dirname */*.py train/*/*.py | sort -u); do ../.cache/lint/bin/mypy --cache-dir ../.cache/mypy $$folder || exit; done
 	cd build/bench && npx biome ci . && npx tsc
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
@@ -147,10 +148,10 @@ bench-encoder: $(NODE_READY) build
 bench-learning: $(NODE_READY) build
 	$(BENCH) learning.ts
 
-bench-agent: $(NODE_READY) build
+bench-agent: $(NODE_READY) build agent-trainer
 	@mkdir -p .cache/agent
 	printf '%s\n' '1 1' '2 2' '3 3' 'without-movies 1 movies' 'without-selfhosted 1 selfhosted' | \
-		xargs -P2 -L1 sh -c 'OUT=$(abspath .cache/agent)/$$0- SEED=$$1 WITHOUT=$$2 $(FIT_AGENT)'
+		xargs -P2 -L1 sh -c '$(TRAIN_AGENT) -data $(DATA) -stages .cache/agent/$$0- -seed $$1 -without "$$2"'
 	$(BENCH) agent.ts
 
 bench-speed: $(NODE_READY) build
@@ -181,22 +182,25 @@ fuzz: ## Fuzz each parser for five minutes
 		xargs -L1 sh -c 'go test -run NONE -fuzz $$1 -fuzztime $(or $(FUZZTIME),5m) -fuzzminimizetime 10x ./$$0'
 
 bench-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM to rewrite, and measure it
-	$(PYTHON) build/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
+	$(PYTHON) build/train/llm/loop.py --toolsift bin/toolsift --set $(DATA)/tools/mtrb-restbench --out .cache/llm > .cache/llm.md
 	$(BENCH) llm.ts llm
 
 bench-agent-llm: $(PYTHON_READY) $(NODE_READY) build ## Train a small LLM as the agent, and measure it
-	$(PYTHON) build/llm/agent_loop.py catalogs/trails.csv catalogs/places.jsonl --toolsift bin/toolsift --first 8 \
+	$(PYTHON) build/train/llm/agent_loop.py catalogs/trails.csv catalogs/places.jsonl --toolsift bin/toolsift --first 8 \
 		--examples catalogs/trails.examples.jsonl --queries catalogs/trails.queries.jsonl --out .cache/agent-llm > .cache/agent-llm.md
 	$(BENCH) llm.ts agent-llm
 
 model: $(PYTHON_READY) ## Distil the fast model again
-	$(PYTHON) build/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
+	$(PYTHON) build/train/fastmodel/distil.py --data $(DATA) --cache .cache/fastmodel --out core/fastmodel/fast.siftmodel
 
 tune: ## Fit the ranker's weights on the train splits, and print them
 	MODEL=$(abspath $(MODEL)) go test -tags tune -count=1 -timeout 2h -v -run Tune ./core/internal/search/rank
 
-agent: ## Train the agent's default weights again
-	SEED=1 $(FIT_AGENT)
+agent: agent-trainer ## Train the agent's default weights again
+	$(TRAIN_AGENT) -data $(DATA) -out core/internal/agent/policy/default.json
+
+agent-trainer:
+	go build -C build/train -o $(abspath $(TRAIN_AGENT)) ./agent
 
 $(WAZERO):
 	go build -o $@ github.com/tetratelabs/wazero/cmd/wazero

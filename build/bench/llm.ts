@@ -1,4 +1,4 @@
-// Records the table that a recipe in build/llm printed.
+// Records the table that a recipe in build/train/llm printed.
 import { readFileSync } from "node:fs";
 import { inRepository } from "./command.ts";
 import { publish } from "./report.ts";

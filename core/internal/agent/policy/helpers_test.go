@@ -26,11 +26,7 @@ var fast = sync.OnceValue(func() *embed.Model {
 func lexiconOf(paths ...string) *question.Lexicon {
 	draft := index.NewDraft(fast())
 	for _, path := range paths {
-		label := filepath.Base(path)
-		if strings.Contains(label, "corpus.") {
-			label = "corpus" // a name that gives nothing away
-		}
-		if err := draft.Add(index.Input{File: catalog.File{Label: label, Data: testkit.Must(os.ReadFile(path))}}); err != nil {
+		if err := draft.Add(index.Input{File: catalog.File{Label: filepath.Base(path), Data: testkit.Must(os.ReadFile(path))}}); err != nil {
 			panic(err)
 		}
 	}
