@@ -19,6 +19,8 @@ import (
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/mcpserver"
+	"github.com/toolsift/toolsift/edge/internal/rest"
 	"github.com/toolsift/toolsift/edge/internal/service"
 	"github.com/toolsift/toolsift/edge/internal/store"
 	"github.com/toolsift/toolsift/internal/engine/hosted"
@@ -54,7 +56,7 @@ type Options struct {
 }
 
 // Handler is the service. It is safe for concurrent use.
-type Handler struct{ service *service.Service }
+type Handler struct{ rest *rest.Handler }
 
 // New returns a Handler, which connects to the config's MCP servers in the background.
 func New(ctx context.Context, options Options) (*Handler, error) {
@@ -80,7 +82,7 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Handler{s}, nil
+	return &Handler{rest.New(s)}, nil
 }
 
 // isOnNetwork is false for loopback, a Unix socket and no address at all.
@@ -106,12 +108,12 @@ func memoryBytes() int64 {
 }
 
 // ServeHTTP serves /v1 and /mcp, and the playground at every other path.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.service.ServeHTTP(w, r) }
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.rest.ServeHTTP(w, r) }
 
 // ServeStdio serves the default index over MCP's stdio transport, until in or ctx ends. The peer needs no token.
 func (h *Handler) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	return h.service.ServeStream(ctx, in, out)
+	return mcpserver.New(h.rest.Service).ServeStdio(ctx, in, out)
 }
 
 // Close ends the connections to MCP servers, and the commands that it started. Call it after the last request.
-func (h *Handler) Close() { h.service.Close() }
+func (h *Handler) Close() { h.rest.Close() }

@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 import Ajv from "ajv/dist/2020.js";
 import { inRepository, TOKEN } from "./hosts.js";
 
-export const spec = JSON.parse(readFileSync(inRepository("edge/internal/service/openapi.json")));
+export const spec = JSON.parse(readFileSync(inRepository("edge/internal/rest/openapi.json")));
 const ajv = new Ajv({ strict: false }).addSchema(spec, "spec");
 /** The operations that have answered with success. */
 export const exercised = new Set();

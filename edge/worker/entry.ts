@@ -1,5 +1,6 @@
 // The Worker's entry. It hands each request to one resident Go instance, and starts another if that dies.
-import { type Env, Exchange } from "./exchange.ts";
+import { Exchange } from "./exchange.ts";
+import type { Env } from "./request.ts";
 import { Resident } from "./resident.ts";
 import { Replayable } from "./streams.ts";
 

@@ -2,24 +2,18 @@
 // the Go instance runs any request's goroutines whenever it is woken. So Go only queues operations,
 // and this runs them in their own request.
 import { type Operation, operations } from "./operations.ts";
+import type { Env, RequestScope } from "./request.ts";
 import type { Replayable } from "./streams.ts";
-
-export interface Env {
-  INDEXES: R2Bucket;
-  AI: { run(model: string, inputs: object): Promise<unknown> };
-}
 
 type Settle = (id: number, value: unknown, error: string) => void;
 
 const TICK_MILLISECONDS = 20;
 
-export class Exchange {
+export class Exchange implements RequestScope {
   reply: BodyInit | null = null;
-  /** It has written or called something, so it mustn't be repeated. */
   hadEffects = false;
   onEnd = (): void => {};
-  /** What to undo at the end, such as a stream that is still open. */
-  readonly undo: (() => unknown)[] = [];
+  readonly cleanups: (() => unknown)[] = [];
   private readonly queue: (() => Promise<void>)[] = [];
   private over = false;
   private onLeft = (): void => {};
@@ -38,7 +32,7 @@ export class Exchange {
   }
 
   run(settle: Settle, id: number, name: Operation, ...args: unknown[]): void {
-    const operation = operations[name] as (exchange: Exchange, ...args: unknown[]) => unknown;
+    const operation = operations[name] as (scope: RequestScope, ...args: unknown[]) => unknown;
     this.queue.push(async () => {
       let [value, error]: [unknown, string] = [null, ""];
       try {
@@ -73,6 +67,6 @@ export class Exchange {
       for (const job of this.queue.splice(0)) void job();
     }
     clearInterval(ticking);
-    await Promise.allSettled(this.undo.map(async (undo) => undo()));
+    await Promise.allSettled(this.cleanups.map(async (cleanup) => cleanup()));
   }
 }

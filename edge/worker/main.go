@@ -23,6 +23,7 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/problem"
+	"github.com/toolsift/toolsift/edge/internal/rest"
 	"github.com/toolsift/toolsift/edge/internal/service"
 	"github.com/toolsift/toolsift/internal/engine"
 )
@@ -79,11 +80,16 @@ func start(logger *slog.Logger) (http.Handler, error) {
 		options.Store = bucket{}
 	}
 	if llm := settings.LLM; llm != nil && llm.URL == "" {
-		if llm.URL = workersAI; llm.Model == "" || !cloudflare.GetBinding("AI").Truthy() {
+		llm.URL = workersAI
+		if llm.Model == "" || !cloudflare.GetBinding("AI").Truthy() {
 			return nil, errors.New(`the config's "llm" needs a "url", or else a "model" of Workers AI and a binding named AI`)
 		}
 	}
-	return service.New(context.Background(), options)
+	s, err := service.New(context.Background(), options)
+	if err != nil {
+		return nil, err
+	}
+	return rest.New(s), nil
 }
 
 // variable also reads one that the wrangler config gives as JSON and not as a string.

@@ -1,5 +1,5 @@
-// What Go can ask of a request, by await in exchange.go.
-import type { Exchange } from "./exchange.ts";
+// The I/O that Go can ask a request to do. `await` in exchange.go calls these by name.
+import type { RequestScope } from "./request.ts";
 import { Inflow, Outflow } from "./streams.ts";
 import { chat } from "./workers-ai.ts";
 
@@ -8,37 +8,37 @@ function forGo({ status, headers, body }: Response): object {
 }
 
 export const operations = {
-  read: (_: Exchange, inflow: Inflow) => inflow.read(),
-  cancel: (_: Exchange, inflow: Inflow) => inflow.cancel(),
-  write: (_: Exchange, outflow: Outflow, bytes: number) => outflow.write(bytes),
-  close: (_: Exchange, outflow: Outflow) => outflow.close(),
+  read: (_: RequestScope, inflow: Inflow) => inflow.read(),
+  cancel: (_: RequestScope, inflow: Inflow) => inflow.cancel(),
+  write: (_: RequestScope, outflow: Outflow, bytes: number) => outflow.write(bytes),
+  close: (_: RequestScope, outflow: Outflow) => outflow.close(),
 
-  stream(exchange: Exchange, bytes: number): Outflow {
+  stream(scope: RequestScope, bytes: number): Outflow {
     const outflow = new Outflow(bytes, (readable) => {
-      exchange.reply = readable;
+      scope.reply = readable;
       return undefined;
     });
-    exchange.undo.push(() => outflow.abort());
+    scope.cleanups.push(() => outflow.abort());
     return outflow;
   },
 
-  head: ({ env }: Exchange, key: string) => env.INDEXES.head(key),
+  head: ({ env }: RequestScope, key: string) => env.INDEXES.head(key),
 
-  async get({ env }: Exchange, key: string): Promise<object | null> {
+  async get({ env }: RequestScope, key: string): Promise<object | null> {
     const object = await env.INDEXES.get(key);
     return object && { etag: object.etag, size: object.size, body: new Inflow(object.body) };
   },
 
   /** Closing the stream gives the object, or null if the key's version is another. */
-  put(exchange: Exchange, key: string, version: string, bytes: number): Outflow {
-    exchange.hadEffects = true;
+  put(scope: RequestScope, key: string, version: string, bytes: number): Outflow {
+    scope.hadEffects = true;
     const onlyIf = version ? { etagMatches: version } : new Headers({ "if-none-match": "*" });
-    const outflow = new Outflow(bytes, (body) => exchange.env.INDEXES.put(key, body, { onlyIf }));
-    exchange.undo.push(() => outflow.abort());
+    const outflow = new Outflow(bytes, (body) => scope.env.INDEXES.put(key, body, { onlyIf }));
+    scope.cleanups.push(() => outflow.abort());
     return outflow;
   },
 
-  async list({ env }: Exchange): Promise<R2Object[]> {
+  async list({ env }: RequestScope): Promise<R2Object[]> {
     const objects: R2Object[] = [];
     for (let cursor: string | undefined; ; ) {
       const page = await env.INDEXES.list({ cursor });
@@ -49,24 +49,24 @@ export const operations = {
   },
 
   async fetch(
-    exchange: Exchange,
+    scope: RequestScope,
     bytes: Uint8Array,
     url: string,
     method: string,
     headers: HeadersInit,
   ) {
-    exchange.hadEffects = true;
+    scope.hadEffects = true;
     const stop = new AbortController();
-    exchange.undo.push(() => stop.abort());
+    scope.cleanups.push(() => stop.abort());
     const body = bytes.length > 0 ? bytes : null;
     return forGo(
       await fetch(url, { method, headers, body, redirect: "manual", signal: stop.signal }),
     );
   },
 
-  async chat(exchange: Exchange, request: Uint8Array) {
-    exchange.hadEffects = true;
-    return forGo(await chat(exchange.env.AI, JSON.parse(new TextDecoder().decode(request))));
+  async chat(scope: RequestScope, request: Uint8Array) {
+    scope.hadEffects = true;
+    return forGo(await chat(scope.env.AI, JSON.parse(new TextDecoder().decode(request))));
   },
 };
 

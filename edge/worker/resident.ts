@@ -3,7 +3,8 @@ import "./dist/wasm_exec.js";
 import index from "./dist/index.bin";
 import model from "./dist/model.bin";
 import program from "./dist/worker.wasm";
-import type { Env, Exchange } from "./exchange.ts";
+import type { Exchange } from "./exchange.ts";
+import type { Env } from "./request.ts";
 
 export class Resident {
   alive = true;
@@ -23,7 +24,7 @@ export class Resident {
     gojs["runtime.clearTimeoutEvent"] = () => {
       this.timerAt = Number.POSITIVE_INFINITY;
     };
-    gojs["runtime.wasmWrite"] = (sp) => this.hear(sp >>> 0);
+    gojs["runtime.wasmWrite"] = (sp) => this.recordCrashOutput(sp >>> 0);
     const resume = go._resume.bind(go);
     go._resume = () => {
       try {
@@ -32,7 +33,7 @@ export class Resident {
         this.die(String(trap));
       }
     };
-    go.exit = () => this.die(this.lastWords);
+    go.exit = () => this.die(this.crashOutput);
 
     const instance = new WebAssembly.Instance(program, { gojs, workers: { ready() {} } });
     const host = {
@@ -45,17 +46,17 @@ export class Resident {
     go.run(instance).catch((trap) => this.die(String(trap)));
   }
 
-  private lastWords = "";
+  private crashOutput = "";
 
-  /** Takes what the runtime says as it dies. */
-  private hear(sp: number): void {
+  /** Collects what the Go runtime prints when it crashes. */
+  private recordCrashOutput(sp: number): void {
     const { mem } = this.go;
     const text = new Uint8Array(
       mem.buffer,
       mem.getUint32(sp + 16, true),
       mem.getInt32(sp + 24, true),
     );
-    if (this.lastWords.length < 4000) this.lastWords += new TextDecoder().decode(text);
+    if (this.crashOutput.length < 4000) this.crashOutput += new TextDecoder().decode(text);
   }
 
   private die(cause: string): void {
@@ -75,7 +76,7 @@ export class Resident {
     this.go._resume();
   }
 
-  /** Gives nothing if the instance dies first. */
+  /** Resolves to undefined if the instance dies before it answers. */
   async handle(exchange: Exchange): Promise<Response | undefined> {
     const { url, method } = exchange.request;
     // Not `new Promise`: see Exchange.keepAlive.

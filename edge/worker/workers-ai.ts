@@ -1,5 +1,5 @@
 // Workers AI as an OpenAI-compatible endpoint. Its newer models answer in that form already.
-import type { Env } from "./exchange.ts";
+import type { Env } from "./request.ts";
 
 interface Call {
   id?: string;

@@ -10,101 +10,110 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
-	"github.com/toolsift/toolsift/edge/internal/library"
+	"github.com/toolsift/toolsift/edge/internal/indexcache"
+	"github.com/toolsift/toolsift/edge/internal/indexes"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/sets"
 )
 
-// These are what REST and MCP share. Each holds the caller to their groups.
-
 const defaultSteps = 12
 
-type searchRequest struct {
+// SearchRequest is the input of Search.
+type SearchRequest struct {
 	Query string `json:"query"`
 	LLM   bool   `json:"llm"`
 	core.SearchOptions
 }
 
-type askRequest struct {
+// AskRequest is the input of Ask.
+type AskRequest struct {
 	Question string `json:"question"`
 	UseLLM   bool   `json:"llm"`
 	core.AskOptions
 }
 
-// whole lends the index with every group in it, for work that filters by itself.
-func (s *Service) whole(ctx context.Context, v *visit) (*library.Lease, error) {
-	return s.open(ctx, v, nil)
+// openWhole opens the index with every group in it. The caller must filter what it returns.
+func (s *Service) openWhole(ctx context.Context, state *RequestState) (*indexcache.Lease, error) {
+	return s.open(ctx, state, nil)
 }
 
-// part lends what the caller may see of the index.
-func (s *Service) part(ctx context.Context, v *visit) (*library.Lease, error) {
-	return s.open(ctx, v, v.caller.Groups())
+// OpenVisible opens the part of the index that the caller may see.
+func (s *Service) OpenVisible(ctx context.Context, state *RequestState) (*indexcache.Lease, error) {
+	return s.open(ctx, state, state.Caller.Groups())
 }
 
-func (s *Service) open(ctx context.Context, v *visit, groups []string) (*library.Lease, error) {
-	return v.timed(func() (*library.Lease, error) {
-		s.awaitServers(ctx, v)
-		return s.library.OpenPart(ctx, v.index, v.match, groups)
+func (s *Service) open(ctx context.Context, state *RequestState, groups []string) (*indexcache.Lease, error) {
+	return state.TimeOpen(func() (*indexcache.Lease, error) {
+		s.AwaitServers(ctx, state)
+		return s.Indexes.OpenPart(ctx, state.Index, state.Match, groups)
 	})
 }
 
-func (s *Service) awaitServers(ctx context.Context, v *visit) {
-	if s.isGateway(v) {
-		s.gateway.Ready(ctx)
+// AwaitServers waits for the upstream MCP servers to list their tools, if the request's index holds them.
+func (s *Service) AwaitServers(ctx context.Context, state *RequestState) {
+	if s.IsGateway(state) {
+		s.Gateway.Ready(ctx)
 	}
 }
 
-func (s *Service) isGateway(v *visit) bool { return v.index == library.Default && s.gateway.Any() }
+// IsGateway reports whether the request's index holds the tools of upstream MCP servers.
+func (s *Service) IsGateway(state *RequestState) bool {
+	return state.Index == indexes.Default && s.Gateway.Any()
+}
 
-func (s *Service) llmFor(v *visit, wanted bool) (core.LLM, error) {
+func (s *Service) llmFor(state *RequestState, wanted bool) (core.LLM, error) {
 	switch {
 	case !wanted:
 		return nil, nil
 	case s.LLM == nil:
 		return nil, core.ErrInvalid.Errorf("the service has no LLM")
 	}
-	return s.LLM, v.caller.Need(config.MaySpend, v.index)
+	return s.LLM, state.Caller.Need(config.MaySpend, state.Index)
 }
 
-func within(name string, value, limit int) error {
+// CheckLimit returns an error that names a value which is over its limit.
+func CheckLimit(name string, value, limit int) error {
 	if value > limit {
 		return core.ErrLimit.Errorf("%s is %d, over the limit of %d", name, value, limit)
 	}
 	return nil
 }
 
-func (s *Service) search(ctx context.Context, v *visit, request searchRequest) (core.Result, error) {
-	v.query = request.Query
-	llm, err := s.llmFor(v, request.LLM)
-	if err = cmp.Or(err, within("k", request.K, s.limits.K)); err != nil {
+// Search ranks the records that the caller may see.
+func (s *Service) Search(ctx context.Context, state *RequestState, request SearchRequest) (core.Result, error) {
+	state.Query = request.Query
+	llm, err := s.llmFor(state, request.LLM)
+	if err := cmp.Or(err, CheckLimit("k", request.K, s.Limits.K)); err != nil {
 		return core.Result{}, err
 	}
-	ix, err := s.whole(ctx, v)
+	ix, err := s.openWhole(ctx, state)
 	if err != nil {
 		return core.Result{}, err
 	}
 	defer ix.Release()
 	groups := &request.Filter.Groups
 	if *groups == nil {
-		*groups = v.caller.Groups()
+		*groups = state.Caller.Groups()
 	} else {
-		*groups = slices.DeleteFunc(*groups, func(group string) bool { return !v.caller.SeesGroup(group) })
+		*groups = slices.DeleteFunc(*groups, func(group string) bool { return !state.Caller.SeesGroup(group) })
 	}
 	result, err := ix.SearchWithLLM(ctx, llm, request.Query, request.SearchOptions)
-	if v.caller.Groups() != nil && result.Rewrite != nil {
-		if result.Rewrite = (&core.Rewrite{Text: result.Rewrite.Text, Fallback: result.Rewrite.Fallback}); llm == nil || result.Rewrite.Fallback != "" {
-			result.Rewrite.Text = request.Query // a policy's edits can name any group's tools
+	if state.Caller.Groups() != nil && result.Rewrite != nil {
+		// A policy's edits can name any group's tools, so a restricted caller sees only an LLM's rewrite.
+		result.Rewrite = &core.Rewrite{Text: result.Rewrite.Text, Fallback: result.Rewrite.Fallback}
+		if llm == nil || result.Rewrite.Fallback != "" {
+			result.Rewrite.Text = request.Query
 		}
 	}
 	return result, err
 }
 
-// record finds a record. To the caller, other groups' records don't exist.
-func (s *Service) record(ctx context.Context, v *visit, key core.Key) (core.Record, error) {
+// Record finds a record by its key. A record in a group that the caller may not see is reported as not found.
+func (s *Service) Record(ctx context.Context, state *RequestState, key core.Key) (core.Record, error) {
 	if key.ID == "" {
 		return core.Record{}, core.ErrInvalid.Errorf(`the "id" is missing`)
 	}
-	ix, err := s.whole(ctx, v)
+	ix, err := s.openWhole(ctx, state)
 	if err != nil {
 		return core.Record{}, err
 	}
@@ -116,7 +125,7 @@ func (s *Service) record(ctx context.Context, v *visit, key core.Key) (core.Reco
 			continue
 		}
 		record, err := ix.Get(ctx, core.Key{ID: key.ID, Source: source.Label})
-		if err == nil && v.caller.SeesGroup(record.Group) {
+		if err == nil && state.Caller.SeesGroup(record.Group) {
 			found, sources = append(found, record), append(sources, source.Label)
 		} else if err != nil && !errors.Is(err, core.ErrNotFound) {
 			return record, err
@@ -131,15 +140,21 @@ func (s *Service) record(ctx context.Context, v *visit, key core.Key) (core.Reco
 	return core.Record{}, core.ErrInvalid.Errorf(`the id %q is in the sources %q; name one as "source"`, key.ID, sources)
 }
 
-func (s *Service) ask(ctx context.Context, v *visit, request askRequest) (answer core.Answer, err error) {
-	v.query = request.Question
-	options, limits := request.AskOptions, s.limits
-	options.LLM, err = s.llmFor(v, request.UseLLM)
-	if err = cmp.Or(err, within("k", options.K, limits.K), within("maxSteps", options.MaxSteps, limits.Steps), within("maxTokens", options.MaxTokens, limits.LLMTokens)); err != nil {
+// Ask answers a question from the documents that the caller may see.
+func (s *Service) Ask(ctx context.Context, state *RequestState, request AskRequest) (answer core.Answer, err error) {
+	state.Query = request.Question
+	options, limits := request.AskOptions, s.Limits
+	options.LLM, err = s.llmFor(state, request.UseLLM)
+	err = cmp.Or(err,
+		CheckLimit("k", options.K, limits.K),
+		CheckLimit("maxSteps", options.MaxSteps, limits.Steps),
+		CheckLimit("maxTokens", options.MaxTokens, limits.LLMTokens))
+	if err != nil {
 		return answer, err
 	}
-	options.MaxSteps, options.MaxTokens = cmp.Or(options.MaxSteps, min(defaultSteps, limits.Steps)), cmp.Or(options.MaxTokens, limits.LLMTokens)
-	ix, err := s.part(ctx, v)
+	options.MaxSteps = cmp.Or(options.MaxSteps, min(defaultSteps, limits.Steps))
+	options.MaxTokens = cmp.Or(options.MaxTokens, limits.LLMTokens)
+	ix, err := s.OpenVisible(ctx, state)
 	if err != nil {
 		return answer, err
 	}
@@ -147,19 +162,19 @@ func (s *Service) ask(ctx context.Context, v *visit, request askRequest) (answer
 	return ix.Ask(ctx, request.Question, options)
 }
 
-// runTool calls one of the agent's tools.
-func (s *Service) runTool(ctx context.Context, v *visit, tool string, arguments []byte) (core.RawJSON, error) {
-	v.query = gjson.GetBytes(arguments, "query").Str
-	if err := within("k", int(gjson.GetBytes(arguments, "k").Int()), s.limits.K); err != nil {
+// RunTool calls one of the agent's tools.
+func (s *Service) RunTool(ctx context.Context, state *RequestState, tool string, arguments []byte) (core.RawJSON, error) {
+	state.Query = gjson.GetBytes(arguments, "query").Str
+	if err := CheckLimit("k", int(gjson.GetBytes(arguments, "k").Int()), s.Limits.K); err != nil {
 		return "", err
 	}
-	ix, err := s.part(ctx, v)
+	ix, err := s.OpenVisible(ctx, state)
 	if err != nil {
 		return "", err
 	}
 	defer ix.Release()
 	return sets.Call(ctx, ix, ix.Version(), func(ctx context.Context, request core.LLMRequest) (core.LLMReply, error) {
-		llm, err := s.llmFor(v, true)
+		llm, err := s.llmFor(state, true)
 		if err != nil {
 			return core.LLMReply{}, err
 		}

@@ -1,4 +1,4 @@
-// Package service is the one http.Handler: REST and MCP over a library of indexes. It runs natively and on Workers.
+// Package service holds the operations that REST and MCP share. Each shows a caller only the groups that its token may see.
 package service
 
 import (
@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,13 +16,14 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/gateway"
-	"github.com/toolsift/toolsift/edge/internal/library"
+	"github.com/toolsift/toolsift/edge/internal/indexes"
 	"github.com/toolsift/toolsift/edge/internal/store"
 	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/llm"
 )
 
-var self = &mcp.Implementation{Name: "toolsift", Title: "Toolsift", Version: "0.1.0"}
+// Implementation is how the service names itself to MCP clients and servers.
+var Implementation = &mcp.Implementation{Name: "toolsift", Title: "Toolsift", Version: "0.1.0"}
 
 // Options is what a host gives the service.
 type Options struct {
@@ -42,29 +42,26 @@ type Options struct {
 	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
 	MemoryBytes func() int64
-	// ConfigID and Stdio are those of gateway.Options.
+	// ConfigID and Stdio are passed to gateway.Options.
 	ConfigID string
 	Stdio    bool
-	// Recheck is that of library.Options, and Detach that of gateway.Options.
+	// Recheck is passed to indexes.Options, and Detach to gateway.Options.
 	Recheck time.Duration
 	Detach  func(context.Context) (context.Context, func())
 }
 
-// Service is safe for concurrent use.
+// Service holds the indexes, the access rules and the gateway. It is safe for concurrent use.
 type Service struct {
 	Options
-	limits  config.Limits
-	guard   *access.Guard
-	library *library.Library
-	gateway *gateway.Gateway
-	routes  *http.ServeMux
-	mcp     http.Handler
-	servers sync.Map // an MCP server for each offer
+	Limits  config.Limits
+	Guard   *access.Guard
+	Indexes *indexes.Registry
+	Gateway *gateway.Gateway
 }
 
 // New returns a Service. It reads nothing from the store.
 func New(ctx context.Context, options Options) (*Service, error) {
-	s := &Service{Options: options, limits: options.Config.Limits, guard: access.NewGuard(options.Config)}
+	s := &Service{Options: options, Limits: options.Config.Limits, Guard: access.NewGuard(options.Config)}
 	for _, warning := range s.Config.Warnings {
 		s.Logger.Warn(warning)
 	}
@@ -76,22 +73,21 @@ func New(ctx context.Context, options Options) (*Service, error) {
 		client.Model, client.Key, client.Transport = endpoint.Model, endpoint.Key, s.Transport
 		s.LLM = client.Chat
 	}
-	s.library = library.New(library.Options{Store: s.Store, Runtime: s.Runtime, ModelFor: s.modelFor, Budget: s.limits.MemoryBytes, Recheck: s.Recheck})
-	if err := s.fixDefault(ctx); err != nil {
+	s.Indexes = indexes.New(indexes.Options{Store: s.Store, Runtime: s.Runtime, ModelFor: s.modelFor, Budget: s.Limits.MemoryBytes, Recheck: s.Recheck})
+	if err := s.openDefault(ctx); err != nil {
 		return nil, err
 	}
-	s.gateway = gateway.New(gateway.Options{
-		Servers: s.Config.Servers, Self: self, Transport: s.Transport, Logger: s.Logger,
-		Refresh: s.Config.Refresh.Duration(), Install: s.library.ReplaceFixedSource, Detach: s.Detach,
+	s.Gateway = gateway.New(gateway.Options{
+		Servers: s.Config.Servers, Self: Implementation, Transport: s.Transport, Logger: s.Logger,
+		Refresh: s.Config.Refresh.Duration(), Install: s.Indexes.ReplaceDefaultSource, Detach: s.Detach,
 		LeftOut: s.Config.LeftOut, ConfigID: s.ConfigID, Stdio: s.Stdio,
 	})
-	s.routes, s.mcp = s.newRoutes(), s.newMCPHandler()
 	s.Index = nil
 	return s, nil
 }
 
-// fixDefault makes the index that the operator's sources and the upstream servers share.
-func (s *Service) fixDefault(ctx context.Context) error {
+// openDefault makes the index that the operator's sources and the upstream servers share.
+func (s *Service) openDefault(ctx context.Context) error {
 	if s.Index == nil && len(s.Config.Servers)+len(s.Config.LeftOut) > 0 {
 		empty, err := core.Build(ctx, core.BuildOptions{Model: s.Model})
 		if err != nil {
@@ -102,10 +98,10 @@ func (s *Service) fixDefault(ctx context.Context) error {
 	if s.Index == nil {
 		return nil
 	}
-	if err := s.library.Fix(ctx, s.Index); err != nil {
+	if err := s.Indexes.SetDefault(ctx, s.Index); err != nil {
 		return err
 	}
-	ix, err := s.library.Open(ctx, library.Default, nil)
+	ix, err := s.Indexes.Open(ctx, indexes.Default, nil)
 	if err != nil {
 		return err
 	}
@@ -132,6 +128,6 @@ func (s *Service) modelFor(wanted *core.ModelInfo) (*core.Model, error) {
 
 // Close ends the gateway's connections and frees the indexes, after the last request.
 func (s *Service) Close() {
-	s.gateway.Close()
-	s.library.Close()
+	s.Gateway.Close()
+	s.Indexes.Close()
 }

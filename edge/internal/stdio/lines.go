@@ -1,4 +1,4 @@
-package service
+package stdio
 
 import (
 	"bufio"
@@ -12,8 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// lines is both ends of a stdio connection. It answers a line that is no message itself, since the SDK would hang up.
-type lines struct {
+// lineFilter passes valid messages to the SDK. It answers a bad line itself, since the SDK would close the connection.
+type lineFilter struct {
 	in      *bufio.Reader
 	limit   int
 	pending []byte
@@ -24,13 +24,14 @@ type lines struct {
 	out     io.Writer
 }
 
-func (l *lines) Read(into []byte) (int, error) {
+func (l *lineFilter) Read(into []byte) (int, error) {
 	for len(l.pending) == 0 {
 		line, err := l.next()
-		if tooLong := len(line) > l.limit; tooLong {
+		message := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if len(line) > l.limit {
 			l.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d bytes", l.limit))
-		} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
-			l.accept(line)
+		} else if len(message) > 0 {
+			l.accept(message)
 		}
 		if err != nil && len(l.pending) == 0 {
 			return 0, err
@@ -41,18 +42,19 @@ func (l *lines) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-// next reads a whole line, and keeps little more of it than the limit.
-func (l *lines) next() (line []byte, err error) {
+// next reads a whole line. It discards most of what is past the limit.
+func (l *lineFilter) next() (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
-		if part, err = l.in.ReadSlice('\n'); len(line) <= l.limit {
+		part, err = l.in.ReadSlice('\n')
+		if len(line) <= l.limit {
 			line = append(line, part...)
 		}
 	}
 	return line, err
 }
 
-func (l *lines) accept(line []byte) {
+func (l *lineFilter) accept(line []byte) {
 	if !json.Valid(line) {
 		l.refuse(jsonrpc.CodeParseError, "the line is not JSON")
 	} else if _, err := jsonrpc.DecodeMessage(line); err != nil {
@@ -63,15 +65,15 @@ func (l *lines) accept(line []byte) {
 	}
 }
 
-func (l *lines) refuse(code int, message string) {
+func (l *lineFilter) refuse(code int, message string) {
 	_, _ = fmt.Fprintf(l, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, message)
 }
 
-func (l *lines) Write(data []byte) (int, error) {
+func (l *lineFilter) Write(data []byte) (int, error) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	return l.out.Write(data)
 }
 
-// Close leaves both ends to their owner.
-func (l *lines) Close() error { return nil }
+// Close does nothing, since the reader and the writer belong to the caller.
+func (l *lineFilter) Close() error { return nil }

@@ -1,14 +1,13 @@
-package library
+package admission
 
 import (
 	"bytes"
-	"context"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/load"
 )
 
-// What work takes at its peak, fitted to the benchmark's catalogs and corpora with some to spare.
+// These are the peak bytes that work takes. They were fitted to the benchmark's catalogs and corpora, with some to spare.
 const (
 	perSourceByte    = 5
 	perYAMLByte      = 30
@@ -18,8 +17,8 @@ const (
 	draftRecordBytes = 300
 )
 
-// buildCost guesses the records from the lines and objects that start one, since only the engine parses.
-func buildCost(data []byte) int64 {
+// BuildCost guesses the records from the lines and objects that start one, since only the engine parses.
+func BuildCost(data []byte) int64 {
 	if unpacked := load.WorkbookBytes(data); unpacked > 0 {
 		return perWorkbookByte * unpacked
 	}
@@ -31,19 +30,13 @@ func buildCost(data []byte) int64 {
 	return perSourceByte*int64(len(data)) + perRecord*int64(records)
 }
 
-func rebuildCost(info core.Info) int64 {
+// RebuildCost estimates the peak memory of changing an index.
+func RebuildCost(info core.Info) int64 {
 	return perIndexByte*int64(info.Bytes) + draftRecordBytes*int64(info.Tools+info.Documents)
 }
 
-// reserveBeside reserves memory for work on an index, for a caller that holds some already.
-func (l *Library) reserveBeside(ctx context.Context, base *Lease, held, work int64, what, advice string) (func(), error) {
-	l.mutex.Lock()
-	if base != nil && base != l.fixed {
-		held += base.cost
-	}
-	l.mutex.Unlock()
-	if err := l.fits(what, held+work, advice); err != nil {
-		return nil, err
-	}
-	return l.shelf.reserve(ctx, work)
+// SubsetCost estimates the peak memory of making an index that keeps only some records of another.
+func SubsetCost(info core.Info, kept int64) int64 {
+	records := int64(info.Tools + info.Documents)
+	return RebuildCost(info)*kept/max(records, 1) + records*draftRecordBytes
 }

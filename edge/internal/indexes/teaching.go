@@ -1,4 +1,4 @@
-package library
+package indexes
 
 import (
 	"bytes"
@@ -9,6 +9,9 @@ import (
 	"runtime"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/admission"
+	"github.com/toolsift/toolsift/edge/internal/etag"
+	"github.com/toolsift/toolsift/edge/internal/indexcache"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/store"
 	"github.com/toolsift/toolsift/internal/engine"
@@ -26,21 +29,21 @@ type storedTeaching struct {
 	teaching *core.Teaching
 }
 
-// readTeaching brings known up to the version that old describes. It reads the file and not a loaded
+// readTeaching sets known to what the version in old was taught. It reads the file and not a loaded
 // index, since the service may lack the file's model.
-func (l *Library) readTeaching(ctx context.Context, old store.Entry, held int64, known *storedTeaching) error {
+func (r *Registry) readTeaching(ctx context.Context, old store.Entry, held int64, known *storedTeaching) error {
 	if old.Bytes == 0 {
 		*known = storedTeaching{}
 	}
 	if old.Bytes == 0 || known.version == old.Version {
 		return nil
 	}
-	release, err := l.reserveBeside(ctx, nil, held, costOf(old.Bytes), "reading what the index was taught", freshAdvice)
+	release, err := r.admission.Reserve(ctx, held, indexcache.Cost(old.Bytes), "reading what the index was taught", freshAdvice)
 	if err != nil {
 		return err
 	}
 	defer release()
-	entry, file, err := l.Store.Open(ctx, old.Name)
+	entry, file, err := r.Store.Open(ctx, old.Name)
 	if file == nil {
 		return cmp.Or(err, store.ErrConflict)
 	}
@@ -48,7 +51,7 @@ func (l *Library) readTeaching(ctx context.Context, old store.Entry, held int64,
 	if entry.Version != old.Version {
 		return store.ErrConflict
 	}
-	data, err := readAll(file, entry.Bytes)
+	data, err := admission.ReadFull(file, entry.Bytes)
 	if err != nil {
 		return err
 	}
@@ -57,7 +60,7 @@ func (l *Library) readTeaching(ctx context.Context, old store.Entry, held int64,
 		return cantKeep(old.Name, err)
 	}
 	*known = storedTeaching{old.Version, teaching}
-	if entry.Bytes > intakeOf(l.Budget) {
+	if entry.Bytes > r.admission.QueueBytes() {
 		runtime.GC() // so that the upload can take the file's place in a Worker's memory
 	}
 	return nil
@@ -67,13 +70,13 @@ func cantKeep(name string, cause error) error {
 	return problem.Conflict.Errorf("what the index %q was taught can't be kept: %v; %s", name, cause, freshAdvice)
 }
 
-// addTeaching takes over ix, and returns it with the teaching of the index that it will replace. Beside
-// the upload, the caller holds spare bytes that building ix no longer needs.
-func (l *Library) addTeaching(ctx context.Context, name string, ix engine.Index, teaching *core.Teaching, held, spare int64) (engine.Index, error) {
+// addTeaching takes ownership of ix, and returns it with the teaching of the index that it will replace. The caller
+// has reserved held bytes for the upload, and spare bytes that building ix no longer needs.
+func (r *Registry) addTeaching(ctx context.Context, name string, ix engine.Index, teaching *core.Teaching, held, spare int64) (engine.Index, error) {
 	if teaching == nil {
 		return ix, nil
 	}
-	model, err := l.ModelFor(ix.Info().Model)
+	model, err := r.ModelFor(ix.Info().Model)
 	var own *core.Index
 	if err == nil {
 		own, err = core.Open(ix.Bytes(), model)
@@ -87,7 +90,7 @@ func (l *Library) addTeaching(ctx context.Context, name string, ix engine.Index,
 	}
 	const advice = "download the index, write the new one over that file with `toolsift build`, and upload the result"
 	more := max(0, teachingCopies*int64(len(own.Bytes()))-spare)
-	release, err := l.reserveBeside(ctx, nil, held+spare, more, "keeping what the index was taught", advice)
+	release, err := r.admission.Reserve(ctx, held+spare, more, "keeping what the index was taught", advice)
 	if err != nil {
 		return nil, err
 	}
@@ -98,19 +101,19 @@ func (l *Library) addTeaching(ctx context.Context, name string, ix engine.Index,
 	} else if err != nil {
 		return nil, err
 	}
-	return l.Runtime.Open(ctx, taught.Bytes(), model)
+	return r.Runtime.Open(ctx, taught.Bytes(), model)
 }
 
 // DownloadUntaught returns the file of some groups' records, or of all for nil, without anything that the index was taught.
-func (l *Library) DownloadUntaught(ctx context.Context, name string, match Match, groups []string) (store.Entry, io.ReadCloser, error) {
-	ix, err := l.OpenPart(ctx, name, match, groups)
+func (r *Registry) DownloadUntaught(ctx context.Context, name string, match etag.Match, groups []string) (store.Entry, io.ReadCloser, error) {
+	ix, err := r.OpenPart(ctx, name, match, groups)
 	if err != nil {
 		return store.Entry{}, nil, err
 	}
-	taught, untaughtKey := isTaught(ix.info), ix.key
+	taught, untaughtKey := isTaught(ix.Info()), ix.Key()
 	if !taught && groups == nil {
 		// The stored file will do only if nothing has been taught since.
-		entry, file, err := l.file(ctx, name)
+		entry, file, err := r.file(ctx, name)
 		if err == nil && entry.Version == ix.Version() {
 			ix.Release()
 			return entry, file, nil
@@ -119,9 +122,10 @@ func (l *Library) DownloadUntaught(ctx context.Context, name string, match Match
 		}
 	}
 	if taught {
-		ix.Release() // a write may need its memory before this gets its turn
-		untaughtKey.groups += untaughtMark
-		if ix, err = l.shelf.take(ctx, untaughtKey, func() (*Lease, error) { return l.makeUntaught(ctx, name, match, groups) }); err != nil {
+		ix.Release() // a write may need its memory before this gets the write lock
+		untaughtKey.Groups += untaughtMark
+		ix, err = r.cache.GetOrLoad(ctx, untaughtKey, func() (*indexcache.Lease, error) { return r.makeUntaught(ctx, name, match, groups) })
+		if err != nil {
 			return store.Entry{}, nil, err
 		}
 	}
@@ -130,36 +134,36 @@ func (l *Library) DownloadUntaught(ctx context.Context, name string, match Match
 	return store.Entry{Name: name, Version: store.VersionOf(data), Bytes: int64(len(data))}, io.NopCloser(bytes.NewReader(data)), nil
 }
 
-// untaughtMark ends the groups in the key of a copy with no teaching, which all its readers share.
+// untaughtMark is added to a cache key's groups to name the copy that has no teaching.
 const untaughtMark = " untaught"
 
 func isTaught(info core.Info) bool { return info.Policy != nil || info.Trained }
 
-func (l *Library) makeUntaught(ctx context.Context, name string, match Match, groups []string) (untaught *Lease, err error) {
-	err = l.inTurn(ctx, func() error {
-		entry, err := l.stat(ctx, name, match)
+func (r *Registry) makeUntaught(ctx context.Context, name string, match etag.Match, groups []string) (untaught *indexcache.Lease, err error) {
+	err = r.admission.WithWriteLock(ctx, func() error {
+		entry, err := r.stat(ctx, name, match)
 		if err != nil {
 			return err
 		}
-		var base *Lease
+		var base *indexcache.Lease
 		if groups == nil {
-			base, err = l.lease(ctx, entry)
+			base, err = r.lease(ctx, entry)
 		} else {
-			base, err = l.makePart(ctx, entry, groups)
+			base, err = r.makePart(ctx, entry, groups)
 		}
 		if err != nil {
 			return err
 		}
 		defer base.Release()
 		const what = "copying the index without what it was taught"
-		release, err := l.reserveBeside(ctx, base, 0, teachingCopies*int64(base.info.Bytes), what, "download it with a token that can write")
+		release, err := r.reserveBeside(ctx, base, 0, teachingCopies*int64(base.Info().Bytes), what, "download it with a token that can write")
 		if err != nil {
 			return err
 		}
 		defer release()
 		ix, err := base.WithPolicy(ctx, nil, nil)
 		if err == nil {
-			untaught = l.shelf.put(key{name, base.Version(), base.key.groups + untaughtMark}, ix)
+			untaught = r.cache.Put(indexcache.Key{Name: name, Version: base.Version(), Groups: base.Key().Groups + untaughtMark}, ix)
 		}
 		return err
 	})

@@ -1,4 +1,4 @@
-package service
+package mcpserver
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/service"
 )
 
 const (
@@ -19,10 +20,10 @@ const (
 	keySchema    = `"id":{"type":"string","description":"As search_tools gave it."},"source":{"type":"string","description":"Needed if two sources have the id."}`
 )
 
-// tool is one that the MCP server offers.
+// tool is one of the MCP server's own tools.
 type tool struct {
 	name, description, schema string
-	run                       func(ctx context.Context, v *visit, arguments []byte) (any, error)
+	run                       func(ctx context.Context, state *service.RequestState, arguments []byte) (any, error)
 	hasEffects                bool
 }
 
@@ -34,66 +35,67 @@ func (t tool) definition() *mcp.Tool {
 	return definition
 }
 
-func taking[Arguments, Result any](run func(context.Context, *visit, Arguments) (Result, error)) func(context.Context, *visit, []byte) (any, error) {
-	return func(ctx context.Context, v *visit, data []byte) (any, error) {
+// withArguments decodes a call's arguments for run.
+func withArguments[Arguments, Result any](run func(context.Context, *service.RequestState, Arguments) (Result, error)) func(context.Context, *service.RequestState, []byte) (any, error) {
+	return func(ctx context.Context, state *service.RequestState, data []byte) (any, error) {
 		var arguments Arguments
-		if err := decode(data, &arguments); err != nil {
+		if err := service.Decode(data, &arguments); err != nil {
 			return nil, err
 		}
-		return run(ctx, v, arguments)
+		return run(ctx, state, arguments)
 	}
 }
 
-func (o offer) instructions() string {
+func (set toolSet) instructions() string {
 	var parts []string
-	if o.tools {
+	if set.tools {
 		parts = append(parts, "More tools exist than are listed. Find those that a task needs with search_tools, and read one's input schema with describe_tool.")
 	}
-	if o.calls {
+	if set.calls {
 		parts = append(parts, "Run one with call_tool.")
 	}
-	if o.documents {
+	if set.documents {
 		parts = append(parts, "For questions about the documents try ask first. To work step by step, see the fields with aggregate's op fields, and pass sets between the other tools by their handles, copied exactly.")
 	}
 	return strings.Join(parts, " ")
 }
 
-func (s *Service) toolsOf(o offer) (tools []tool) {
-	if o.tools {
+func (s *Server) toolsOf(set toolSet) (tools []tool) {
+	if set.tools {
 		tools = append(tools, tool{
-			name: "search_tools", run: taking(s.searchTools),
+			name: "search_tools", run: withArguments(s.searchTools),
 			description: "Find the few tools that a task needs, among many. Describe the whole task in plain words, or give a tool's name. If noMatch is true there is probably no such tool, and rewording won't find one.",
 			schema: `{"type":"object","properties":{"query":{"type":"string"},"k":{"type":"integer","minimum":1,"description":"How many. Default 5."},` +
 				`"groups":{"type":"array","items":{"type":"string"},"description":"Look in these groups or servers only."},` +
 				`"definitions":{"type":"boolean","description":"Give each tool's whole definition, which spares describe_tool."}},"required":["query"]}`,
 		}, tool{
-			name: "describe_tool", run: taking(s.describeTool),
+			name: "describe_tool", run: withArguments(s.describeTool),
 			description: "Get the whole definition of a tool that search_tools found, with its input schema.",
 			schema:      `{"type":"object","properties":{` + keySchema + `},"required":["id"]}`,
 		})
 	}
-	if o.calls {
+	if set.calls {
 		tools = append(tools, tool{
-			name: "call_tool", run: taking(s.callTool), hasEffects: true,
+			name: "call_tool", run: withArguments(s.callTool), hasEffects: true,
 			description: "Run a tool that search_tools found, with arguments that fit its input schema.",
 			schema:      `{"type":"object","properties":{` + keySchema + `,"arguments":{"type":"object","additionalProperties":true}},"required":["id"]}`,
 		})
 	}
-	if !o.documents {
+	if !set.documents {
 		return tools
 	}
 	for _, d := range core.AgentTools() {
-		run := func(ctx context.Context, v *visit, arguments []byte) (any, error) {
-			return s.runTool(ctx, v, d.Name, arguments)
+		run := func(ctx context.Context, state *service.RequestState, arguments []byte) (any, error) {
+			return s.RunTool(ctx, state, d.Name, arguments)
 		}
 		tools = append(tools, tool{name: d.Name, description: d.Description, schema: string(d.InputSchema), run: run})
 	}
 	llm := ""
-	if o.llm {
+	if set.llm {
 		llm = `,"llm":{"type":"boolean","description":"Have the service's LLM work it out, which is slower and reads any question."}`
 	}
 	return append(tools, tool{
-		name: "ask", run: taking(s.askBriefly),
+		name: "ask", run: withArguments(s.askBriefly),
 		description: "Answer a question about the documents. Counts, extremes, orders, sums and groups are computed exactly; check the reading. For other questions the answer is null, and the evidence is ranked.",
 		schema:      `{"type":"object","properties":{"question":{"type":"string"},"k":{"type":"integer","minimum":1,"description":"The most evidence to list."}` + llm + `},"required":["question"]}`,
 	})
@@ -116,7 +118,7 @@ type summary struct {
 	Record      core.RawJSON    `json:"record,omitempty"`
 }
 
-// safetyHints returns those that a tool states, which a model needs before it calls the tool.
+// safetyHints returns the annotations that say whether a tool changes anything, which a model needs before it calls it.
 func safetyHints(record core.RawJSON) map[string]bool {
 	hints, annotations := map[string]bool{}, gjson.Get(string(record), "annotations")
 	for _, name := range []string{"readOnlyHint", "destructiveHint"} {
@@ -127,42 +129,49 @@ func safetyHints(record core.RawJSON) map[string]bool {
 	return hints
 }
 
-type found struct {
+type searchResult struct {
 	Hits        []summary `json:"hits"`
 	NoMatch     bool      `json:"noMatch"`
 	Unavailable []string  `json:"unavailableServers,omitempty"`
 }
 
-func (s *Service) searchTools(ctx context.Context, v *visit, arguments searchArguments) (found, error) {
-	request := searchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Filter: core.Filter{Kind: core.KindTool}}}
-	if len(arguments.Groups) > 0 { // a model fills in an empty list for none
+func (s *Server) searchTools(ctx context.Context, state *service.RequestState, arguments searchArguments) (searchResult, error) {
+	request := service.SearchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Filter: core.Filter{Kind: core.KindTool}}}
+	if len(arguments.Groups) > 0 { // models send an empty list when they mean no filter
 		request.Filter.Groups = arguments.Groups
 	}
-	result, err := s.search(ctx, v, request)
-	out := found{Hits: []summary{}, NoMatch: result.NoMatch}
+	result, err := s.Search(ctx, state, request)
+	out := searchResult{Hits: []summary{}, NoMatch: result.NoMatch}
 	for _, hit := range result.Hits {
 		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score, Annotations: safetyHints(hit.JSON)}
 		if arguments.Definitions {
 			brief.Record = hit.JSON
-		} else if brief.Description = hit.Description(); len(brief.Description) > summaryBytes {
-			brief.Description = strings.ToValidUTF8(brief.Description[:summaryBytes], "") + "…"
+		} else {
+			brief.Description = truncate(hit.Description())
 		}
 		out.Hits = append(out.Hits, brief)
 	}
-	if s.isGateway(v) {
-		out.Unavailable = slices.DeleteFunc(s.gateway.Unavailable(), func(server string) bool { return !v.caller.SeesGroup(server) })
+	if s.IsGateway(state) {
+		out.Unavailable = slices.DeleteFunc(s.Gateway.Unavailable(), func(server string) bool { return !state.Caller.SeesGroup(server) })
 	}
 	return out, err
 }
 
-// keyArguments takes a name for an id, which it is for every tool but an OpenAPI operation.
+func truncate(description string) string {
+	if len(description) <= summaryBytes {
+		return description
+	}
+	return strings.ToValidUTF8(description[:summaryBytes], "") + "…"
+}
+
+// keyArguments accepts a name in place of an id, since the two are the same for every tool but an OpenAPI operation.
 type keyArguments struct {
 	core.Key
 	Name string `json:"name"`
 }
 
-func (s *Service) describeTool(ctx context.Context, v *visit, arguments keyArguments) (core.Record, error) {
-	return s.record(ctx, v, core.Key{ID: cmp.Or(arguments.ID, arguments.Name), Source: arguments.Source})
+func (s *Server) describeTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (core.Record, error) {
+	return s.Record(ctx, state, core.Key{ID: cmp.Or(arguments.ID, arguments.Name), Source: arguments.Source})
 }
 
 type callArguments struct {
@@ -170,30 +179,30 @@ type callArguments struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-func (s *Service) callTool(ctx context.Context, v *visit, call callArguments) (*mcp.CallToolResult, error) {
-	if err := v.caller.Need(config.MayCall, v.index); err != nil {
+func (s *Server) callTool(ctx context.Context, state *service.RequestState, call callArguments) (*mcp.CallToolResult, error) {
+	if err := state.Caller.Need(config.MayCall, state.Index); err != nil {
 		return nil, err
 	}
 	var text string
-	if json.Unmarshal(call.Arguments, &text) == nil { // as some models send them
+	if json.Unmarshal(call.Arguments, &text) == nil { // some models send the arguments as a string of JSON
 		call.Arguments = json.RawMessage(text)
 	}
 	if len(call.Arguments) > 0 && json.Unmarshal(call.Arguments, new(map[string]json.RawMessage)) != nil {
 		return nil, core.ErrInvalid.Errorf("the arguments must be a JSON object")
 	}
-	record, err := s.describeTool(ctx, v, call.keyArguments)
+	record, err := s.describeTool(ctx, state, call.keyArguments)
 	if err != nil {
 		return nil, err
-	} else if !s.gateway.Has(record.Source) {
+	} else if !s.Gateway.Has(record.Source) {
 		return nil, core.ErrInvalid.Errorf("%q comes from the catalog %q, not from an MCP server, so it can't be run here", record.ID, record.Source)
 	}
-	v.tool += " " + record.Source + "/" + record.Name
-	return s.gateway.Call(ctx, record.Source, record.Name, call.Arguments)
+	state.Tool += " " + record.Source + "/" + record.Name
+	return s.Gateway.Call(ctx, record.Source, record.Name, call.Arguments)
 }
 
 // askBriefly leaves out what each step found, which a model would pay to read.
-func (s *Service) askBriefly(ctx context.Context, v *visit, request askRequest) (core.Answer, error) {
-	answer, err := s.ask(ctx, v, request)
+func (s *Server) askBriefly(ctx context.Context, state *service.RequestState, request service.AskRequest) (core.Answer, error) {
+	answer, err := s.Ask(ctx, state, request)
 	for i := range answer.Steps {
 		answer.Steps[i].Result = ""
 	}

@@ -1,0 +1,73 @@
+package indexes
+
+import (
+	"context"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/admission"
+	"github.com/toolsift/toolsift/edge/internal/indexcache"
+	"github.com/toolsift/toolsift/edge/internal/store"
+	"github.com/toolsift/toolsift/internal/engine"
+)
+
+// SetDefault makes a .sift file the Default index, before any request.
+func (r *Registry) SetDefault(ctx context.Context, file []byte) error {
+	if err := r.admission.Fits("serving the index", indexcache.Cost(int64(len(file))), "raise limits.memoryBytes, or "+admission.SplitAdvice); err != nil {
+		return err
+	}
+	ix, err := r.open(ctx, file)
+	if err == nil {
+		r.pin(ix)
+	}
+	return err
+}
+
+// ReplaceDefaultSource puts a catalog of tools in the Default index.
+func (r *Registry) ReplaceDefaultSource(ctx context.Context, label string, catalog []byte) error {
+	return r.admission.WithWriteLock(ctx, func() error {
+		base := r.leasePinned(Default)
+		defer base.Release()
+		release, err := r.reserveBeside(ctx, base, 0, admission.BuildCost(catalog)+admission.RebuildCost(base.Info()), "adding the tools", "leave a server out")
+		if err != nil {
+			return err
+		}
+		defer release()
+		ix, err := base.Update(ctx, core.Change{Replace: []core.Source{{Label: label, Data: catalog, Kind: core.KindTool}}})
+		if err == nil {
+			r.pin(ix)
+		}
+		return err
+	})
+}
+
+// pin makes ix the Default index, and holds a lease on it so that it is never evicted.
+func (r *Registry) pin(ix engine.Index) {
+	lease := r.cache.Put(indexcache.Key{Name: Default, Version: store.VersionOf(ix.Bytes())}, ix)
+	r.mutex.Lock()
+	old := r.pinned
+	r.pinned = lease
+	r.admission.SetPinned(lease.Cost())
+	r.mutex.Unlock()
+	if old != nil {
+		old.Release()
+	}
+}
+
+// leasePinned returns nil unless the name is that of the operator's index.
+func (r *Registry) leasePinned(name string) *indexcache.Lease {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if name != Default || r.pinned == nil {
+		return nil
+	}
+	return r.pinned.Retain()
+}
+
+func (r *Registry) pinnedEntry(name string) (store.Entry, bool) {
+	lease := r.leasePinned(name)
+	if lease == nil {
+		return store.Entry{}, false
+	}
+	defer lease.Release()
+	return store.Entry{Name: name, Version: lease.Version(), Bytes: int64(lease.Info().Bytes)}, true
+}

@@ -1,0 +1,211 @@
+// Package indexes reads and writes named indexes. It ties together the store, the cache and the admission of work.
+package indexes
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/admission"
+	"github.com/toolsift/toolsift/edge/internal/etag"
+	"github.com/toolsift/toolsift/edge/internal/indexcache"
+	"github.com/toolsift/toolsift/edge/internal/problem"
+	"github.com/toolsift/toolsift/edge/internal/store"
+	"github.com/toolsift/toolsift/internal/engine"
+)
+
+// Default names the index that the operator starts the service with, if there is one. No request changes it.
+const Default = "default"
+
+// Options configures a Registry.
+type Options struct {
+	Store   store.Store // nil for none
+	Runtime engine.Runtime
+	// ModelFor returns the model that a file was built with.
+	ModelFor func(*core.ModelInfo) (*core.Model, error)
+	Budget   int64
+	// Recheck is how long a version is trusted before the store is asked again.
+	Recheck time.Duration
+}
+
+// Registry finds indexes by name. It is safe for concurrent use.
+type Registry struct {
+	Options
+	cache     *indexcache.Cache
+	admission *admission.Controller
+
+	mutex  sync.Mutex
+	pinned *indexcache.Lease
+	stats  map[string]cachedStat
+	writes int
+}
+
+// cachedStat is what the store last said of an index, and when.
+type cachedStat struct {
+	store.Entry
+	at time.Time
+}
+
+// New returns a Registry with no Default.
+func New(options Options) *Registry {
+	cache := indexcache.New(options.Budget)
+	return &Registry{Options: options, cache: cache, admission: admission.New(cache), stats: map[string]cachedStat{}}
+}
+
+// Used is the part of the budget that is taken.
+func (r *Registry) Used() int64 { return r.cache.Used() }
+
+// Close frees every index. Call it after the last request.
+func (r *Registry) Close() { r.cache.Close() }
+
+func notFound(name string) error { return core.ErrNotFound.Errorf("there is no index %q", name) }
+
+// List returns the indexes in order of name.
+func (r *Registry) List(ctx context.Context) (entries []store.Entry, err error) {
+	if r.Store != nil {
+		if entries, err = r.Store.List(ctx); err != nil {
+			return nil, err
+		}
+	}
+	pinned, isPinned := r.pinnedEntry(Default)
+	entries = slices.DeleteFunc(append(entries, pinned), func(e store.Entry) bool {
+		shadowed := isPinned && e.Name == Default && e != pinned
+		return e.Bytes == 0 || shadowed
+	})
+	slices.SortFunc(entries, func(a, b store.Entry) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(entries), nil
+}
+
+// stat finds an index's version. It skips the store if a recent cached answer satisfies match.
+func (r *Registry) stat(ctx context.Context, name string, match etag.Match) (store.Entry, error) {
+	if entry, isPinned := r.pinnedEntry(name); isPinned {
+		return entry, match.Check(entry)
+	} else if r.Store == nil {
+		return entry, notFound(name)
+	}
+	r.mutex.Lock()
+	last, writes := r.stats[name], r.writes
+	r.mutex.Unlock()
+	if last.Bytes > 0 && time.Since(last.at) < r.Recheck && match.Check(last.Entry) == nil {
+		return last.Entry, nil
+	}
+	entry, err := r.Store.Stat(ctx, name)
+	if err != nil {
+		return entry, err
+	}
+	r.mutex.Lock()
+	if writes == r.writes { // otherwise a write happened meanwhile, and the answer may be out of date
+		r.rememberStat(entry)
+	}
+	r.mutex.Unlock()
+	if entry.Bytes == 0 {
+		return entry, notFound(name)
+	}
+	return entry, match.Check(entry)
+}
+
+func (r *Registry) rememberStat(entry store.Entry) {
+	if entry.Bytes > 0 {
+		r.stats[entry.Name] = cachedStat{entry, time.Now()}
+	} else if _, known := r.stats[entry.Name]; known {
+		delete(r.stats, entry.Name)
+		r.cache.Forget(entry.Name)
+	}
+}
+
+// Open returns a lease on an index, and loads it first if it is not cached.
+func (r *Registry) Open(ctx context.Context, name string, match etag.Match) (*indexcache.Lease, error) {
+	entry, err := r.stat(ctx, name, match)
+	if err != nil {
+		return nil, err
+	}
+	return r.lease(ctx, entry)
+}
+
+// lease loads the entry's index. If that version has been replaced in the store, it returns the later one.
+func (r *Registry) lease(ctx context.Context, entry store.Entry) (*indexcache.Lease, error) {
+	if pinned := r.leasePinned(entry.Name); pinned != nil {
+		return pinned, nil
+	}
+	return r.cache.GetOrLoad(ctx, indexcache.Key{Name: entry.Name, Version: entry.Version}, func() (*indexcache.Lease, error) {
+		entry, file, err := r.Store.Open(ctx, entry.Name)
+		if file == nil {
+			return nil, cmp.Or(err, notFound(entry.Name))
+		}
+		defer file.Close()
+		release, err := r.admission.Reserve(ctx, 0, indexcache.Cost(entry.Bytes), "serving the index", admission.SplitAdvice)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		data, err := admission.ReadFull(file, entry.Bytes)
+		if err != nil {
+			return nil, err
+		}
+		ix, err := r.open(ctx, data)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), error(problem.Internal.Errorf("the stored index %q can't be opened: %v", entry.Name, err)))
+		}
+		r.mutex.Lock()
+		if r.stats[entry.Name].Version != entry.Version {
+			r.stats[entry.Name] = cachedStat{Entry: entry} // with no time, so that the next request asks again
+		}
+		r.mutex.Unlock()
+		return r.cache.Put(indexcache.Key{Name: entry.Name, Version: entry.Version}, ix), nil
+	})
+}
+
+func (r *Registry) open(ctx context.Context, data []byte) (engine.Index, error) {
+	bare, err := core.Open(data, nil)
+	if err != nil {
+		return nil, err
+	}
+	model, err := r.ModelFor(bare.Info().Model)
+	if err != nil {
+		return nil, err
+	}
+	return r.Runtime.Open(ctx, data, model)
+}
+
+// Download returns an index's file. A stored one comes straight from the store, so a slow reader holds no memory.
+func (r *Registry) Download(ctx context.Context, name string, match etag.Match) (store.Entry, io.ReadCloser, error) {
+	entry, file, err := r.file(ctx, name)
+	if err != nil {
+		return entry, nil, err
+	}
+	if err := match.Check(entry); err != nil {
+		_ = file.Close()
+		return entry, nil, err
+	}
+	return entry, file, nil
+}
+
+func (r *Registry) file(ctx context.Context, name string) (store.Entry, io.ReadCloser, error) {
+	if pinned := r.leasePinned(name); pinned != nil {
+		defer pinned.Release()
+		return store.Entry{Name: name, Version: pinned.Version(), Bytes: int64(pinned.Info().Bytes)}, io.NopCloser(bytes.NewReader(pinned.Bytes())), nil
+	} else if r.Store == nil {
+		return store.Entry{}, nil, notFound(name)
+	}
+	entry, file, err := r.Store.Open(ctx, name)
+	if file == nil {
+		return entry, nil, cmp.Or(err, notFound(name))
+	}
+	return entry, file, nil
+}
+
+// reserveBeside reserves memory to make a new index while base stays loaded.
+func (r *Registry) reserveBeside(ctx context.Context, base *indexcache.Lease, held, work int64, what, advice string) (func(), error) {
+	r.mutex.Lock()
+	if base != r.pinned {
+		held += base.Cost()
+	}
+	r.mutex.Unlock()
+	return r.admission.Reserve(ctx, held, work, what, advice)
+}

@@ -1,0 +1,41 @@
+package service
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/jsonio"
+)
+
+// Decode reads a request's JSON. It refuses unknown fields, so that a misspelt filter can't pass unnoticed.
+func Decode(data []byte, into any) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = []byte("{}")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case isWrong && wrong.Field == "":
+		return core.ErrInvalid.Errorf("the request must be a JSON object")
+	case isWrong:
+		return core.ErrInvalid.Errorf("%s", jsonio.Expected(jsonio.Key(wrong), wrong))
+	case err != nil:
+		return core.ErrInvalid.Errorf("malformed request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
+		return core.ErrInvalid.Errorf("malformed request: text follows its end")
+	}
+	return nil
+}
+
+// Encode writes a response's JSON. It leaves <, > and & as they are, so that a tool comes back as it went in.
+func Encode(value any) ([]byte, error) {
+	if result, isResult := value.(core.Result); isResult {
+		return append(result.AppendJSON(make([]byte, 0, 4*result.Tokens+256*len(result.Hits))), '\n'), nil
+	}
+	return jsonio.Line(value)
+}
