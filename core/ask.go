@@ -3,8 +3,9 @@ package core
 import (
 	"cmp"
 	"context"
-	"slices"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
@@ -12,10 +13,9 @@ import (
 )
 
 const (
-	defaultSteps     = 12
 	maxSteps         = 100
 	defaultEvidence  = 20
-	leastEvidence    = 5
+	minEvidence      = 5
 	maxQuestionBytes = 2000
 )
 
@@ -79,47 +79,23 @@ type Step struct {
 // Ask answers a question about the index's documents. The built-in policy computes counts, extremes,
 // orders, sums and groups exactly; for any other question its Answer is nil and its Evidence is ranked.
 func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (Answer, error) {
-	answer, _, _, err := ix.ask(ctx, question, options)
-	return answer, err
-}
-
-// ask also returns all the cited records and then the others, and whether an LLM never gave its answer.
-func (ix *Index) ask(ctx context.Context, question string, options AskOptions) (answer Answer, records []int32, silent bool, err error) {
 	if err := ix.checkAsk(question, options); err != nil {
-		return answer, nil, false, err
+		return Answer{}, err
 	}
-	why := map[int32]string{}
-	if options.LLM != nil {
-		var c *conversation
-		if c, err = ix.converse(ctx, question, options, 0); ctx.Err() != nil {
-			return answer, nil, false, ctx.Err()
-		}
-		if answer, records = c.Answer, c.cited; err != nil {
-			answer.Fallback = err.Error()
-		}
-		silent = err == nil && !c.answered
+	result, err := ix.asker.Ask(ctx, question, ix.agentOptions(options))
+	if err != nil {
+		return Answer{}, err
 	}
-	if options.LLM == nil || answer.Fallback != "" {
-		task := ix.task(question, options)
-		task.MaxCalls -= len(answer.Steps)
-		outcome, err := ix.agentFor(options).Ask(task, ix.corpus().NewBox(), func(step policy.Step) error {
-			if answer.Steps = append(answer.Steps, ix.stepOf(step)); options.OnStep != nil {
-				options.OnStep(answer.Steps[len(answer.Steps)-1])
-			}
-			return ctx.Err()
-		})
-		if err != nil {
-			return Answer{}, nil, false, err
-		}
-		answer.Answer, answer.Reading, answer.Unread, answer.Notes = outcome.Answer, outcome.Reading, outcome.Unread, append(answer.Notes, outcome.Notes...)
-		answer.Cited, records, why = len(outcome.Cited), slices.Concat(outcome.Cited, outcome.Others), outcome.Why
+	answer := Answer{
+		Answer: result.Answer, Reading: result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
+		Steps: append([]Step{}, convertAll(result.Steps, stepOf)...), Notes: result.Notes, Tokens: result.Tokens, Fallback: result.Fallback,
 	}
-	answer.Evidence, answer.Steps = []Evidence{}, append([]Step{}, answer.Steps...)
-	for _, record := range records[:min(len(records), cmp.Or(options.K, max(leastEvidence, min(answer.Cited, defaultEvidence))))] {
-		passage := ix.corpus().Passage(record, question, toolbox.PassageBytes)
-		answer.Evidence = append(answer.Evidence, Evidence{ix.key(int(record)), ix.index.Names.At(int(record)), passage, why[record]})
+	k := cmp.Or(options.K, max(minEvidence, min(answer.Cited, defaultEvidence)))
+	for _, record := range result.Evidence(k) {
+		passage := ix.asker.Corpus().Passage(record, question, toolbox.PassageBytes)
+		answer.Evidence = append(answer.Evidence, Evidence{ix.key(int(record)), ix.index.Names.At(int(record)), passage, result.Why[record]})
 	}
-	return answer, records, silent, nil
+	return answer, nil
 }
 
 func (ix *Index) checkAsk(question string, options AskOptions) error {
@@ -135,21 +111,28 @@ func (ix *Index) checkAsk(question string, options AskOptions) error {
 			return err
 		}
 	}
-	return cmp.Or(checkQuery(question), ix.needDocuments(), checkTools(options.Tools))
+	return cmp.Or(checkQuery(question), ix.needDocuments(), toolbox.CheckNames(options.Tools))
 }
 
-func (ix *Index) agentFor(options AskOptions) *policy.Model {
-	if ix.agent == nil || options.NoPolicy {
+// agentPolicy returns the weights that the index was trained to, or else the default ones.
+func (ix *Index) agentPolicy(useDefault bool) *policy.Model {
+	if ix.agent == nil || useDefault {
 		return policy.Default()
 	}
 	return ix.agent
 }
 
-func (ix *Index) task(question string, options AskOptions) policy.Task {
-	return policy.Task{Lexicon: ix.lexicon(), Question: question, Vector: options.Vector, Tools: options.Tools, MaxCalls: cmp.Or(options.MaxSteps, defaultSteps)}
+func (ix *Index) agentOptions(options AskOptions) agent.Options {
+	converted := agent.Options{
+		Policy: ix.agentPolicy(options.NoPolicy), LLM: options.LLM.inner(),
+		MaxSteps: options.MaxSteps, MaxTokens: options.MaxTokens, Tools: options.Tools, Vector: options.Vector,
+	}
+	if options.OnStep != nil {
+		converted.OnStep = func(step loop.Step) { options.OnStep(stepOf(step)) }
+	}
+	return converted
 }
 
-func (ix *Index) stepOf(step policy.Step) Step {
-	step.Args.Vector = nil
-	return Step{Thought: step.Thought, Tool: step.Tool, Arguments: RawJSON(toolbox.JSON(step.Args)), Result: RawJSON(toolbox.JSON(ix.corpus().View(step.Result)))}
+func stepOf(s loop.Step) Step {
+	return Step{s.Thought, s.Tool, RawJSON(s.Arguments), RawJSON(s.Result), s.Error}
 }

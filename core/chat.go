@@ -3,12 +3,10 @@ package core
 import (
 	"context"
 	"encoding/json"
-	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/chat"
 )
 
 // LLM answers a chat. It is the caller's, and so are its time-outs and retries.
@@ -33,15 +31,12 @@ type Message struct {
 }
 
 // MarshalJSON writes the fields of Extra beside the others.
-func (m Message) MarshalJSON() ([]byte, error) {
-	type standard Message
-	return withFields(toolbox.JSON(standard(m)), m.Extra), nil
-}
+func (m Message) MarshalJSON() ([]byte, error) { return m.inner().MarshalJSON() }
 
 // UnmarshalJSON keeps the fields that it doesn't know in Extra.
 func (m *Message) UnmarshalJSON(data []byte) error {
 	type standard Message
-	m.Extra = otherFields(data, "role", "content", "tool_calls", "tool_call_id")
+	m.Extra = RawJSON(chat.OtherFields(data, "role", "content", "tool_calls", "tool_call_id"))
 	return json.Unmarshal(data, (*standard)(m))
 }
 
@@ -59,46 +54,15 @@ type ToolCall struct {
 }
 
 // MarshalJSON writes the fields of Extra beside the others.
-func (c ToolCall) MarshalJSON() ([]byte, error) {
-	type standard ToolCall
-	return withFields(toolbox.JSON(standard(c)), c.Extra), nil
-}
+func (c ToolCall) MarshalJSON() ([]byte, error) { return c.inner().MarshalJSON() }
 
 // UnmarshalJSON keeps the fields that it doesn't know in Extra. It also takes the arguments as an
 // object, which some servers send in place of its text.
 func (c *ToolCall) UnmarshalJSON(data []byte) error {
 	call := gjson.ParseBytes(data)
-	*c = callOf(call.Get("id").Str, call.Get("function.name").Str, call.Get("function.arguments").String())
-	c.Extra = otherFields(data, "id", "type", "function")
+	*c = toolCallOf(chat.NewToolCall(call.Get("id").Str, call.Get("function.name").Str, call.Get("function.arguments").String()))
+	c.Extra = RawJSON(chat.OtherFields(data, "id", "type", "function"))
 	return nil
-}
-
-// otherFields returns an object without the named fields, or nothing if it has no others.
-func otherFields(object []byte, names ...string) RawJSON {
-	var fields []string
-	gjson.ParseBytes(object).ForEach(func(name, value gjson.Result) bool {
-		if name.Type == gjson.String && !slices.Contains(names, name.Str) {
-			fields = append(fields, name.Raw+":"+value.Raw)
-		}
-		return true
-	})
-	if fields == nil {
-		return ""
-	}
-	return RawJSON("{" + strings.Join(fields, ",") + "}")
-}
-
-// withFields adds to an object those of the extra fields that it lacks.
-func withFields(object string, extra RawJSON) []byte {
-	var names []string
-	gjson.Parse(object).ForEach(func(name, _ gjson.Result) bool {
-		names = append(names, name.Str)
-		return true
-	})
-	if added := otherFields([]byte(extra), names...); added != "" {
-		object = object[:len(object)-1] + "," + string(added[1:])
-	}
-	return []byte(object)
 }
 
 // LLMReply is what an LLM answered.
@@ -114,23 +78,48 @@ type LLMReply struct {
 	Extra RawJSON `json:"extra,omitempty"`
 }
 
-// isUnfinished reports whether the reply was cut off, or ends within the model's reasoning.
-func (r LLMReply) isUnfinished() bool {
-	return r.Truncated || strings.HasPrefix(strings.TrimSpace(afterThinking(r.Content)), "<think>")
-}
+// The rest of this file converts between these types and their twins in package chat.
 
-func said(role, content string) Message { return Message{Role: role, Content: content} }
-
-func callOf(id, name, arguments string) ToolCall {
-	call := ToolCall{ID: id, Type: "function"}
-	call.Function.Name, call.Function.Arguments = name, arguments
-	return call
-}
-
-// afterThinking drops the reasoning that some models put before their reply.
-func afterThinking(content string) string {
-	if _, reply, reasoned := strings.Cut(content, "</think>"); reasoned {
-		return reply
+func (llm LLM) inner() chat.LLM {
+	if llm == nil {
+		return nil
 	}
-	return content
+	return func(ctx context.Context, r chat.Request) (chat.Reply, error) {
+		reply, err := llm(ctx, LLMRequest{convertAll(r.Messages, messageOf), convertAll(r.Tools, toolDefinitionOf), r.Temperature, r.MaxTokens})
+		return chat.Reply{
+			Content: reply.Content, ToolCalls: convertAll(reply.ToolCalls, ToolCall.inner),
+			Tokens: reply.Tokens, Truncated: reply.Truncated, Extra: chat.RawJSON(reply.Extra),
+		}, err
+	}
+}
+
+func (m Message) inner() chat.Message {
+	return chat.Message{
+		Role: m.Role, Content: m.Content, ToolCalls: convertAll(m.ToolCalls, ToolCall.inner),
+		ToolCallID: m.ToolCallID, Extra: chat.RawJSON(m.Extra),
+	}
+}
+
+func (c ToolCall) inner() chat.ToolCall {
+	return chat.ToolCall{ID: c.ID, Type: c.Type, Function: c.Function, Extra: chat.RawJSON(c.Extra)}
+}
+
+func messageOf(m chat.Message) Message {
+	return Message{m.Role, m.Content, convertAll(m.ToolCalls, toolCallOf), m.ToolCallID, RawJSON(m.Extra)}
+}
+
+func toolCallOf(c chat.ToolCall) ToolCall {
+	return ToolCall{c.ID, c.Type, c.Function, RawJSON(c.Extra)}
+}
+
+func toolDefinitionOf(t chat.Tool) ToolDefinition {
+	return ToolDefinition{t.Name, t.Description, RawJSON(t.InputSchema)}
+}
+
+// convertAll converts each item of a list, and returns nil for an empty one.
+func convertAll[From, To any](list []From, convert func(From) To) (converted []To) {
+	for _, item := range list {
+		converted = append(converted, convert(item))
+	}
+	return converted
 }

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
-	"github.com/toolsift/toolsift/core/internal/agent/question"
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
@@ -17,11 +16,10 @@ import (
 type Index struct {
 	index     *index.Index
 	model     *Model
-	policy    *align.Policy
-	agent     *policy.Model // nil for the default
+	policy    *align.Policy // what Align learned, or nil
+	agent     *policy.Model // what Train learned, or nil
 	warnings  []string
-	corpus    func() *toolbox.Corpus
-	lexicon   func() *question.Lexicon
+	asker     *agent.Agent
 	searchers sync.Pool
 }
 
@@ -54,12 +52,10 @@ func newIndex(ix *index.Index, model *Model) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &Index{index: ix, model: model, policy: rewriting}
+	opened := &Index{index: ix, model: model, policy: rewriting, asker: agent.New(ix, model.inner())}
 	if opened.agent, err = policy.Get(ix); err != nil {
 		return nil, err
 	}
-	opened.corpus = sync.OnceValue(func() *toolbox.Corpus { return toolbox.NewCorpus(ix, model.inner()) })
-	opened.lexicon = sync.OnceValue(func() *question.Lexicon { return question.NewLexicon(opened.corpus()) })
 	return opened, nil
 }
 

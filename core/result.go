@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // AppendJSON appends the result as JSON. It is for servers, since encoding/json takes as long as the search.
@@ -45,4 +45,4 @@ func appendString(out []byte, key, value string) []byte {
 	return gjson.AppendJSONString(append(out, key...), value)
 }
 
-func appendJSON(out []byte, value any) []byte { return append(out, toolbox.JSON(value)...) }
+func appendJSON(out []byte, value any) []byte { return append(out, jsonio.String(value)...) }

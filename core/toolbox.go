@@ -2,9 +2,8 @@ package core
 
 import (
 	"context"
-	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/fault"
 )
 
@@ -17,10 +16,7 @@ type ToolDefinition struct {
 
 // AgentTools returns the agent's tools: semantic_search, keyword_search, filter and aggregate.
 func AgentTools() (tools []ToolDefinition) {
-	for _, d := range toolbox.Definitions() {
-		tools = append(tools, ToolDefinition{d.Name, d.Description, RawJSON(d.Schema)})
-	}
-	return tools
+	return convertAll(loop.Tools(), toolDefinitionOf)
 }
 
 // Field describes a field of an index's documents.
@@ -38,7 +34,7 @@ type Field struct {
 func (ix *Index) Fields() []Field {
 	fields := []Field{}
 	if ix.index.ToolCount < ix.index.Len() {
-		for _, f := range ix.corpus().Fields() {
+		for _, f := range ix.asker.Corpus().Fields() {
 			fields = append(fields, Field(f))
 		}
 	}
@@ -48,11 +44,8 @@ func (ix *Index) Fields() []Field {
 // Toolbox runs the agent's tools for one conversation, and keeps the last 128 sets that they found.
 // It serves one caller at a time.
 type Toolbox struct {
-	ix        *Index
-	box       *toolbox.Box
-	llm       LLM
-	retrieved []bool // by record
-	calls     int
+	ix  *Index
+	env *loop.Environment
 }
 
 // ToolboxOptions shapes a Toolbox.
@@ -66,7 +59,7 @@ func (ix *Index) Toolbox(options ToolboxOptions) (*Toolbox, error) {
 	if err := ix.needDocuments(); err != nil {
 		return nil, err
 	}
-	return &Toolbox{ix: ix, box: ix.corpus().NewBox(), llm: options.LLM, retrieved: make([]bool, ix.index.Len())}, nil
+	return &Toolbox{ix, loop.NewEnvironment(ix.asker.Corpus(), options.LLM.inner())}, nil
 }
 
 func (ix *Index) needDocuments() error {
@@ -79,35 +72,13 @@ func (ix *Index) needDocuments() error {
 // Call runs a tool. Its result is JSON of a bounded size, to hand to the model, and so is the text of
 // an error, which says how to mend the call.
 func (t *Toolbox) Call(ctx context.Context, name string, arguments RawJSON) (RawJSON, error) {
-	t.calls++
-	args, err := toolbox.Parse(name, string(arguments))
-	if err != nil {
-		return "", err
-	}
-	if t.box.Judge = nil; t.llm != nil {
-		t.box.Judge = func(condition string, records []int32) ([]int32, error) { return t.judge(ctx, condition, records) }
-	}
-	result, err := t.box.Run(name, args)
-	if err != nil {
-		return "", err
-	}
-	view := t.box.View(result)
-	if result.Set != nil {
-		// Listing a few of all documents retrieves only those.
-		records := result.Set.Records
-		if args.Op == "list" {
-			records = records[min(result.Offset, len(records)):][:len(view.Documents)]
-		}
-		for _, record := range records {
-			t.retrieved[record] = true
-		}
-	}
-	return RawJSON(toolbox.JSON(view)), nil
+	result, err := t.env.Call(ctx, name, string(arguments))
+	return RawJSON(result), err
 }
 
 // Documents returns every document of a set, such as "s1", in the set's order.
 func (t *Toolbox) Documents(set string) ([]Key, error) {
-	found, err := t.box.Set(set)
+	found, err := t.env.Session.Set(set)
 	if err != nil {
 		return nil, err
 	}
@@ -118,11 +89,25 @@ func (t *Toolbox) Documents(set string) ([]Key, error) {
 	return keys, nil
 }
 
-func checkTools(names []string) error {
-	for _, name := range names {
-		if !slices.ContainsFunc(AgentTools(), func(d ToolDefinition) bool { return d.Name == name }) {
-			return fault.Invalid.Errorf("the tool %.40q is none of semantic_search, keyword_search, filter and aggregate", name)
-		}
+// Prompt returns the messages that start an LLM's episode, as Ask sends them.
+func (t *Toolbox) Prompt(question string) []Message {
+	return convertAll(t.env.Prompt(question), messageOf)
+}
+
+// Reward is how good an episode was. Total is AnswerF1 + DocumentF1, less 0.05 for each call past the sixth.
+type Reward struct {
+	Exact      bool    `json:"exact"`
+	AnswerF1   float64 `json:"answerF1"`
+	DocumentF1 float64 `json:"documentF1"`
+	Total      float64 `json:"reward"`
+}
+
+// Reward scores an LLM's last reply, and the calls made so far, against an example. With Prompt and
+// Call it makes the Toolbox an environment for reinforcement learning.
+func (t *Toolbox) Reward(example Example, reply string) (Reward, error) {
+	lesson, err := t.ix.lessonOf(&example)
+	if err != nil {
+		return Reward{}, err
 	}
-	return nil
+	return Reward(t.env.Reward(&lesson, reply)), nil
 }

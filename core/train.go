@@ -3,12 +3,13 @@ package core
 import (
 	"cmp"
 	"context"
-	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/chat"
 	"github.com/toolsift/toolsift/core/internal/fault"
 )
 
@@ -40,29 +41,13 @@ func (ix *Index) Train(ctx context.Context, examples []Example, options TrainOpt
 	if err != nil {
 		return nil, Training{}, err
 	}
-	from := ix.agentFor(AskOptions{NoPolicy: options.Fresh})
-	trainer := policy.NewTrainer(from, lessons, options.Seed, target(ctx, ix.index, ix.model, options.OnProgress).Stage)
-	report, kept, most := Training{Examples: len(lessons)}, from, 0.0
-	stage := func(name string, reward *float64, work func() error) {
-		if err == nil {
-			err = work()
-		}
-		if err == nil {
-			*reward, err = trainer.MeanReward()
-		}
-		if err == nil && (report.Kept == "" || *reward >= most) {
-			kept, err = policy.New(trainer.Model.Weights())
-			report.Kept, most = name, *reward
-		}
-	}
-	stage("before", &report.Before, ctx.Err)
-	stage("supervised", &report.Supervised, func() (err error) { report.Trajectories, err = trainer.Supervise(); return err })
-	stage("reinforced", &report.Reinforced, trainer.Reinforce)
+	stage := func(name string) func(int, int) error { return stepper(ctx, name, options.OnProgress) }
+	weights, report, err := agent.Train(policy.NewTrainer(ix.agentPolicy(options.Fresh), lessons, options.Seed, stage))
 	if err != nil {
 		return nil, Training{}, err
 	}
-	trained, err := ix.derived(policy.Put(ix.index, kept))
-	return trained, report, err
+	trained, err := ix.derived(policy.Put(ix.index, weights))
+	return trained, Training(report), err
 }
 
 func (ix *Index) agentLessons(examples []Example) (lessons []policy.Lesson, err error) {
@@ -81,7 +66,7 @@ func (ix *Index) agentLessons(examples []Example) (lessons []policy.Lesson, err 
 	return lessons, nil
 }
 
-// lessonOf lets an example have no gold documents if it has an answer, as a count of 0 does.
+// lessonOf checks an example for the agent. One that has an answer needs no gold documents, since a count of 0 has none.
 func (ix *Index) lessonOf(example *Example) (lesson policy.Lesson, err error) {
 	options := AskOptions{Vector: example.Vector}
 	if err := ix.checkAsk(example.Query, options); err != nil {
@@ -91,7 +76,7 @@ func (ix *Index) lessonOf(example *Example) (lesson policy.Lesson, err error) {
 	if len(example.Gold) > 0 || example.Answer == "" {
 		gold, err = ix.goldOf(example)
 	}
-	lesson = policy.Lesson{Task: ix.task(example.Query, options), Answer: gjson.Parse(string(example.Answer)).Raw}
+	lesson = policy.Lesson{Task: ix.asker.Task(example.Query, ix.agentOptions(options)), Answer: gjson.Parse(string(example.Answer)).Raw}
 	for _, id := range gold {
 		record, _ := ix.index.WithID(id)
 		lesson.Gold = append(lesson.Gold, int32(record))
@@ -105,77 +90,27 @@ func (ix *Index) Trajectories(ctx context.Context, examples []Example, options S
 	lessons, err := ix.agentLessons(examples)
 	if err != nil {
 		return nil, err
-	} else if options.Tries < 0 || options.Tries > maxTries {
+	}
+	if options.Tries < 0 || options.Tries > maxTries {
 		return nil, fault.Limit.Errorf("tries must be from 1 to %d", maxTries)
 	}
 	rows, step := []RawJSON{}, stepper(ctx, "sampling", options.OnProgress)
 	for i := range lessons {
-		var messages []Message
-		if err = step(i, len(lessons)); err == nil && options.LLM == nil {
-			messages = ix.demonstration(&lessons[i], options.Seed)
+		if err := step(i, len(lessons)); err != nil {
+			return nil, err
 		}
-		for try := 0; err == nil && options.LLM != nil && messages == nil && try < cmp.Or(options.Tries, 4); try++ {
-			var c *conversation
-			c, err = ix.converse(ctx, lessons[i].Question, AskOptions{LLM: options.LLM}, 1)
-			reward := policy.Judge(toolbox.JSON(c.Answer.Answer), lessons[i].Answer, c.cited, lessons[i].Gold, 0)
-			if c.Notes == nil && (reward.Exact && reward.DocumentF1 > 0 || lessons[i].Answer == "" && reward.DocumentF1 == 1) {
-				messages = c.messages
-			}
+		var messages []chat.Message
+		if options.LLM == nil {
+			messages = agent.ExpertTrajectory(ix.agentPolicy(false), &lessons[i], options.Seed)
+		} else {
+			messages, err = agent.SampleTrajectory(ctx, options.LLM.inner(), &lessons[i], cmp.Or(options.Tries, defaultEpisodeTries))
 		}
 		if err != nil {
 			return nil, err
-		} else if messages != nil {
-			rows = append(rows, rowOf(messages))
+		}
+		if messages != nil {
+			rows = append(rows, RawJSON(loop.TrainingRow(messages)))
 		}
 	}
 	return rows, nil
-}
-
-// demonstration words an episode of the built-in expert as an LLM's.
-func (ix *Index) demonstration(lesson *policy.Lesson, seed uint64) []Message {
-	outcome, found := ix.agentFor(AskOptions{}).Demonstrate(lesson, seed)
-	if !found || outcome.Answer == nil && lesson.Answer == "" {
-		return nil
-	}
-	tools, _ := ix.Toolbox(ToolboxOptions{})
-	messages := tools.Prompt(lesson.Question)
-	last := struct {
-		Answer    RawJSON  `json:"answer"`
-		Citations []string `json:"citations"`
-	}{RawJSON(cmp.Or(lesson.Answer, toolbox.JSON(outcome.Answer))), []string{}}
-	for i, made := range outcome.Steps {
-		step, id := ix.stepOf(made), "call_"+strconv.Itoa(i+1)
-		messages = append(messages, Message{Role: "assistant", Content: step.Thought, ToolCalls: []ToolCall{callOf(id, step.Tool, string(step.Arguments))}},
-			Message{Role: "tool", Content: string(step.Result), ToolCallID: id})
-		if ids, isList := outcome.Answer.([]string); outcome.Answer != nil && made.Args.Set != "" {
-			if last.Citations = []string{made.Args.Set}; isList && len(ids) == made.Result.Count {
-				last.Answer = RawJSON(strconv.Quote(made.Result.Handle))
-			}
-		}
-	}
-	for _, record := range outcome.Cited {
-		if outcome.Answer == nil {
-			last.Citations = append(last.Citations, ix.index.IDs.At(int(record)))
-		}
-	}
-	return append(messages, said("assistant", toolbox.JSON(last)))
-}
-
-// rowOf gives a call's arguments as an object, as chat templates take them.
-func rowOf(messages []Message) RawJSON {
-	type object = map[string]any
-	var turns, tools []object
-	for _, m := range messages {
-		turn := object{"role": m.Role, "content": m.Content}
-		var calls []object
-		for _, call := range m.ToolCalls {
-			calls = append(calls, object{"type": call.Type, "function": object{"name": call.Function.Name, "arguments": RawJSON(call.Function.Arguments)}})
-			turn["tool_calls"] = calls
-		}
-		turns = append(turns, turn)
-	}
-	for _, d := range AgentTools() {
-		tools = append(tools, object{"type": "function", "function": object{"name": d.Name, "description": d.Description, "parameters": d.InputSchema}})
-	}
-	return RawJSON(toolbox.JSON(object{"messages": turns, "tools": tools}))
 }

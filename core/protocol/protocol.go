@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/jsonio"
@@ -70,19 +69,13 @@ func (s *Server) dispatch(request []byte, blobs [][]byte) (any, error) {
 	return handle(call{s, params, blobs})
 }
 
-// decode refuses fields that it doesn't know, so that a misspelt filter can't pass unnoticed.
 func decode(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+	err := jsonio.DecodeStrict(data, into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return core.ErrInvalid.Errorf("malformed request: %s", jsonio.Expected(jsonio.Key(wrong), wrong))
 	}
 	if err != nil {
-		return core.ErrInvalid.Errorf("malformed request: %s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
-		return core.ErrInvalid.Errorf("malformed request: text follows its end")
+		return core.ErrInvalid.Errorf("malformed request: %v", err)
 	}
 	return nil
 }

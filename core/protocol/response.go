@@ -36,10 +36,4 @@ func encode(value any) ([]byte, error) {
 	return bytes.TrimSuffix(line, []byte("\n")), err
 }
 
-func appendJSON(out []byte, value any) []byte {
-	encoded, err := encode(value)
-	if err != nil {
-		return append(out, "null"...) // only a score that a damaged file made infinite
-	}
-	return append(out, encoded...)
-}
+func appendJSON(out []byte, value any) []byte { return append(out, jsonio.String(value)...) }

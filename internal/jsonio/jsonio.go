@@ -4,6 +4,7 @@ package jsonio
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -16,6 +17,35 @@ func Line(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return out.Bytes(), err
+}
+
+// String encodes a value as Line does, without the line end. It gives null for one that JSON can't hold, such as NaN.
+func String(value any) string {
+	line, err := Line(value)
+	if err != nil {
+		return "null"
+	}
+	return string(line[:len(line)-1])
+}
+
+// DecodeStrict decodes one JSON value. It refuses unknown fields, so that a misspelt one can't pass
+// unnoticed, and text after the value. A number that goes into an interface stays a json.Number, since a
+// float64 would round a long id. A value of the wrong type gives a *json.UnmarshalTypeError, for Expected.
+func DecodeStrict(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return wrong
+	}
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return errors.New("text follows its end")
+	}
+	return nil
 }
 
 // Key returns the last key of the path to a wrong value. The others may be the names of embedded Go types.

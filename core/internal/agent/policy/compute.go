@@ -13,7 +13,7 @@ import (
 
 // compute makes the calls that a finished reading stands for.
 func (s state) compute() (*state, bool) {
-	matched := &toolbox.Result{Set: s.box.All, Count: len(s.box.All.Records)}
+	matched := &toolbox.Result{Set: s.session.All, Count: len(s.session.All.Records)}
 	var ok bool
 	if where := s.reading.Where(); where != nil {
 		if matched, ok = s.narrow(*where); !ok {
@@ -95,13 +95,13 @@ func (s *state) answerOf(work question.Work, result *toolbox.Result) any {
 	values := []string{}
 	if work.Answer == question.AnswerIDs {
 		for _, record := range records {
-			values = append(values, s.box.Index.IDs.At(int(record)))
+			values = append(values, s.session.Index.IDs.At(int(record)))
 		}
 		return values
 	}
-	column, _ := s.box.Column(work.Field)
+	column, _ := s.session.Column(work.Field)
 	for _, record := range records {
-		value := s.box.Value(column, record)
+		value := s.session.Value(column, record)
 		if x, isNumber := value.(float64); isNumber && len(records) == 1 {
 			return x
 		} else if value != nil {
@@ -135,7 +135,7 @@ func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
 	if len(said) == 0 {
 		return nil
 	}
-	column, _ := s.box.Column(work.Args.By)
+	column, _ := s.session.Column(work.Args.By)
 	if year, isNumber := field.ParseNumber(said[0], '.'); isNumber && len(said) == 1 && column.Type.Numeric() {
 		return year
 	}

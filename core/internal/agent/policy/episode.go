@@ -44,7 +44,7 @@ type Outcome struct {
 type state struct {
 	*episode
 	Outcome
-	box     toolbox.Box
+	session toolbox.Session
 	actions []action // none at the end
 
 	reading question.Reading
@@ -74,9 +74,9 @@ func (a *action) result() *state {
 	return a.next
 }
 
-func begin(task Task, box *toolbox.Box) *state {
+func begin(task Task, session *toolbox.Session) *state {
 	e := &episode{Task: task, question: task.Lexicon.Parse(task.Question)}
-	return state{episode: e, box: *box}.read(e.question.Read())
+	return state{episode: e, session: *session}.read(e.question.Read())
 }
 
 func (s state) read(reading question.Reading) *state {
@@ -103,7 +103,7 @@ func (s *state) call(thought, tool string, args toolbox.Args) (*toolbox.Result, 
 	if !s.allows(tool) || len(s.Steps) >= s.MaxCalls {
 		return nil, false
 	}
-	result, err := s.box.Run(tool, args)
+	result, err := s.session.Run(tool, args)
 	if err == nil {
 		s.Steps = append(slices.Clip(s.Steps), Step{thought, tool, args, result})
 	}
@@ -111,8 +111,8 @@ func (s *state) call(thought, tool string, args toolbox.Args) (*toolbox.Result, 
 }
 
 // Ask runs an episode, always taking the model's first choice. An error from onStep ends it.
-func (m *Model) Ask(task Task, box *toolbox.Box, onStep func(Step) error) (Outcome, error) {
-	return m.play(begin(task, box), onStep)
+func (m *Model) Ask(task Task, session *toolbox.Session, onStep func(Step) error) (Outcome, error) {
+	return m.play(begin(task, session), onStep)
 }
 
 func (m *Model) play(s *state, onStep func(Step) error) (Outcome, error) {

@@ -4,8 +4,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/agent/reward"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 const (
@@ -24,8 +25,13 @@ type Lesson struct {
 	Gold   []int32 // in order
 }
 
-func (l *Lesson) judge(s *Outcome) Reward {
-	return Judge(toolbox.JSON(s.Answer), l.Answer, s.Cited, l.Gold, len(s.Steps))
+// Score rewards an answer to the lesson that cites some records and took some calls.
+func (l *Lesson) Score(answer any, cited []int32, calls int) reward.Reward {
+	return reward.Score(jsonio.String(answer), l.Answer, cited, l.Gold, calls)
+}
+
+func (l *Lesson) scoreOutcome(o *Outcome) reward.Reward {
+	return l.Score(o.Answer, o.Cited, len(o.Steps))
 }
 
 type trajectory struct {
@@ -69,14 +75,14 @@ func (e *expert) solve(start *state) *trajectory {
 			if len(t.decisions) == 0 {
 				break
 			}
-		} else if r := e.judge(&t.end.Outcome); r.Exact && t.end.Answer != nil || e.Answer == "" && r.DocumentF1 == 1 {
+		} else if r := e.scoreOutcome(&t.end.Outcome); r.Exact && t.end.Answer != nil || e.Answer == "" && r.DocumentF1 == 1 {
 			if good += int(flag(r.DocumentF1 == 1)); best == nil || r.Total > most || r.Total == most && t.logChance > best.logChance {
 				best, most = t, r.Total
 			}
 		}
 	}
 	switch {
-	case best != nil && (most > 1.5 || e.Answer == "" || e.Answer[0] == '[' && Found(best.end.Cited, e.Gold) == len(e.Gold)):
+	case best != nil && (most > 1.5 || e.Answer == "" || e.Answer[0] == '[' && reward.CountGold(best.end.Cited, e.Gold) == len(e.Gold)):
 		return best
 	case handed != nil && e.Answer == "null" && len(e.Gold) == 0:
 		return handed
@@ -107,14 +113,14 @@ func (e *expert) guide(s *state) []float64 {
 	if weights := e.guides[s]; weights != nil {
 		return weights
 	}
-	before := DocumentF1(s.reading.Matches(), e.Gold)
+	before := reward.DocumentF1(s.reading.Matches(), e.Gold)
 	weights := make([]float64, len(s.actions))
 	for i, a := range s.actions {
 		switch weights[i] = 1; {
 		case len(a.reading.Unread()) > len(s.reading.Unread()) && e.Answer != "null":
 			weights[i] = 0.05
 		case len(e.Gold) > 0:
-			if after := DocumentF1(a.reading.Matches(), e.Gold); after > before {
+			if after := reward.DocumentF1(a.reading.Matches(), e.Gold); after > before {
 				weights[i] = 10
 			} else if after == 0 && before > 0 {
 				weights[i] = 0.02
@@ -130,9 +136,9 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 	t := &trajectory{decisions: slices.Clip(from.decisions), end: from.end}
 	for t.end.actions != nil {
 		s, weights := t.end, make([]float64, len(t.end.actions))
-		missing := len(e.Gold) - Found(s.Cited, e.Gold)
+		missing := len(e.Gold) - reward.CountGold(s.Cited, e.Gold)
 		for i, a := range s.actions {
-			switch isGold := Found([]int32{a.move.record}, e.Gold) > 0; {
+			switch isGold := reward.CountGold([]int32{a.move.record}, e.Gold) > 0; {
 			case a.move.verb == stops:
 				weights[i] = 1e-9 + num.Mul(1e9, float64(flag(missing == 0)))
 			case a.move.verb <= searchesMeaning:
@@ -157,7 +163,7 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 		}
 		t.end = s.actions[taken].result()
 	}
-	if Found(t.end.Cited, e.Gold) < len(e.Gold) {
+	if reward.CountGold(t.end.Cited, e.Gold) < len(e.Gold) {
 		return nil
 	}
 	return t
@@ -166,7 +172,7 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 // Demonstrate returns a lesson's outcome that survived rejection sampling, if there is one.
 func (m *Model) Demonstrate(lesson *Lesson, seed uint64) (Outcome, bool) {
 	e := expert{lesson, m, rand.New(rand.NewPCG(seed, 0)), map[*state][]float64{}}
-	start := begin(lesson.Task, lesson.Lexicon.NewBox())
+	start := begin(lesson.Task, lesson.Lexicon.NewSession())
 	for range 4 {
 		if t := e.solve(start); t == nil {
 			break

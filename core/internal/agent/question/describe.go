@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 var opSigns = map[string]string{"eq": "is", "ne": "is not", "in": "is one of", "lt": "<", "lte": "≤", "gt": ">", "gte": "≥", "between": "is between", "contains": "mentions"}
@@ -32,7 +33,7 @@ func Describe(where toolbox.Condition) string {
 	case where.Field == "":
 		where.Field = "the text"
 	}
-	return where.Field + " " + opSigns[where.Op] + " " + toolbox.JSON(where.Value)
+	return where.Field + " " + opSigns[where.Op] + " " + jsonio.String(where.Value)
 }
 
 // String says how the question was read.

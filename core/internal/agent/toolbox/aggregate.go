@@ -11,7 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-func (b *Box) aggregate(set *Set, a Args) (*Result, error) {
+func (b *Session) aggregate(set *Set, a Args) (*Result, error) {
 	if a.Op != "group_by" && (a.By != "" || a.Metric != "") {
 		return nil, fault.Invalid.Errorf(`"by" and "metric" go with the op group_by, as in {"op": "group_by", "by": ..., "metric": "average", "field": ...}`)
 	}
@@ -55,7 +55,7 @@ func (b *Box) aggregate(set *Set, a Args) (*Result, error) {
 	return result, nil
 }
 
-func (b *Box) measured(name, op string) (*field.Column, error) {
+func (b *Session) measured(name, op string) (*field.Column, error) {
 	if name == "" {
 		return nil, fault.Invalid.Errorf(`%s needs a "field"`, op)
 	}
@@ -114,7 +114,7 @@ func measure(op string, column *field.Column, records []int32) float64 {
 }
 
 // sorted returns the first k of a set by its field, and whether the next one ties with the last.
-func (b *Box) sorted(set *Set, descending bool, k int) (*Set, bool) {
+func (b *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 	order := func(x, y int32) int { return cmp.Compare(set.By.Numbers[x], set.By.Numbers[y]) }
 	if !set.By.Type.Numeric() {
 		keys := make([]string, b.Index.Len())
@@ -149,7 +149,7 @@ func (b *Box) sorted(set *Set, descending bool, k int) (*Set, bool) {
 	return &Set{Records: best[:min(len(best), k)], Query: set.Query, By: set.By}, len(best) > k && k > 0 && order(best[k-1], best[k]) == 0
 }
 
-func (b *Box) combine(set *Set, a Args) (*Result, error) {
+func (b *Session) combine(set *Set, a Args) (*Result, error) {
 	if a.Other == "" {
 		return nil, fault.Invalid.Errorf(`%s needs the handle of a second set as "other"`, a.Op)
 	}

@@ -2,10 +2,13 @@ package toolbox
 
 import (
 	_ "embed" // for the definitions
+	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
 )
 
 //go:embed tools.json
@@ -21,3 +24,13 @@ var Definitions = sync.OnceValue(func() (all []Definition) {
 	}
 	return all
 })
+
+// CheckNames fails if a name is not that of a tool.
+func CheckNames(names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(Definitions(), func(d Definition) bool { return d.Name == name }) {
+			return fault.Invalid.Errorf("the tool %.40q is none of semantic_search, keyword_search, filter and aggregate", name)
+		}
+	}
+	return nil
+}

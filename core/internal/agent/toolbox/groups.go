@@ -29,7 +29,7 @@ type Group struct {
 
 var unitLengths = map[string]int{"year": len("2006"), "month": len("2006-01"), "day": len("2006-01-02")}
 
-func (b *Box) groupBy(set *Set, a Args) (*Result, error) {
+func (b *Session) groupBy(set *Set, a Args) (*Result, error) {
 	if a.By == "" && a.Metric == "" {
 		a.By, a.Field = a.Field, "" // a natural slip, with one meaning
 	}

@@ -24,7 +24,7 @@ func checkQuery(query string) error {
 	return nil
 }
 
-func (b *Box) semanticSearch(set *Set, a Args) (*Result, error) {
+func (b *Session) semanticSearch(set *Set, a Args) (*Result, error) {
 	switch err := checkQuery(a.Query); {
 	case err != nil:
 		return nil, err
@@ -36,7 +36,7 @@ func (b *Box) semanticSearch(set *Set, a Args) (*Result, error) {
 	return b.ranked(set, rank.Vector, a), nil
 }
 
-func (b *Box) keywordSearch(set *Set, a Args) (*Result, error) {
+func (b *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 	if err := checkQuery(a.Query); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (b *Box) keywordSearch(set *Set, a Args) (*Result, error) {
 }
 
 // withPhrases looks in every field, as a ranked search does.
-func (b *Box) withPhrases(set *Set, phrases []Condition) (*Set, error) {
+func (b *Session) withPhrases(set *Set, phrases []Condition) (*Set, error) {
 	for _, phrase := range phrases {
 		var anywhere Condition
 		for _, column := range b.Columns[1:] {
@@ -99,7 +99,7 @@ func (b *Box) withPhrases(set *Set, phrases []Condition) (*Set, error) {
 	return set, nil
 }
 
-func (b *Box) ranked(set *Set, mode rank.Mode, a Args) *Result {
+func (b *Session) ranked(set *Set, mode rank.Mode, a Args) *Result {
 	s := b.Searcher
 	if s.Accept = nil; len(set.Records) < b.Index.Len() {
 		s.Accept = b.bitsOf(set.Records).has

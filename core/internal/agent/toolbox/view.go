@@ -2,13 +2,13 @@ package toolbox
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
 // The bounds of what a model sees of one result.
@@ -45,22 +45,11 @@ type View struct {
 	Notes      []string  `json:"notes,omitempty"`
 }
 
-// JSON encodes a value with its text as it is, since a model would read an escape as noise.
-func JSON(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return "null"
-	}
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
 // View bounds a result, and says what it left out.
 func (c *Corpus) View(r *Result) View {
 	v := View{Set: r.Handle, Count: r.Count, Value: r.Value, Missing: r.Missing, GroupCount: r.GroupCount, Notes: r.Notes}
 	room := maxViewBytes
-	fits := func(item any) bool { room -= len(JSON(item)); return room >= 0 }
+	fits := func(item any) bool { room -= len(jsonio.String(item)); return room >= 0 }
 	cut := func(shown, all int, what, advice string) {
 		if shown < all {
 			v.Cut = fmt.Sprintf("%d of %d %s are shown; %s", shown, all, what, advice)

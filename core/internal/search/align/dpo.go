@@ -151,8 +151,8 @@ func (p *problem) gradient(out, theta []float64) {
 // solve minimises the penalised loss with Adam, from the reference. The loss is convex.
 func (p *problem) solve(pause func() error) (Weights, error) {
 	n := len(p.features)
-	theta, gradient, mean, square := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
-	meanBias, squareBias := 1.0, 1.0
+	theta, gradient := make([]float64, n), make([]float64, n)
+	adam := num.Adam{MeanDecay: 0.8, SquareDecay: 0.99, Epsilon: 1e-9}
 	for step := range descentSteps {
 		if step%max(1, 200_000/(len(p.terms)+1)) == 0 {
 			if err := pause(); err != nil {
@@ -160,12 +160,13 @@ func (p *problem) solve(pause func() error) (Weights, error) {
 			}
 		}
 		p.gradient(gradient, theta)
-		meanBias, squareBias = num.Mul(meanBias, 0.8), num.Mul(squareBias, 0.99)
+		for i, f := range p.features {
+			gradient[i] += num.Mul(f.signal.penalty()*beta*beta, theta[i])
+		}
+		adam.Step(gradient)
 		rate := learningRate / beta * float64(descentSteps-step) / descentSteps
 		for i, f := range p.features {
-			g := gradient[i] + num.Mul(f.signal.penalty()*beta*beta, theta[i])
-			mean[i], square[i] = num.Mul(0.8, mean[i])+num.Mul(0.2, g), num.Mul(0.99, square[i])+num.Mul(0.01, g*g)
-			theta[i] -= num.Mul(rate, mean[i]/(1-meanBias)/(math.Sqrt(square[i]/(1-squareBias))+1e-9))
+			theta[i] -= num.Mul(rate, gradient[i])
 			// With an example left out of its own counts, its tools look less taught than they do to
 			// other examples. Unbounded, a policy would learn that quirk.
 			if f.signal >= taught && f.signal != ofTheTool {

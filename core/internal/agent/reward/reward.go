@@ -1,4 +1,6 @@
-package policy
+// Package reward scores an episode by its answer, its citations and its number of calls, as the
+// MARAG-R1 paper (arXiv 2510.27569) does.
+package reward
 
 import (
 	"math"
@@ -13,7 +15,7 @@ import (
 )
 
 const (
-	// Enough for a first search of each kind, and two more hops.
+	// This many calls cost nothing. They allow a first search of each kind, and two more hops.
 	freeCalls = 6
 	callCost  = 0.05
 	tolerance = 0.01
@@ -21,14 +23,14 @@ const (
 	maxOrdered = 2000
 )
 
-// Reward is the paper's reward, with its parts.
+// Reward is the score of an episode, with its parts.
 type Reward struct {
 	Exact                       bool
 	AnswerF1, DocumentF1, Total float64
 }
 
-// Judge scores an episode. Answers are JSON, and want is empty if the right one isn't known.
-func Judge(answer, want string, cited, gold []int32, calls int) Reward {
+// Score rewards an episode. Answers are JSON, and want is empty if the right one isn't known.
+func Score(answer, want string, cited, gold []int32, calls int) Reward {
 	var r Reward
 	if want != "" {
 		r.Exact, r.AnswerF1 = compare(gjson.Parse(answer), gjson.Parse(want))
@@ -45,8 +47,8 @@ func f1(shared, got, wanted int) float64 {
 	return 2 * float64(shared) / float64(got+wanted)
 }
 
-// Found counts the records that are in gold, which is in order.
-func Found(records, gold []int32) (n int) {
+// CountGold counts the records that are in gold, which is sorted.
+func CountGold(records, gold []int32) (n int) {
 	for _, record := range records {
 		if _, isGold := slices.BinarySearch(gold, record); isGold {
 			n++
@@ -56,7 +58,9 @@ func Found(records, gold []int32) (n int) {
 }
 
 // DocumentF1 is 1 where nothing is cited and nothing is gold.
-func DocumentF1(cited, gold []int32) float64 { return f1(Found(cited, gold), len(cited), len(gold)) }
+func DocumentF1(cited, gold []int32) float64 {
+	return f1(CountGold(cited, gold), len(cited), len(gold))
+}
 
 func compare(got, want gjson.Result) (exact bool, score float64) {
 	if items := got.Array(); !want.IsArray() && len(items) == 1 {
@@ -70,14 +74,17 @@ func compare(got, want gjson.Result) (exact bool, score float64) {
 	case want.IsArray():
 		a, b := itemsOf(got), itemsOf(want)
 		if len(a) > maxOrdered || len(b) > maxOrdered {
-			return slices.Equal(a, b), f1(inCommon(a, b), len(a), len(b))
+			return slices.Equal(a, b), f1(sharedCount(a, b), len(a), len(b))
 		}
-		return slices.Equal(a, b), f1(inOrder(a, b), len(a), len(b))
+		return slices.Equal(a, b), f1(commonSubsequence(a, b), len(a), len(b))
 	default:
 		a, b := answerWords(got.String()), answerWords(want.String())
-		return slices.Equal(a, b), f1(inCommon(a, b), len(a), len(b))
+		return slices.Equal(a, b), f1(sharedCount(a, b), len(a), len(b))
 	}
-	return exact, float64(flag(exact))
+	if exact {
+		return true, 1
+	}
+	return false, 0
 }
 
 func itemsOf(list gjson.Result) (items []string) {
@@ -91,21 +98,22 @@ func answerWords(s string) []string {
 	return slices.DeleteFunc(text.Words(strings.ToLower(s)), func(word string) bool { return word == "a" || word == "an" || word == "the" })
 }
 
-func inCommon(a, b []string) (n int) {
+func sharedCount(a, b []string) (n int) {
 	left := map[string]int{}
 	for _, s := range b {
 		left[s]++
 	}
 	for _, s := range a {
-		if left[s]--; left[s] >= 0 {
+		if left[s] > 0 {
+			left[s]--
 			n++
 		}
 	}
 	return n
 }
 
-// inOrder is the length of the longest common subsequence, so that a list sorted the wrong way scores little.
-func inOrder(a, b []string) int {
+// commonSubsequence is the length of the longest common subsequence, so that a list sorted the wrong way scores little.
+func commonSubsequence(a, b []string) int {
 	lengths := make([]int, len(b)+1)
 	for _, x := range a {
 		diagonal := 0

@@ -1,7 +1,6 @@
 package toolbox
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -64,8 +63,8 @@ type Result struct {
 	Offset, Shown  int
 }
 
-// Box holds the sets of one conversation, for one caller at a time. A copy of it goes on by itself.
-type Box struct {
+// Session holds the sets of one conversation, for one caller at a time. A copy of it goes on by itself.
+type Session struct {
 	*Corpus
 	Searcher *rank.Searcher
 	// Judge, if set, returns the documents that meet a condition in plain words.
@@ -75,13 +74,13 @@ type Box struct {
 	dropped int
 }
 
-// NewBox returns a Box with no sets.
-func (c *Corpus) NewBox() *Box {
-	return &Box{Corpus: c, Searcher: rank.NewSearcher(c.Index, c.Model, rank.Keyword)}
+// NewSession returns a Session with no sets.
+func (c *Corpus) NewSession() *Session {
+	return &Session{Corpus: c, Searcher: rank.NewSearcher(c.Index, c.Model, rank.Keyword)}
 }
 
 // Set returns the set with a handle. No handle means every document.
-func (b *Box) Set(handle string) (*Set, error) {
+func (b *Session) Set(handle string) (*Set, error) {
 	if handle == "" || handle == "all" {
 		return b.All, nil
 	}
@@ -122,20 +121,17 @@ func Parse(tool, arguments string) (a Args, err error) {
 			return a, fault.Invalid.Errorf("%s takes no %.40q; it takes %s", tool, key.Str, strings.Join(names, ", "))
 		}
 	}
-	decoder := json.NewDecoder(bytes.NewReader([]byte(arguments)))
-	decoder.UseNumber() // a float64 would round a long id
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&a)
+	err = jsonio.DecodeStrict([]byte(arguments), &a)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return a, fault.Invalid.Errorf("%s", jsonio.Expected(wrong.Field, wrong))
 	} else if err != nil {
-		return a, fault.Invalid.Errorf(`the condition has an %s; it takes and, or, not, field, op and value`, strings.TrimPrefix(err.Error(), "json: "))
+		return a, fault.Invalid.Errorf(`the condition has an %v; it takes and, or, not, field, op and value`, err)
 	}
 	return a, nil
 }
 
 // Run calls a tool. A set that it finds gets the next handle.
-func (b *Box) Run(tool string, a Args) (result *Result, err error) {
+func (b *Session) Run(tool string, a Args) (result *Result, err error) {
 	set, err := b.Set(a.Set)
 	switch {
 	case err != nil:
@@ -165,7 +161,7 @@ func (b *Box) Run(tool string, a Args) (result *Result, err error) {
 	return result, nil
 }
 
-func (b *Box) filter(set *Set, a Args) (result *Result, err error) {
+func (b *Session) filter(set *Set, a Args) (result *Result, err error) {
 	result = &Result{Set: set}
 	if a.Where != nil {
 		if result, err = b.Filter(set, *a.Where); err != nil {

@@ -1,0 +1,116 @@
+// Package agent answers a question about an index's documents by calling the four tools of package
+// toolbox. Either the built-in policy (package policy) or an LLM (package loop) chooses the calls.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/toolsift/toolsift/core/internal/agent/loop"
+	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/chat"
+	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
+)
+
+const (
+	defaultSteps  = 12
+	defaultTokens = 100_000
+)
+
+// Agent answers questions about one index. It is safe for concurrent use.
+type Agent struct {
+	// Corpus and lexicon are made on first use, so that an index that is only searched doesn't pay for them.
+	Corpus  func() *toolbox.Corpus
+	lexicon func() *question.Lexicon
+}
+
+// New returns the agent of an index. The model may be nil.
+func New(ix *index.Index, model *embed.Model) *Agent {
+	corpus := sync.OnceValue(func() *toolbox.Corpus { return toolbox.NewCorpus(ix, model) })
+	return &Agent{corpus, sync.OnceValue(func() *question.Lexicon { return question.NewLexicon(corpus()) })}
+}
+
+// Options shapes a question. Only Policy must be set.
+type Options struct {
+	Policy              *policy.Model
+	LLM                 chat.LLM
+	MaxSteps, MaxTokens int
+	Tools               []string // nil for all
+	Vector              []float32
+	OnStep              func(loop.Step)
+}
+
+// Result is an answer, and how it was reached.
+type Result struct {
+	Answer  any
+	Reading string
+	Unread  []string
+	// Cited are the documents that the answer rests on, and Others the next best of a look-up.
+	Cited, Others []int32
+	Why           map[int32]string // how each document was found
+	Steps         []loop.Step
+	Notes         []string
+	Tokens        int
+	Fallback      string // why the LLM failed, and the built-in policy answered
+	Unanswered    bool   // the LLM ended without any answer, not even null
+}
+
+// Evidence returns the first n documents of Cited and then Others.
+func (r *Result) Evidence(n int) []int32 {
+	records := slices.Concat(r.Cited[:min(len(r.Cited), n)], r.Others)
+	return records[:min(len(records), n)]
+}
+
+// Ask answers a question. If the LLM fails, the built-in policy goes on with the steps that are left.
+func (a *Agent) Ask(ctx context.Context, question string, options Options) (Result, error) {
+	var result Result
+	if options.LLM != nil {
+		episode, err := loop.Run(ctx, a.Corpus(), question, options.forLoop())
+		if ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+		result = Result{Answer: episode.Answer, Cited: episode.Cited, Steps: episode.Steps, Notes: episode.Notes, Tokens: episode.Tokens}
+		if err == nil {
+			result.Unanswered = !episode.Answered
+			return result, nil
+		}
+		result.Fallback = err.Error()
+	}
+	task := a.Task(question, options)
+	task.MaxCalls -= len(result.Steps)
+	outcome, err := options.Policy.Ask(task, a.Corpus().NewSession(), func(made policy.Step) error {
+		step := loop.StepOf(a.Corpus(), made)
+		result.Steps = append(result.Steps, step)
+		if options.OnStep != nil {
+			options.OnStep(step)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	result.Answer, result.Reading, result.Unread = outcome.Answer, outcome.Reading, outcome.Unread
+	result.Cited, result.Others, result.Why = outcome.Cited, outcome.Others, outcome.Why
+	result.Notes = append(result.Notes, outcome.Notes...)
+	return result, nil
+}
+
+// Task returns a question as the built-in policy takes it.
+func (a *Agent) Task(question string, options Options) policy.Task {
+	return policy.Task{
+		Lexicon: a.lexicon(), Question: question, Vector: options.Vector,
+		Tools: options.Tools, MaxCalls: cmp.Or(options.MaxSteps, defaultSteps),
+	}
+}
+
+func (o Options) forLoop() loop.Options {
+	return loop.Options{
+		LLM: o.LLM, Tools: o.Tools, OnStep: o.OnStep,
+		MaxSteps: cmp.Or(o.MaxSteps, defaultSteps), MaxTokens: cmp.Or(o.MaxTokens, defaultTokens),
+	}
+}
