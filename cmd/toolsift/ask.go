@@ -36,7 +36,8 @@ For any other question it finds the documents that hold the answer.`,
   toolsift ask notes/ "who signed off the budget?" --llm http://localhost:11434/v1 --llm-model qwen3`,
 		Args: needs(),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if options.LLM, err = policy.llm(); err != nil {
+			options.LLM, err = policy.llm()
+			if err != nil {
 				return err
 			}
 			ix, questions, err := e.loadQueries(command, args, queries)
@@ -66,7 +67,8 @@ For any other question it finds the documents that hold the answer.`,
 
 func answerQuestion(ctx context.Context, out *console, ix engine.Index, question core.Example, options core.AskOptions, asJSON bool) error {
 	steps := 0
-	if options.Vector = question.Vector; !asJSON {
+	options.Vector = question.Vector
+	if !asJSON {
 		options.OnStep = func(step core.Step) { steps++; printStep(out, steps, step) }
 	}
 	answer, err := ix.Ask(ctx, question.Query, options)
@@ -133,7 +135,8 @@ func printEvidence(out *console, answer core.Answer) {
 }
 
 func printAnswer(out *console, answer core.Answer) {
-	if out.line(""); answer.Reading != "" && answer.Unread == nil {
+	out.line("")
+	if answer.Reading != "" && answer.Unread == nil {
 		out.line("Read as: %s", oneLine(answer.Reading))
 	}
 	for _, note := range answer.Notes {

@@ -22,20 +22,23 @@ func buildCommand(out *console) *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		if change.Upsert, err = load.Sources(upsert); err != nil {
+		change.Upsert, err = load.Sources(upsert)
+		if err != nil {
 			return nil, err
 		}
 		for _, id := range remove {
 			change.Remove = append(change.Remove, keyOf(ix, id))
 		}
 		if len(change.Upsert)+len(change.Remove)+len(change.RemoveSources) > 0 {
-			if ix, err = ix.Update(ctx, change); err != nil {
+			ix, err = ix.Update(ctx, change)
+			if err != nil {
 				return nil, err
 			}
 			out.warn(ix)
 		}
 		if file.fresh && file.teaching != nil && file.isAmong(sources) {
-			if ix, err = ix.WithPolicy(ctx, nil, nil); err != nil {
+			ix, err = ix.WithPolicy(ctx, nil, nil)
+			if err != nil {
 				return nil, err
 			}
 		}

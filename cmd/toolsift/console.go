@@ -21,7 +21,7 @@ const (
 	defaultWidth = 120
 	// Work that ends sooner than this shows no progress.
 	quietTime = 400 * time.Millisecond
-	// Off a terminal, progress is a line this often.
+	// When the output is not a terminal, a line of progress is printed this often.
 	logInterval = 5 * time.Second
 )
 
@@ -83,7 +83,8 @@ func (c *console) table(rows [][]string, prose bool) {
 	widths := make([]int, last)
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = oneLine(row[i]); i < last {
+			row[i] = oneLine(row[i])
+			if i < last {
 				widths[i] = max(widths[i], uniseg.StringWidth(row[i]))
 			}
 		}
@@ -107,7 +108,8 @@ func cut(s string, width int) string {
 	}
 	end := 0
 	for graphemes := uniseg.NewGraphemes(s); graphemes.Next(); {
-		if width -= graphemes.Width(); width < 1 {
+		width -= graphemes.Width()
+		if width < 1 {
 			break
 		}
 		_, end = graphemes.Positions()

@@ -13,7 +13,7 @@ import (
 	"github.com/toolsift/toolsift/internal/engine"
 )
 
-// turn is one line of an episode: a question starts it, a tool goes on, and an example ends it.
+// turn is one line of input. A question starts an episode, a tool call continues it, and an example ends it.
 type turn struct {
 	Episode   string        `json:"episode"`
 	Question  string        `json:"question"`

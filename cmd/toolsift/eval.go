@@ -28,7 +28,8 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 		Example: "  toolsift eval catalogs/workplace --queries catalogs/workplace.queries.jsonl -k 1,5,10",
 		Args:    needs("queries"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if options.LLM, err = rewriter.llm(); err != nil {
+			options.LLM, err = rewriter.llm()
+			if err != nil {
 				return err
 			}
 			ix, examples, err := e.loadWith(command.Context(), args, queries)

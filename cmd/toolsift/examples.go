@@ -16,7 +16,7 @@ import (
 
 const queriesHelp = "a JSON Lines `FILE` of {\"query\": ...}"
 
-// loadWith reads the examples first, since a fault in them is quicker to find than an index is to build.
+// loadWith reads the examples before it builds the index, so that a mistake in them is reported at once.
 func (e *loader) loadWith(ctx context.Context, args []string, path string) (engine.Index, []core.Example, error) {
 	data, err := load.File(path)
 	if err != nil {
@@ -45,7 +45,7 @@ func (e *loader) loadQueries(command *cobra.Command, args []string, path string)
 	return ix, []core.Example{{Query: args[len(args)-1]}}, err
 }
 
-// eachQuery heads each query's output, or shows progress, and gives an error the query's line.
+// eachQuery runs the queries in order, with a heading for each or a progress bar. An error names the query's line.
 func (c *console) eachQuery(queries []core.Example, asJSON bool, answer func(core.Example) error) error {
 	for i, query := range queries {
 		if asJSON {

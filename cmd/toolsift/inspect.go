@@ -59,7 +59,7 @@ func inspectCommand(out *console) *cobra.Command {
 func printRecord(ctx context.Context, out *console, ix engine.Index, key core.Key, asJSON bool) error {
 	record, err := ix.Get(ctx, key)
 	if errors.Is(err, core.ErrNotFound) {
-		record, err = named(ctx, ix, key)
+		record, err = recordByName(ctx, ix, key)
 	}
 	if err != nil {
 		return err
@@ -75,10 +75,13 @@ func printRecord(ctx context.Context, out *console, ix engine.Index, key core.Ke
 	return nil
 }
 
-// named returns the one record whose name is the key's ID.
-func named(ctx context.Context, ix engine.Index, key core.Key) (core.Record, error) {
+// recordByName returns the one record whose name is the key's ID.
+func recordByName(ctx context.Context, ix engine.Index, key core.Key) (core.Record, error) {
 	records, err := ix.List(ctx, 0, 0)
-	records = slices.DeleteFunc(records, func(r core.Record) bool { return r.Name != key.ID || key.Source != "" && r.Source != key.Source })
+	records = slices.DeleteFunc(records, func(r core.Record) bool {
+		otherSource := key.Source != "" && r.Source != key.Source
+		return r.Name != key.ID || otherSource
+	})
 	switch {
 	case err != nil:
 		return core.Record{}, err

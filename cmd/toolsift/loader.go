@@ -29,7 +29,7 @@ type loader struct {
 	rebuild              bool // a lone .sift file is built again, not opened
 	skipModel            bool // a lone .sift file is opened without its model
 
-	loaded *core.Model // that of the last index loaded
+	loaded *core.Model // the model of the last index loaded
 }
 
 func (e *loader) addFlags(command *cobra.Command) {
@@ -59,7 +59,8 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 	opening := len(sources) == 1 && core.IsIndex(sources[0].Data) && !e.rebuild
 	var model *core.Model
 	if !opening || !e.skipModel {
-		if model, err = e.modelFor(ctx, sources); err != nil {
+		model, err = e.modelFor(ctx, sources)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +71,7 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 	if err != nil {
 		return nil, inFlags(err)
 	}
-	// Records with a name and a description pass for tools, but there is nothing to ask of those.
+	// Records with a name and a description look like tools, but questions can only be asked of documents.
 	if e.documents && e.kind == "" && !opening && ix.Info().Documents == 0 && !slices.Contains(args, "-") {
 		e.kind = string(core.KindDocument)
 		return e.load(ctx, args)
@@ -96,7 +97,7 @@ func (e *loader) describe(sources []core.Source) error {
 	return nil
 }
 
-// withFlag says how the command takes a field's type, or a label.
+// withFlag adds to an error the command-line syntax for setting a field's type or a label.
 func withFlag(message string) string {
 	if strings.Contains(message, "the type ") && strings.Contains(message, "give ") {
 		return message + " (--field NAME=TYPE)"

@@ -36,7 +36,7 @@ func (o *output) addFlags(command *cobra.Command, fresh string) {
 }
 
 // write saves the index that work makes. It holds the file's lock from before work reads any source,
-// since the file may be one.
+// since the file may itself be a source.
 func (o *output) write(ctx context.Context, work func() (engine.Index, error)) error {
 	out := o.loader.out
 	if err := checkOutput(o.path, ".sift"); err != nil {
@@ -92,7 +92,10 @@ func (o *output) changed() bool {
 	if err != nil || !now.Mode().IsRegular() {
 		return false
 	}
-	return o.before == nil || !os.SameFile(now, o.before) || now.Size() != o.before.Size() || !now.ModTime().Equal(o.before.ModTime())
+	if o.before == nil || !os.SameFile(now, o.before) {
+		return true
+	}
+	return now.Size() != o.before.Size() || !now.ModTime().Equal(o.before.ModTime())
 }
 
 // isAmong reports whether the file is one of a command's sources.
@@ -127,7 +130,7 @@ func (o *output) keepTeaching(ctx context.Context, ix engine.Index) (engine.Inde
 	return e.start(ctx, true, core.BuildOptions{Sources: []core.Source{{Data: taught.Bytes()}}, Model: e.loaded})
 }
 
-// loadToTeach returns the sources' index, with the file's teaching to go on from, and the examples.
+// loadToTeach returns the sources' index, with what the output file was already taught, and the examples.
 func (o *output) loadToTeach(ctx context.Context, sources []string, path string) (engine.Index, []core.Example, error) {
 	ix, examples, err := o.loader.loadWith(ctx, sources, path)
 	if err == nil {
@@ -136,7 +139,7 @@ func (o *output) loadToTeach(ctx context.Context, sources []string, path string)
 	return ix, examples, err
 }
 
-// checkOutput keeps a slip such as `-o *.json` from writing over a catalog, or a model over an index.
+// checkOutput keeps a mistake such as `-o *.json` from writing over a catalog, or a model over an index.
 func checkOutput(path, extension string) error {
 	if path == "-" {
 		return errors.New("the output must be a file, not -")

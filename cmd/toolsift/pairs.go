@@ -21,7 +21,8 @@ worst. The rewrites are the LLM's, or without --llm the built-in policy's, put i
 		Example: "  toolsift pairs tools.sift --examples examples.jsonl --llm http://localhost:8000/v1 > pairs.jsonl",
 		Args:    needs("examples"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if options.LLM, err = sampler.llm(); err != nil {
+			options.LLM, err = sampler.llm()
+			if err != nil {
 				return err
 			}
 			ix, lessons, err := e.loadWith(command.Context(), args, examples)

@@ -86,7 +86,8 @@ func printRewrite(out *console, rewrite *core.Rewrite) {
 	for _, edit := range rewrite.Edits[:min(len(rewrite.Edits), shownEdits)] {
 		rows = append(rows, []string{edit.Kind, fmt.Sprintf("%.2f", edit.Amount), edit.Subject})
 	}
-	if out.table(rows, false); len(rewrite.Edits) > shownEdits {
+	out.table(rows, false)
+	if len(rewrite.Edits) > shownEdits {
 		out.line("and %s", count(len(rewrite.Edits)-shownEdits, "smaller edit"))
 	}
 }
@@ -137,7 +138,8 @@ func applyPolicyCommand(out *console) *cobra.Command {
 				if err != nil {
 					return nil, err
 				}
-				if ix, err = ix.WithPolicy(command.Context(), policy, out.progress); err != nil {
+				ix, err = ix.WithPolicy(command.Context(), policy, out.progress)
+				if err != nil {
 					return nil, inFile(path, err)
 				}
 				return file.keepTeaching(command.Context(), ix)

@@ -72,7 +72,8 @@ func (s *search) run(command *cobra.Command, args []string) error {
 		return usageError(command, "%v", err)
 	}
 	var err error
-	if s.llm, err = s.llmFlags.llm(); err != nil {
+	s.llm, err = s.llmFlags.llm()
+	if err != nil {
 		return err
 	}
 	ix, queries, err := s.loadQueries(command, args, s.queries)
@@ -194,8 +195,11 @@ func (s *search) print(result core.Result) {
 	}
 	if len(result.Hits) == 0 {
 		s.out.line("No hits.")
-	} else if s.out.table(rows, !s.options.Explain); result.NoMatch {
-		s.out.line("None of these is a credible match.")
+	} else {
+		s.out.table(rows, !s.options.Explain)
+		if result.NoMatch {
+			s.out.line("None of these is a credible match.")
+		}
 	}
 	for _, key := range result.OverBudget {
 		s.out.line("Left out, to stay within %d tokens: %s", s.options.MaxTokens, oneLine(key.ID))

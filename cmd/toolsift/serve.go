@@ -37,22 +37,26 @@ func (s *server) addFlags(command *cobra.Command) {
 
 func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.out.stderr, nil)) }
 
-// run makes the service of the sources, and closes it after work.
+// run starts a service over the sources, calls work, and closes the service.
 func (s *server) run(ctx context.Context, sources []string, work func(*edge.Handler) error) (err error) {
 	options := edge.Options{DataDir: s.folder, Address: s.address, Logger: s.logger()}
-	if options.LLM, err = s.llm.llm(); err != nil {
+	options.LLM, err = s.llm.llm()
+	if err != nil {
 		return err
 	}
 	if s.config != "" {
-		if options.Config, err = load.File(s.config); err != nil {
+		options.Config, err = load.File(s.config)
+		if err != nil {
 			return err
 		}
 	}
 	// An instance is held while its LLM answers, so there are more of them than cores.
-	if options.Runtime, err = s.pool(ctx, 16); err != nil {
+	options.Runtime, err = s.pool(ctx, 16)
+	if err != nil {
 		return err
 	}
-	if options.Index, options.Model, err = s.fileOf(ctx, sources); err != nil {
+	options.Index, options.Model, err = s.fileOf(ctx, sources)
+	if err != nil {
 		return err
 	}
 	options.ConfigPath, options.Stdio = s.config, s.stdio

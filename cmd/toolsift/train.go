@@ -78,7 +78,8 @@ The episodes are sampled from the LLM, or without --llm from the built-in policy
 		Example: "  toolsift trajectories catalogs/trails.csv catalogs/places.jsonl --examples catalogs/trails.examples.jsonl > sft.jsonl",
 		Args:    needs("examples"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if options.LLM, err = expert.llm(); err != nil {
+			options.LLM, err = expert.llm()
+			if err != nil {
 				return err
 			}
 			ix, lessons, err := e.loadWith(command.Context(), args, examples)

@@ -18,7 +18,7 @@ import (
 // bucket is the R2 binding as a store. R2 has no conditional delete, so a deleted index is an empty object.
 type bucket struct{}
 
-// R2's errors end in a code. It takes one write a second to a key, and is busy for the others.
+// R2's errors end in a code. R2 allows one write a second to a key, and answers the others as busy.
 const busy, unavailable, failed = "(10058)", "(10043)", "(10001)"
 
 var patience = retry.Policy{Attempts: 5, FirstWait: time.Second, MaxWait: 2 * time.Second}
@@ -30,8 +30,9 @@ func hasCode(err error, codes ...string) bool {
 // read runs an operation that is safe to repeat.
 func read(ctx context.Context, operation string, args ...any) (value js.Value, err error) {
 	err = patience.Do(ctx, func(ctx context.Context) (err error) {
-		if value, err = await(ctx, operation, args...); hasCode(err, busy, unavailable, failed) {
-			return retry.Again(err)
+		value, err = await(ctx, operation, args...)
+		if hasCode(err, busy, unavailable, failed) {
+			return retry.Transient(err)
 		}
 		return err
 	})
@@ -69,8 +70,8 @@ func (bucket) Put(ctx context.Context, old store.Entry, data []byte) (store.Entr
 		if err == nil {
 			object, err = await(ctx, "close", outflow)
 		}
-		if hasCode(err, busy, unavailable) { // one that failed within R2 may have been made
-			return retry.Again(err)
+		if hasCode(err, busy, unavailable) { // a write that failed inside R2 may have taken effect, so it isn't repeated
+			return retry.Transient(err)
 		}
 		return err
 	})

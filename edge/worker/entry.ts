@@ -12,7 +12,7 @@ function failure(status: number, code: string, message: string): Response {
 }
 
 /**
- * Linear memory can be too broken up for a large index that a new instance would fit. So a request
+ * Linear memory can be too fragmented for a large index that a new instance would fit. So a request
  * whose instance dies is sent again, if it has changed nothing yet.
  */
 async function serve(

@@ -42,7 +42,7 @@ type outcome struct {
 	err   error
 }
 
-// One function takes every outcome, since a js.Func that is never called would never be freed.
+// One callback receives the outcome of every operation, since a js.Func that is never called would never be freed.
 var (
 	waiters sync.Map
 	lastID  atomic.Int32
@@ -97,7 +97,8 @@ type stream struct {
 
 func (s *stream) Read(into []byte) (_ int, err error) {
 	if s.left == 0 {
-		if s.chunk, err = await(s.ctx, "read", s.inflow); err != nil {
+		s.chunk, err = await(s.ctx, "read", s.inflow)
+		if err != nil {
 			return 0, err
 		} else if s.chunk.IsNull() {
 			return 0, io.EOF
@@ -105,7 +106,8 @@ func (s *stream) Read(into []byte) (_ int, err error) {
 		s.left = s.chunk.Length()
 	}
 	n := js.CopyBytesToGo(into, s.chunk)
-	if s.left -= n; s.left > 0 {
+	s.left -= n
+	if s.left > 0 {
 		s.chunk = s.chunk.Call("subarray", n)
 	}
 	return n, nil

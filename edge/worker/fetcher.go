@@ -20,7 +20,8 @@ func (fetcher) RoundTrip(r *http.Request) (*http.Response, error) {
 	var err error
 	if r.Body != nil {
 		defer r.Body.Close()
-		if body, err = io.ReadAll(r.Body); err != nil {
+		body, err = io.ReadAll(r.Body)
+		if err != nil {
 			return nil, err
 		}
 	}

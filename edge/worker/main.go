@@ -70,7 +70,8 @@ func start(logger *slog.Logger) (http.Handler, error) {
 	}
 	model := bytesOf(host.Get("model"))
 	if model != nil {
-		if options.Model, err = core.OpenModel(model); err != nil {
+		options.Model, err = core.OpenModel(model)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +93,7 @@ func start(logger *slog.Logger) (http.Handler, error) {
 	return rest.New(s), nil
 }
 
-// variable also reads one that the wrangler config gives as JSON and not as a string.
+// variable reads a Worker variable, which the wrangler config may give as a string or as JSON.
 func variable(name string) string {
 	if value := cloudflare.GetBinding(name); value.Type() == js.TypeObject || value.Type() == js.TypeNumber {
 		return js.Global().Get("JSON").Call("stringify", value).String()

@@ -16,7 +16,7 @@ import (
 // A longer response, whose length is known, is streamed.
 const maxBufferedBytes = 1 << 20
 
-// resident fits a handler to an instance that outlives its requests.
+// resident adapts a handler to a Go instance that stays running between requests.
 type resident struct{ http.Handler }
 
 // head is the writer of syumai/workers. It gets the status and the headers alone, since its piped
@@ -43,7 +43,7 @@ func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	body := &stream{ctx: ctx, inflow: e.Get("body")}
 	r = r.WithContext(ctx)
-	r.Body, r.Host, r.TransferEncoding, r.ContentLength = deadlined{body}, r.URL.Host, nil, -1
+	r.Body, r.Host, r.TransferEncoding, r.ContentLength = deadlineReader{body}, r.URL.Host, nil, -1
 	if length, err := strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err == nil {
 		r.Body, r.ContentLength = io.NopCloser(io.LimitReader(r.Body, length)), length
 	}
@@ -53,10 +53,10 @@ func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Handler.ServeHTTP(out, r)
 }
 
-// deadlined fails as a socket does.
-type deadlined struct{ *stream }
+// deadlineReader reports a missed deadline with the error that a socket would give.
+type deadlineReader struct{ *stream }
 
-func (d deadlined) Read(into []byte) (int, error) {
+func (d deadlineReader) Read(into []byte) (int, error) {
 	n, err := d.stream.Read(into)
 	if err == context.DeadlineExceeded { //nolint:errorlint // await doesn't wrap it
 		err = os.ErrDeadlineExceeded
@@ -96,7 +96,8 @@ func (r *response) Write(data []byte) (_ int, err error) {
 		r.buffered = append(r.buffered, data...)
 		return len(data), nil
 	} else if !r.outflow.Truthy() {
-		if r.outflow, err = await(r.ctx, "stream", length); err != nil {
+		r.outflow, err = await(r.ctx, "stream", length)
+		if err != nil {
 			return 0, err
 		}
 		r.Ready()

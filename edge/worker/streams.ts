@@ -12,7 +12,7 @@ export class Inflow {
     private readonly chunkBytes = CHUNK_BYTES,
   ) {}
 
-  /** Gives bytes that hold until the next read, or null at the end. */
+  /** Returns bytes that are valid until the next read, or null at the end. */
   async read(): Promise<Uint8Array | null> {
     this.reader ??= this.stream?.getReader({ mode: "byob" });
     const chunk = await this.reader?.read(

@@ -20,7 +20,7 @@ interface Inputs {
   tools?: { function: { parameters: { properties: Record<string, { description?: string }> } } }[];
 }
 
-// The codes of errors that another attempt can't mend: a wrong model or input, a barred account,
+// The codes of errors that another attempt can't fix: a wrong model or input, a blocked account,
 // and 3036, the day's allocation used up.
 const PERMANENT = new Set([
   3003, 3006, 3023, 3036, 3039, 3041, 3042, 5004, 5005, 5006, 5007, 5016, 5018, 5019,

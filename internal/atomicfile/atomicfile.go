@@ -45,7 +45,8 @@ func write(path string, data []byte) error {
 	if exists {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		err = file.Sync()
 	}
 	if closing := file.Close(); err == nil {
@@ -69,13 +70,13 @@ func syncFolderOf(path string) {
 	}
 }
 
-// Remove removes a file for good.
+// Remove removes a file, and syncs its folder so that the removal survives a crash.
 func Remove(path string) error {
 	defer syncFolderOf(path)
 	return os.Remove(path)
 }
 
-// MakeFolder makes a folder for good, unless it exists.
+// MakeFolder makes a folder unless it exists, and syncs its parent so that it survives a crash.
 func MakeFolder(path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil

@@ -13,7 +13,7 @@ import (
 
 const lockInterval = 10 * time.Millisecond
 
-// Lock makes the writers of a file take turns, across processes. If another has the turn, it calls
+// Lock takes a file's write lock, which works across processes. If another writer holds it, it calls
 // onWait once and waits. The system frees the lock of a process that is killed.
 func Lock(ctx context.Context, path string, onWait func()) (unlock func(), err error) {
 	target := path

@@ -13,7 +13,7 @@ type Runtime interface {
 	Open(ctx context.Context, data []byte, model *core.Model) (Index, error)
 }
 
-// Index is a [core.Index] in either runtime. What it derives is another Index, to close by itself.
+// Index is a [core.Index] in either runtime. A method that changes it returns a new Index, which must be closed separately.
 type Index interface {
 	SearchWithLLM(context.Context, core.LLM, string, core.SearchOptions) (core.Result, error)
 	Evaluate(context.Context, []core.Example, core.EvaluateOptions) (core.Evaluation, error)

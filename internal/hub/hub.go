@@ -100,7 +100,7 @@ func (d *download) attempt(ctx context.Context) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return retry.Again(cmp.Or(context.Cause(ctx), err))
+			return retry.Transient(cmp.Or(context.Cause(ctx), err))
 		}
 		watchdog.Reset(d.client.Stall)
 		if d.client.OnProgress != nil && total > megabyte && d.body.Len()/megabyte > before/megabyte {
@@ -125,7 +125,7 @@ func (d *download) request(ctx context.Context) (*http.Response, error) {
 		request.Header.Set("If-Range", d.etag)
 	}
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		d.revision = cmp.Or(d.revision, next.Response.Header.Get("X-Repo-Commit")) // where it leads may not know the commit
+		d.revision = cmp.Or(d.revision, next.Response.Header.Get("X-Repo-Commit")) // the host that it redirects to may not report the commit
 		if next.URL.Host != request.URL.Host {
 			next.Header.Del("Authorization") // large files are on other hosts, which get no token
 		}
@@ -136,7 +136,7 @@ func (d *download) request(ctx context.Context) (*http.Response, error) {
 	}}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, retry.Again(cmp.Or(context.Cause(ctx), err))
+		return nil, retry.Transient(cmp.Or(context.Cause(ctx), err))
 	}
 	return response, nil
 }
@@ -149,7 +149,7 @@ func (d *download) accept(response *http.Response) error {
 	case http.StatusPartialContent:
 		if !strings.HasPrefix(response.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", d.body.Len())) {
 			d.body.Reset()
-			return retry.Again(errors.New("the hub sent another part of the file than was asked for"))
+			return retry.Transient(errors.New("the hub sent another part of the file than was asked for"))
 		}
 	case http.StatusNotFound:
 		return fs.ErrNotExist

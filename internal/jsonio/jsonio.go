@@ -1,4 +1,4 @@
-// Package jsonio holds what the engine and its hosts both add to encoding/json. It imports neither.
+// Package jsonio holds the JSON helpers that the engine and its hosts share.
 package jsonio
 
 import (

@@ -36,7 +36,8 @@ func readCompletion(body []byte, limit int) (reply core.LLMReply, spentOnReasoni
 	}
 	reply.Truncated = end == "length" || end == "content_filter"
 	// A token is at least a byte, so a shorter text means that tokens went to reasoning that isn't shown.
-	reasoned := len(reply.Content) < limit || strings.Contains(reply.Content, "<think>") || usage.Get("completion_tokens_details.reasoning_tokens").Int() > 0
+	reasoningTokens := usage.Get("completion_tokens_details.reasoning_tokens").Int()
+	reasoned := len(reply.Content) < limit || strings.Contains(reply.Content, "<think>") || reasoningTokens > 0
 	return reply, limit > 0 && end == "length" && reasoned, nil
 }
 

@@ -157,9 +157,9 @@ func (c *Client) post(ctx context.Context, fields map[string]any) (*http.Respons
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, nil, retry.Again(fmt.Errorf("the LLM didn't answer within %v", c.Timeout))
+		return nil, nil, retry.Transient(fmt.Errorf("the LLM didn't answer within %v", c.Timeout))
 	case err != nil:
-		return nil, nil, retry.Again(fmt.Errorf("the LLM can't be reached: %w", err))
+		return nil, nil, retry.Transient(fmt.Errorf("the LLM can't be reached: %w", err))
 	case len(body) > maxReplyBytes:
 		return nil, nil, errors.New("the LLM's answer is over the limit of 4 MiB")
 	}

@@ -44,7 +44,8 @@ func kelindarIndex(label string, data []byte) (core.Source, bool, error) {
 		if err == nil {
 			_, err = io.ReadFull(flate.NewReader(bytes.NewReader(data)), inflated)
 		}
-		if data = inflated; err != nil {
+		data = inflated
+		if err != nil {
 			data = nil
 		}
 	}
@@ -58,7 +59,7 @@ func kelindarIndex(label string, data []byte) (core.Source, bool, error) {
 	return core.Source{}, true, &core.Error{Code: core.ErrCorrupt, Source: label, Message: "the kelindar/search index is truncated or damaged"}
 }
 
-// startsKelindar knows the format, which has no magic number, by the length of its first vector.
+// startsKelindar recognises the format, which has no magic number, by the length of its first vector.
 func startsKelindar(data []byte) bool {
 	r := cursor{rest: data}
 	if version := r.take(1); r.failed || version[0] != kelindarVersion || r.number() == 0 {
@@ -84,7 +85,7 @@ func kelindarEntries(data []byte, hasValues bool) (entries []kelindarEntry, whol
 	return entries, !r.failed && len(r.rest) == 0
 }
 
-// kelindarSource makes a document of each entry. Values that can all serve as ids do.
+// kelindarSource makes a document of each entry. If every value is a valid id, the values become the ids.
 func kelindarSource(label string, entries []kelindarEntry) (core.Source, error) {
 	names := map[string]bool{}
 	for _, entry := range entries {
@@ -123,7 +124,8 @@ type cursor struct {
 }
 
 func (c *cursor) take(n uint64) (taken []byte) {
-	if c.failed = c.failed || n > uint64(len(c.rest)); !c.failed {
+	c.failed = c.failed || n > uint64(len(c.rest))
+	if !c.failed {
 		taken, c.rest = c.rest[:n], c.rest[n:]
 	}
 	return taken

@@ -32,9 +32,9 @@ func Sources(args []string) ([]core.Source, error) {
 				label, path = before, after
 			}
 		}
-		read := inFile
+		read := readFile
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			read = inFolder
+			read = readFolder
 		} else if err != nil && strings.Contains(path, "://") {
 			return nil, fmt.Errorf("%s: a source can't be a URL; download it first, and give the file", path)
 		}
@@ -47,15 +47,16 @@ func Sources(args []string) ([]core.Source, error) {
 	return sources, nil
 }
 
-func inFile(label, path string) ([]core.Source, error) {
+func readFile(label, path string) ([]core.Source, error) {
 	source := core.Source{Label: cmp.Or(label, Label(path))}
 	var err error
-	// Spreadsheets save tables as .txt too, so alone such a file is known by its content.
+	// Spreadsheets save tables as .txt too, so a .txt file given by itself is recognised by its content.
 	if hasExtension(path, markdownExtensions) {
 		source, err = pages(source.Label, filepath.Dir(path), []string{path})
 		return []core.Source{source}, err
 	}
-	if source.Data, err = File(path); err != nil {
+	source.Data, err = File(path)
+	if err != nil {
 		return nil, err
 	}
 	if label != "" && core.IsIndex(source.Data) {
@@ -68,7 +69,8 @@ func inFile(label, path string) ([]core.Source, error) {
 		return []core.Source{vectors}, err
 	}
 	source.Path = enginePath(path)
-	if source.Data, err = ForEngine(source.Label, path, source.Data); err == nil && path != "-" {
+	source.Data, err = ForEngine(source.Label, path, source.Data)
+	if err == nil && path != "-" {
 		source.Parts, err = partsOf(source.Data, filepath.Dir(path), ".")
 	}
 	return []core.Source{source}, err
@@ -92,9 +94,9 @@ func FieldTypes(settings []string) (map[string]string, error) {
 	return types, nil
 }
 
-// inFolder reads a folder's catalogs and corpora, a source each. If it has more pages than those, it
+// readFolder reads a folder's catalogs and corpora, a source each. If it has more pages than those, it
 // is a folder of pages, and the other files are their settings.
-func inFolder(label, folder string) (sources []core.Source, err error) {
+func readFolder(label, folder string) (sources []core.Source, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -123,7 +125,7 @@ func inFolder(label, folder string) (sources []core.Source, err error) {
 		if isPartOf(sources, entry.Name()) && entry.Type()&fs.ModeSymlink != 0 {
 			continue // it has been read as a part, or it leads out of the folder
 		}
-		more, err := inFile(strings.TrimPrefix(label+"/", "/")+entry.Name(), filepath.Join(folder, entry.Name()))
+		more, err := readFile(strings.TrimPrefix(label+"/", "/")+entry.Name(), filepath.Join(folder, entry.Name()))
 		if err != nil {
 			return nil, err
 		}
@@ -146,8 +148,9 @@ func File(path string) ([]byte, error) {
 	file := os.Stdin
 	if path != "-" {
 		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, plain(path, err)
+		file, err = os.Open(path)
+		if err != nil {
+			return nil, withoutSyscall(path, err)
 		}
 		defer file.Close()
 	}
@@ -159,17 +162,17 @@ func File(path string) ([]byte, error) {
 		}
 		data := make([]byte, info.Size())
 		_, err := io.ReadFull(file, data)
-		return data, plain(path, err)
+		return data, withoutSyscall(path, err)
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes))
 	if len(data) == maxFileBytes {
 		return nil, tooLarge
 	}
-	return data, plain(path, err)
+	return data, withoutSyscall(path, err)
 }
 
-// plain leaves out the name of the system call.
-func plain(path string, err error) error {
+// withoutSyscall removes the name of the system call from a file's error.
+func withoutSyscall(path string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}

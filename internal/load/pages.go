@@ -42,7 +42,7 @@ func pagesIn(folder string) (paths []string, err error) {
 		case err == nil && !hidden && !entry.IsDir() && hasExtension(path, pageExtensions):
 			paths = append(paths, path)
 		}
-		return plain(path, err)
+		return withoutSyscall(path, err)
 	})
 	return paths, err
 }
@@ -59,7 +59,8 @@ func pages(label, folder string, paths []string) (core.Source, error) {
 		if err != nil {
 			return source, err
 		}
-		if source.Data, err = appendPage(source.Data, filepath.ToSlash(id), data); err != nil {
+		source.Data, err = appendPage(source.Data, filepath.ToSlash(id), data)
+		if err != nil {
 			if failure, ok := errors.AsType[*core.Error](err); ok {
 				failure.Source = path
 			}
@@ -81,7 +82,8 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 			return nil, err
 		}
 		// Prose between two rules parses as a string, and is no front matter.
-		if fields = gjson.ParseBytes(converted); fields.IsObject() || !fields.Exists() {
+		fields = gjson.ParseBytes(converted)
+		if fields.IsObject() || !fields.Exists() {
 			text = text[found[1]:]
 		}
 	} else if found := tomlMatter.FindSubmatch(text); found != nil {

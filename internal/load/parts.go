@@ -46,7 +46,7 @@ type partReader struct {
 func (r *partReader) read(name string) ([]byte, error) {
 	root, err := os.OpenRoot(r.folder) // which follows no link out of the folder
 	if err != nil {
-		return nil, plain(r.folder, err)
+		return nil, withoutSyscall(r.folder, err)
 	}
 	defer root.Close()
 	info, _ := root.Stat(name)
@@ -59,7 +59,7 @@ func (r *partReader) read(name string) ([]byte, error) {
 	}
 	data, err := root.ReadFile(name)
 	if err != nil {
-		return nil, plain(name, err)
+		return nil, withoutSyscall(name, err)
 	}
 	converted, err := AsJSON(name, data)
 	// Prose and code samples are referred to as well, and can start as YAML does.
@@ -75,7 +75,7 @@ func holdsSplitDocument(folder string, entries []fs.DirEntry) bool {
 		if !entry.Type().IsRegular() {
 			return false
 		}
-		sources, err := inFile("", filepath.Join(folder, entry.Name()))
+		sources, err := readFile("", filepath.Join(folder, entry.Name()))
 		return err == nil && len(sources[0].Parts) > 0
 	})
 }
@@ -93,7 +93,8 @@ func splitDocumentsBelow(label, folder string) (sources []core.Source, err error
 			continue // a folder of pages may hold any file
 		}
 		source := core.Source{Label: path.Join(label, name), Path: enginePath(filepath.Join(folder, name)), Data: data}
-		if source.Parts, err = partsOf(data, folder, path.Dir(name)); err != nil {
+		source.Parts, err = partsOf(data, folder, path.Dir(name))
+		if err != nil {
 			return nil, err
 		}
 		if len(source.Parts) > 0 {

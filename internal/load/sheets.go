@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Excel shows so many digits. Further ones are the noise of binary fractions.
+	// Excel shows this many digits. Further ones are the noise of binary fractions.
 	excelDigits = 15
 	// Rows are padded to the widest, so one far cell can make a small sheet huge.
 	maxSheetCells = 50_000_000
@@ -45,7 +45,8 @@ func readSheets(book core.Source) (sheets []core.Source, err error) {
 	w := workbook{file, properties.Date1904 != nil && *properties.Date1904, map[int]bool{}}
 	for _, name := range file.GetSheetList() {
 		sheet := core.Source{Label: book.Label + "/" + name, Kind: book.Kind, Types: book.Types}
-		if sheet.Data, err = w.csv(name); err != nil {
+		sheet.Data, err = w.csv(name)
+		if err != nil {
 			return nil, err
 		} else if sheet.Data != nil {
 			sheets = append(sheets, sheet)
@@ -106,7 +107,8 @@ func (w workbook) value(sheet string, x, y int, raw string) (string, error) {
 	}
 	if w.isDate(style) && number >= 0 {
 		moment, err := excelize.ExcelDateToTime(number, w.from1904)
-		if moment = moment.Round(time.Second); number < 1 {
+		moment = moment.Round(time.Second)
+		if number < 1 {
 			return moment.Format(time.TimeOnly), err
 		}
 		return strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00"), err

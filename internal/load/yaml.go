@@ -40,7 +40,7 @@ func convert(label, name string, data []byte) ([]byte, error) {
 		return nil, &core.Error{Code: core.ErrLimit, Source: label, Message: "the file is over the limit of 64 MiB for YAML; convert it to JSON"}
 	}
 	w := &jsonWriter{label: label, line: 1, budget: aliasSlack + aliasFactor*len(text)}
-	for decoder := yaml.NewDecoder(strings.NewReader(mask(text))); ; w.out = append(w.out, ' ') {
+	for decoder := yaml.NewDecoder(strings.NewReader(maskForParser(text))); ; w.out = append(w.out, ' ') {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return w.out, nil
@@ -66,7 +66,8 @@ func convert(label, name string, data []byte) ([]byte, error) {
 
 func isIndentedWithTab(text string, number int) bool {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
 		}
 	}
@@ -91,7 +92,8 @@ func (w *jsonWriter) visit(node *yaml.Node, depth int) error {
 	if depth > maxYAMLDepth {
 		return w.fail(node, core.ErrLimit.Errorf("the YAML is nested deeper than the limit of %d levels, or an alias holds itself", maxYAMLDepth))
 	}
-	if w.budget -= 4 + len(node.Value); w.budget < 0 {
+	w.budget -= 4 + len(node.Value)
+	if w.budget < 0 {
 		return w.fail(node, core.ErrLimit.Errorf("the YAML's aliases expand past the limit of %d times its size plus 8 MiB", aliasFactor))
 	}
 	return nil

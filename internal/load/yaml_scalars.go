@@ -28,14 +28,14 @@ var (
 	radixNumber   = regexp.MustCompile(`^0(?:o[0-7]{1,256}|x[[:xdigit:]]{1,256})$`)
 )
 
-func mask(text string) string {
+func maskForParser(text string) string {
 	if strings.HasPrefix(text, "%") || strings.Contains(text, "\n%") || strings.Contains(text, "\r%") {
 		text = prologue.ReplaceAllStringFunc(text, func(lines string) string { return directive.ReplaceAllString(lines, "$1#$2") })
 	}
 	return escapedPair.ReplaceAllString(breaksMasker.Replace(text), "\ufdd3${1}\ufdd3${2}")
 }
 
-// textOf returns a scalar's text, with what mask hid.
+// textOf returns a scalar's text, with what maskForParser hid.
 func textOf(node *yaml.Node) string {
 	value := node.Value
 	if node.Style&yaml.DoubleQuotedStyle != 0 {

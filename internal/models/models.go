@@ -110,7 +110,7 @@ func (s Store) fromHub(ctx context.Context, name string) (*core.Model, error) {
 	})
 }
 
-// fromFolder tells that a folder has changed by the sizes and times of its files.
+// fromFolder converts a folder's model again whenever the sizes or times of its files change.
 func (s Store) fromFolder(folder string) (*core.Model, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
@@ -151,7 +151,7 @@ func cachePath(name string) string {
 	return filepath.Join(folder, "models", filepath.Base(name))
 }
 
-// cached takes a damaged file for an absent one, so that it is made again.
+// cached treats a damaged file as absent, so that it is made again.
 func cached(fingerprint string) *core.Model {
 	data, _ := os.ReadFile(cachePath(fingerprint + extension))
 	model, _ := core.OpenModel(data)

@@ -19,48 +19,49 @@ type Policy struct {
 	MaxWait time.Duration
 }
 
-type passing struct {
+type transientError struct {
 	error
 	after time.Duration
 }
 
-func (p passing) Unwrap() error { return p.error }
+func (t transientError) Unwrap() error { return t.error }
 
-// Again marks an error as worth another attempt.
-func Again(err error) error { return passing{error: err} }
+// Transient marks an error as worth another attempt.
+func Transient(err error) error { return transientError{error: err} }
 
-// ForStatus marks err as worth another attempt if the response's status is, after its Retry-After.
+// ForStatus marks err as transient if the response's status is. The next attempt waits for its Retry-After.
 func ForStatus(response *http.Response, err error) error {
 	status, asked := response.StatusCode, response.Header.Get("Retry-After")
-	if status != http.StatusRequestTimeout && status != http.StatusTooManyRequests && (status < 500 || status == http.StatusNotImplemented) {
+	serverFailed := status >= 500 && status != http.StatusNotImplemented
+	if !serverFailed && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests {
 		return err
 	}
-	marked := passing{error: err}
+	transient := transientError{error: err}
 	if seconds, err := strconv.ParseFloat(asked, 64); err == nil && seconds > 0 {
-		marked.after = time.Duration(min(seconds, 1e9) * float64(time.Second))
+		transient.after = time.Duration(min(seconds, 1e9) * float64(time.Second))
 	} else if date, err := http.ParseTime(asked); err == nil {
-		marked.after = time.Until(date)
+		transient.after = time.Until(date)
 	}
-	return marked
+	return transient
 }
 
-// Do runs attempt until it succeeds, fails for good or has had its attempts.
+// Do runs attempt until it succeeds, returns an error that is not transient, or runs out of attempts.
 func (p Policy) Do(ctx context.Context, attempt func(context.Context) error) error {
 	for tried, wait := 1, p.FirstWait; ; tried, wait = tried+1, min(2*wait, p.MaxWait) {
 		err := attempt(ctx)
-		marked, again := errors.AsType[passing](err)
+		transient, isTransient := errors.AsType[transientError](err)
 		switch {
-		case !again:
+		case !isTransient:
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case tried >= p.Attempts:
-			return fmt.Errorf("%w (tried %d times)", marked.error, tried)
-		case marked.after > p.MaxWait:
-			return fmt.Errorf("%w, and asks to wait %v", marked.error, marked.after.Round(time.Second))
+			return fmt.Errorf("%w (tried %d times)", transient.error, tried)
+		case transient.after > p.MaxWait:
+			return fmt.Errorf("%w, and asks to wait %v", transient.error, transient.after.Round(time.Second))
 		}
 		select {
-		case <-time.After(max(marked.after, wait/2+rand.N(wait/2+1))):
+		case <-time.After(max(transient.after, wait/2+rand.N(wait/2+1))):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -1,7 +1,7 @@
 import { type Answer, chatEndpoint, type Field, type Index, type LLM, type Step } from "toolsift";
+import type { Dataset } from "./dataset.ts";
 import { byId, count, field, folded, h, onSubmit, showIdeas } from "./dom.ts";
-import type { Shelf } from "./shelf.ts";
-import { showProblem, working } from "./status.ts";
+import { showProblem, withProgress } from "./status.ts";
 
 const IDEAS = [
   "How many easy trails under 10 km allow dogs?",
@@ -93,7 +93,7 @@ const typesIn = (text: string): Record<string, string> =>
     [...text.matchAll(/([^=]+)=(\S+)/g)].map(([, name = "", type = ""]) => [name.trim(), type]),
   );
 
-export function startAsk(corpus: Shelf): void {
+export function startAsk(corpus: Dataset): void {
   let current: AbortController | undefined;
   const clear = (): void => {
     current?.abort();
@@ -111,7 +111,7 @@ export function startAsk(corpus: Shelf): void {
       const answer = await asking;
       if (!signal.aborted) showAnswer(answer);
     };
-    await working("Asking", run, current);
+    await withProgress("Asking", run, current);
   };
   const offerTypes = (): void => {
     byId("typing").hidden = !corpus.tried;

@@ -15,7 +15,7 @@ async function sourceOf(file: File, label: string): Promise<Source> {
   }
 }
 
-/** Files of one name get numbered labels. */
+/** Files with the same name get numbered labels. */
 export const sourcesOf = (files: File[]): Promise<Source[]> =>
   Promise.all(
     files.map((file, place) => {

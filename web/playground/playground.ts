@@ -1,8 +1,8 @@
 // The frame of the page: its tabs, its theme, and the files that are dropped on it.
 import { startAsk } from "./ask.ts";
+import { Dataset } from "./dataset.ts";
 import { byId, field, h, onClick } from "./dom.ts";
 import { startSearch } from "./search.ts";
-import { Shelf } from "./shelf.ts";
 import { showProblem } from "./status.ts";
 import { startTeach } from "./teach.ts";
 
@@ -12,28 +12,30 @@ const HINTS = {
   corpus: "Drop in your own as CSV, JSON or YAML.",
 };
 
-const catalog = new Shelf("catalog");
-const corpus = new Shelf("corpus");
+const catalog = new Dataset("catalog");
+const corpus = new Dataset("corpus");
 const viewOf = (): string => VIEWS.find((view) => location.hash === `#/${view}`) ?? "search";
-const shelfOf = (): Shelf => (viewOf() === "ask" ? corpus : catalog);
+const currentDataset = (): Dataset => (viewOf() === "ask" ? corpus : catalog);
 
 function showSource(): void {
-  const shelf = shelfOf();
-  const [name, holds] = shelf.describe() ?? [];
-  const hint = shelf.files ? "" : ` ${HINTS[shelf.kind]}`;
-  const idle = shelf.loading ? `Opening the ${shelf.kind}…` : `No ${shelf.kind} is open.${hint}`;
+  const dataset = currentDataset();
+  const [name, holds] = dataset.describe() ?? [];
+  const hint = dataset.files ? "" : ` ${HINTS[dataset.kind]}`;
+  const idle = dataset.loading
+    ? `Opening the ${dataset.kind}…`
+    : `No ${dataset.kind} is open.${hint}`;
   byId("source-about").replaceChildren(
     ...(name ? [h("strong", "", name), ` · ${holds}.${hint}`] : [idle]),
   );
-  byId("use-sample").hidden = shelf.index ? !shelf.files : shelf.loading;
-  const warnings = shelf.index?.info.warnings ?? [];
+  byId("use-sample").hidden = dataset.index ? !dataset.files : dataset.loading;
+  const warnings = dataset.index?.info.warnings ?? [];
   byId("warnings").replaceChildren(...warnings.map((warning) => h("li", "", warning)));
   byId("warnings").hidden = warnings.length === 0 || !byId("problem").hidden;
 }
 
 function open(files?: File[]): void {
   field("types").value = "";
-  if (files?.length !== 0) void shelfOf().load(files);
+  if (files?.length !== 0) void currentDataset().load(files);
   showSource();
 }
 
@@ -45,7 +47,7 @@ function showView(): void {
     byId(`tab-${view}`).tabIndex = selected ? 0 : -1;
   }
   showProblem();
-  if (shelfOf().index || shelfOf().loading) showSource();
+  if (currentDataset().index || currentDataset().loading) showSource();
   else open();
 }
 
@@ -72,7 +74,7 @@ function remembered(use: () => void): void {
   try {
     use();
   } catch {
-    // Storage is barred, so the theme lasts only as long as the page.
+    // Storage is blocked, so the theme lasts only as long as the page.
   }
 }
 
@@ -104,11 +106,11 @@ for (const type of ["dragover", "dragleave", "drop"] as const) {
   });
 }
 
-for (const shelf of [catalog, corpus]) {
-  for (const type of ["change", "failure", "taught"]) shelf.addEventListener(type, showSource);
+for (const dataset of [catalog, corpus]) {
+  for (const type of ["change", "failure", "taught"]) dataset.addEventListener(type, showSource);
   // It waits for the first result, so that its own downloads don't compete with the page's.
   const keepOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
-  shelf.addEventListener("change", keepOffline, { once: true });
+  dataset.addEventListener("change", keepOffline, { once: true });
 }
 startSearch(catalog);
 startTeach(catalog);

@@ -2,8 +2,8 @@ import type { Hit, Result, StoredRecord, ToolDefinition } from "toolsift";
 import { anthropicTool } from "toolsift/anthropic";
 import { chatTool, responsesTool } from "toolsift/openai";
 import { definitionOf, safeDefinitions } from "toolsift/tools";
+import type { Dataset } from "./dataset.ts";
 import { bar, byId, count, enable, field, folded, h, onClick, showIdeas } from "./dom.ts";
-import type { Shelf } from "./shelf.ts";
 import { showProblem } from "./status.ts";
 
 const IDEAS = [
@@ -58,7 +58,7 @@ function cardOf(hit: Hit, place: number, hits: Hit[]): HTMLElement {
   );
 }
 
-export function startSearch(catalog: Shelf): void {
+export function startSearch(catalog: Dataset): void {
   const query = field("query");
   let shown: Result | undefined;
   let latest = 0;

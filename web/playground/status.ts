@@ -18,7 +18,7 @@ export function showProblem(error?: unknown): void {
 }
 
 /** Runs work that can be watched and cancelled. It gives undefined if that fails. */
-export async function working<T>(
+export async function withProgress<T>(
   name: string,
   work: (hooks: Required<LongWork>) => Promise<T>,
   stop = new AbortController(),

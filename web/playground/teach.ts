@@ -1,15 +1,15 @@
 import type { Example, Index, LongWork, StoredRecord } from "toolsift";
 import { chartOf } from "./chart.ts";
+import { type Dataset, samples } from "./dataset.ts";
 import { button, byId, count, enable, field, h, onClick } from "./dom.ts";
 import { aboutOf } from "./search.ts";
-import { type Shelf, samples } from "./shelf.ts";
-import { showProblem, working } from "./status.ts";
+import { showProblem, withProgress } from "./status.ts";
 
 const LISTED = 8;
 const SAMPLE_LESSON = "ship it";
 
 /** Lists the hits of the lesson's request, and keeps those that the user has marked. */
-function startMarking(catalog: Shelf, marked: Map<string, StoredRecord>): () => Promise<void> {
+function startMarking(catalog: Dataset, marked: Map<string, StoredRecord>): () => Promise<void> {
   let latest = 0;
   const ready = (): void =>
     enable("add-example", marked.size > 0 && !!field("lesson").value.trim());
@@ -58,7 +58,7 @@ function startMarking(catalog: Shelf, marked: Map<string, StoredRecord>): () => 
   return list;
 }
 
-/** Trains, and returns the chart. With too few examples to hold some out, it measures those themselves. */
+/** Trains, and returns the chart. With too few examples to hold some out, it measures on the training examples. */
 async function train(index: Index, examples: Example[], hooks: LongWork): Promise<HTMLElement[]> {
   const { heldOut, before, after, installed } = await index.align(examples, hooks);
   if (before?.[0] && after?.[0]) {
@@ -83,7 +83,7 @@ function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function startTeach(catalog: Shelf): void {
+export function startTeach(catalog: Dataset): void {
   const marked = new Map<string, StoredRecord>();
   const examples = new Map<string, Example>();
   const history: { policy?: string; chart: Element[] }[] = [];
@@ -123,7 +123,7 @@ export function startTeach(catalog: Shelf): void {
     if (!index) return;
     busy = true;
     show();
-    const chart = await working(name, (hooks) => work(index, hooks));
+    const chart = await withProgress(name, (hooks) => work(index, hooks));
     busy = false;
     show(index === catalog.index ? chart : undefined);
     catalog.dispatchEvent(new Event("taught"));
@@ -137,7 +137,7 @@ export function startTeach(catalog: Shelf): void {
     change("Training", async (index, hooks) => {
       const policy = index.info.policy ? await index.exportPolicy() : undefined;
       if (history.length === 0) original = policy;
-      // The list is the whole lesson, so an example that was taken off it must be forgotten.
+      // Training starts afresh from the list, so that an example that was removed from it is forgotten.
       await apply(index, original);
       const chart = await train(index, [...examples.values()], hooks).catch(async (error) => {
         await apply(index, policy);

@@ -8,7 +8,7 @@ const locate = (place: string): URL => new URL(place, globalThis.location?.href)
 const found = (url: URL): URL =>
   locate(url.href.replace("/node_modules/.vite/deps/", "/node_modules/toolsift/dist/"));
 
-// Bundlers know these very expressions, and copy the files that they name.
+// Bundlers recognise these exact expressions, and copy the files that they name.
 export const { start, build, open } = toolsiftOn({
   module: async () => found(new URL("./toolsift.wasm", import.meta.url)),
   fastModel: async () => found(new URL("./fast.siftmodel.bin", import.meta.url)),

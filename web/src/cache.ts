@@ -1,4 +1,4 @@
-// Keeps files in the browser's Cache Storage. It is only ever a short cut, so no failure of it is one of ours.
+// Keeps files in the browser's Cache Storage. The cache only saves time, so its failures are ignored.
 import type { File } from "./files.ts";
 
 const NAME = "toolsift";
@@ -7,7 +7,7 @@ const STAMP = "toolsift-stamp";
 // A key has to be a URL, but is never fetched.
 const keyOf = (name: string): string => `https://toolsift.invalid/${encodeURIComponent(name)}`;
 
-/** Whether this page can cache: it takes a secure context. */
+/** Whether this page can cache: Cache Storage needs a secure context. */
 export const canCache = (): boolean => typeof caches !== "undefined" && !!crypto.subtle;
 
 /** Returns what `use` makes of the file kept under a name, if that has this stamp and isn't damaged. */
@@ -31,7 +31,7 @@ export async function remember(name: string, stamp: string, file: File): Promise
     const response = new Response(file, { headers: { [STAMP]: stamp } });
     await (await caches.open(NAME)).put(keyOf(name), response);
   } catch {
-    // The storage is full or barred.
+    // The storage is full or blocked.
   }
 }
 

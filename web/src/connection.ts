@@ -4,7 +4,7 @@ import type { LLM, LLMReply, LLMRequest, LongWork, Progress, Step, ToolCall } fr
 
 export interface Hooks extends LongWork {
   llm?: LLM;
-  /** Of what the work is for. */
+  /** The lifetime of the engine or index that the work is for. */
   owner?: Lifetime;
   onStep?: (step: Step) => void;
 }
@@ -39,7 +39,7 @@ async function replyTo(request: LLMRequest, { llm, signal }: Hooks): Promise<obj
   }
 }
 
-/** The end of an engine or an index. An AbortSignal won't do: in a Worker it belongs to one request. */
+/** Signals that an engine or index was disposed of. In a Worker, an AbortSignal would belong to one request. */
 export class Lifetime {
   readonly watchers = new Set<AbortController>();
   #reason?: ToolsiftError;
@@ -67,7 +67,7 @@ async function whileLive(lives: Lifetime[], request: LLMRequest, hooks: Hooks): 
   }
 }
 
-/** JSON would drop these in silence, and a filter that is dropped lets everything through. */
+/** Refuses values that JSON would silently drop, since a dropped filter lets everything through. */
 function refusingLoss(key: string, value: unknown): unknown {
   const type = [Function, RegExp, Map, Set, Promise].find((type) => value instanceof type);
   if (!type) return value;
@@ -75,7 +75,7 @@ function refusingLoss(key: string, value: unknown): unknown {
   throw fail("invalid", `"${key}" can't be a ${type.name}; give plain data${advice}`);
 }
 
-/** Speaks the protocol to a host. */
+/** Sends protocol requests to the host that runs the module. */
 export class Connection {
   memoryBytes = 0;
   /** False once the host has failed or been stopped. */
@@ -101,7 +101,7 @@ export class Connection {
         if (response.step) hooks.onStep?.(response.step);
         check();
         const outcome = response.llm && (await whileLive(lives, response.llm, hooks));
-        // A pause lets the page paint, and lets an abort be heard.
+        // A pause lets the page paint, and lets an abort take effect.
         if (performance.now() - rested > YIELD_MILLISECONDS) {
           await new Promise((resolve) => setTimeout(resolve));
           rested = performance.now();

@@ -32,7 +32,7 @@ export async function embedAll(
   return vectors;
 }
 
-/** Gives vectors to the records of the sources, but for those that `current` has unchanged. */
+/** Embeds the sources' records, except those that `current` already has unchanged. */
 export async function embedSources(
   connection: Connection,
   embed: Embedder,

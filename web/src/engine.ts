@@ -169,7 +169,7 @@ export class Engine {
     try {
       if (typeof place === "string") return this.files.platform.locate(place);
     } catch {
-      // It is refused below.
+      // An invalid value is refused below.
     }
     throw fail("invalid", `expected bytes or a URL, and got ${String(place).slice(0, 60)}`);
   }

@@ -13,7 +13,7 @@ export interface Reply {
   memoryBytes: number;
 }
 
-/** Runs the protocol somewhere. Replies come in the order of their requests. */
+/** Runs the module, on this thread or in a Web Worker. Replies come in the order of their requests. */
 export interface Host {
   call(request: string, blobs: Uint8Array[]): Reply | Promise<Reply>;
   stop(): void;
@@ -30,11 +30,11 @@ function fillRandomly(bytes: Uint8Array<ArrayBuffer>): void {
   try {
     crypto.getRandomValues(bytes);
   } catch {
-    bytes.fill(1); // a Worker has none at module scope, and they only seed hash tables
+    bytes.fill(1); // a Worker has no random numbers at module scope, and these only seed hash tables
   }
 }
 
-/** The little of WASI that the module uses. */
+/** The few WASI functions that the module imports. */
 function wasiOf(module: WebAssembly.Module, memory: () => ArrayBuffer, say: (s: string) => void) {
   const calls: Record<string, (...args: never[]) => unknown> = {
     clock_time_get(_clock: number, _precision: bigint, at: number) {

@@ -16,13 +16,13 @@ export interface Opened {
 /** Examples, or the JSON Lines that hold them. */
 export type Examples = T.Example[] | string | T.Bytes;
 
-/** Parts what the host acts on from what the engine takes. */
+/** Separates the options that JavaScript handles from those that go to the engine. */
 function split(options: Hooks): [object, Hooks] {
   const { signal, onProgress, llm, ...params } = optionsIn(options);
   return [llm ? { ...params, llm: true } : params, { signal, onProgress, llm }];
 }
 
-/** Leaves out the rest of a hit or a record, which the engine would refuse. */
+/** Keeps only the key of a hit or a record, since the engine refuses other fields. */
 function keyOf(key: string | { id: string; source?: string }): object {
   if (typeof key !== "object" || key === null) return { id: key };
   return "name" in key ? { id: key.id, source: key.source } : key;
@@ -225,7 +225,7 @@ export class Index extends Handled {
     const result = before.then(change, change);
     result.catch(() => {});
     this.#lastChange = result;
-    // One that has begun is stopped between its steps, so that it can't both reject and take effect.
+    // A change that has begun is stopped between its steps, so that it can't both reject and take effect.
     return unlessAborted(
       before.catch(() => {}),
       hooks.signal,

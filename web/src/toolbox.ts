@@ -28,7 +28,7 @@ export class Toolbox extends Handled {
     super("toolbox", connection, handle);
   }
 
-  /** Runs a tool. An error's message tells a model how to mend its call. Calls run in turn. */
+  /** Runs a tool. An error's message tells a model how to correct its call. Calls run in turn. */
   call(
     name: string,
     input: object | string,

@@ -5,7 +5,7 @@ import type { File } from "./files.ts";
 
 // A workbook is unpacked in memory, and a small one can unpack to any size.
 const MAX_BYTES = 256 << 20;
-// Excel shows so many digits. Further ones are the noise of binary fractions.
+// Excel shows this many digits. Further ones are the noise of binary fractions.
 const EXCEL_DIGITS = 15;
 const FIRST_DAY = Date.UTC(1899, 11, 31);
 
@@ -29,7 +29,7 @@ function unpackedSize(file: File): number {
 const parseNumber = (raw: string): string =>
   /[.e]/i.test(raw) ? String(Number(Number(raw).toPrecision(EXCEL_DIGITS))) : raw;
 
-/** The reader starts a thread for each large compressed part, which not every platform allows, so it gets them stored. */
+/** The reader starts a thread for each large compressed part, which not every platform allows, so the parts are passed to it uncompressed. */
 async function read(file: File) {
   const stored = zipSync(unzipSync(file), { level: 0 });
   return readWorkbook(stored.buffer as ArrayBuffer, { parseNumber });

@@ -17,10 +17,10 @@ var doings = map[config.Right]string{
 // OpeningAdvice says how to serve beyond loopback.
 const OpeningAdvice = "set " + config.TokenVariable + `, or let anyone read with "reads": "public" in the config`
 
-// Guard knows the tokens.
+// Guard checks requests against the config's tokens and origins.
 type Guard struct {
 	config *config.Config
-	// Looking a digest up tells nothing of a token by its timing.
+	// Tokens are looked up by their digests, so that the time of a look-up reveals nothing about them.
 	tokens map[[sha256.Size]byte]*config.Token
 }
 
@@ -36,7 +36,7 @@ func NewGuard(c *config.Config) *Guard {
 // Caller is who a request is from.
 type Caller struct {
 	guard *Guard
-	token *config.Token // nil for anyone
+	token *config.Token // nil for an anonymous caller
 	local bool          // the request came on loopback
 }
 
@@ -53,7 +53,7 @@ func (g *Guard) Identify(header string, local bool) (Caller, error) {
 	return Caller{g, token, local}, nil
 }
 
-// Operator is whoever started the process, and so holds its config.
+// Operator returns the caller that stands for whoever started the process. It needs no token.
 func (g *Guard) Operator() Caller {
 	return Caller{guard: g, token: &config.Token{Name: "operator", Can: []config.Right{config.MayCall, config.MaySpend}}}
 }
@@ -84,7 +84,7 @@ func (c Caller) SeesIndex(name string) bool {
 	return c.token == nil || c.token.Indexes == nil || slices.Contains(c.token.Indexes, name)
 }
 
-// SeesAll reports whether the caller has a token with no limit.
+// SeesAll reports whether the caller has a token that is not restricted to some groups or indexes.
 func (c Caller) SeesAll() bool {
 	return c.token != nil && c.token.Indexes == nil && c.token.Groups == nil
 }

@@ -13,9 +13,7 @@ import (
 
 // CheckBrowser refuses a request from a page that isn't allowed, and sets the CORS headers for one that is.
 func (g *Guard) CheckBrowser(w http.ResponseWriter, r *http.Request) error {
-	// A page can point its own name at this machine, and would then pass for the same origin.
-	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok && isLoopback(local.String()) && !isLoopback(r.Host) &&
-		!slices.ContainsFunc(g.config.Hosts, func(host string) bool { return strings.EqualFold(hostname(host), hostname(r.Host)) }) {
+	if g.isRebound(r) {
 		return problem.Forbidden.Errorf(`the host %.100q isn't among the config's "hosts"`, hostname(r.Host))
 	}
 	header, origin := w.Header(), r.Header.Get("Origin")
@@ -45,6 +43,16 @@ func isLoopback(address string) bool {
 	name := strings.ToLower(hostname(address))
 	ip, err := netip.ParseAddr(name)
 	return name == "localhost" || strings.HasSuffix(name, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+}
+
+// isRebound detects DNS rebinding, in which a page points its own name at this machine to pass as the same origin.
+func (g *Guard) isRebound(r *http.Request) bool {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	if !ok || !isLoopback(local.String()) || isLoopback(r.Host) {
+		return false
+	}
+	isRequested := func(host string) bool { return strings.EqualFold(hostname(host), hostname(r.Host)) }
+	return !slices.ContainsFunc(g.config.Hosts, isRequested)
 }
 
 // NamesLoopback reports whether a request's host is this machine. Cloudflare routes no such request to a Worker.

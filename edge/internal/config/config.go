@@ -22,7 +22,7 @@ import (
 // TokenVariable holds a token that may do everything.
 const TokenVariable = "TOOLSIFT_TOKEN"
 
-// Config is the settings, checked, with every default but that of memory filled in.
+// Config holds the checked settings. Every default is filled in except the memory limit, which the host chooses.
 type Config struct {
 	Tokens     []Token           `json:"tokens"`
 	Reads      string            `json:"reads"` // public or token
@@ -62,7 +62,7 @@ type Limits struct {
 // Seconds is a length of time.
 type Seconds float64
 
-// Duration converts it.
+// Duration returns the time as a time.Duration.
 func (s Seconds) Duration() time.Duration { return time.Duration(min(s, 1e8) * Seconds(time.Second)) }
 
 var ownKeys = []string{"tokens", "reads", "origins", "hosts", "llm", "limits", "refreshSeconds", "logQueries"}
@@ -117,8 +117,8 @@ func wrongType(wrong *json.UnmarshalTypeError) error {
 	return errors.New(jsonio.Expected(strings.TrimPrefix(wrong.Field, "Server."), wrong))
 }
 
-// takeServers lets an MCP client's own file serve as it is. In a file of ours a misspelt key could
-// leave something open, so there it stays an error.
+// takeServers reads the MCP servers and removes them from tree. An MCP client's config file may have keys that
+// Toolsift doesn't know. In Toolsift's own file those are an error, since a misspelt key could leave something open.
 func (c *Config) takeServers(tree map[string]any, variable func(string) string) error {
 	key := "mcpServers"
 	if tree[key] == nil && tree["servers"] != nil { // as VS Code names them
@@ -161,7 +161,8 @@ func (c *Config) checkOrigins() error {
 			continue
 		}
 		parsed, err := url.Parse(strings.ToLower(origin))
-		if err != nil || parsed.Scheme == "" || parsed.Host == "" || strings.Trim(parsed.Path, "/") != "" || strings.Contains(origin, "*") {
+		isOrigin := err == nil && parsed.Scheme != "" && parsed.Host != "" && strings.Trim(parsed.Path, "/") == ""
+		if !isOrigin || strings.Contains(origin, "*") {
 			return fmt.Errorf("the origin %q is neither * nor one such as https://app.example.com", origin)
 		}
 		port := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]

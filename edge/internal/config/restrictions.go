@@ -39,7 +39,7 @@ func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard.Match(pattern, name) })
 }
 
-// refusal is why a server must stay off. It never stops the service.
+// refusal is an error that keeps one server off. The service still starts.
 type refusal struct{ error }
 
 func refusalf(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
@@ -48,7 +48,7 @@ var (
 	includeKeys = []string{"includeTools", "enabledTools", "tools"}
 	excludeKeys = []string{"excludeTools", "disabledTools"}
 	switchKeys  = []string{"disabled", "enabled", "sandboxEnabled"}
-	// clientKeys are those that clients add for themselves, and that restrict nothing.
+	// clientKeys are keys that MCP clients add for their own use, and that restrict nothing.
 	clientKeys = []string{"alwaysAllow", "autoApprove", "autoAllow", "description", "name", "trust", "gallery", "version", "dev"}
 
 	restrictingWord = regexp.MustCompile(`(?i)exclu|inclu|disab|enab|activ|allow|den[yi]|block|forbid|(white|black)_?list|hid(e|den)|ignore|filter|restrict|permi|sandbox|read[_-]?only|tools|^off$`)
@@ -59,14 +59,14 @@ func isOneOf(keys []string, key string) bool {
 	return slices.ContainsFunc(keys, func(known string) bool { return strings.EqualFold(known, key) })
 }
 
-// mayRestrict reports whether an unknown key could be meant as a restriction, by its words or as a slip in typing one.
+// mayRestrict reports whether an unknown key could be meant as a restriction, by its words or as a misspelling of one.
 func mayRestrict(key string) bool {
 	return restrictingWord.MatchString(key) || slices.ContainsFunc(slices.Concat(includeKeys, excludeKeys, switchKeys), func(known string) bool {
 		return levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)) <= max(2, len(known)/3)
 	})
 }
 
-// readRestrictions checks every key of a server's entry. It also returns those that mean nothing here.
+// readRestrictions checks every key of a server's entry. It also returns the keys that Toolsift ignores.
 func readRestrictions(fields map[string]any, variable func(string) string) (r Restrictions, unknown []string, err error) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		var patterns []string
@@ -96,7 +96,8 @@ func readPatterns(key string, value any, variable func(string) string) (patterns
 	list, isValid := value.([]any)
 	for _, item := range list {
 		pattern, isText := item.(string)
-		if pattern, err = expandText(pattern, variable); err != nil {
+		pattern, err = expandText(pattern, variable)
+		if err != nil {
 			return nil, err
 		}
 		patterns, isValid = append(patterns, pattern), isValid && isText
@@ -134,7 +135,7 @@ type fileRestrictions struct {
 	err     error    // keeps every server off
 }
 
-// takeFileRestrictions removes those that it knows from the top of a client's file.
+// takeFileRestrictions reads and removes the restrictions at the top level of a client's file.
 func takeFileRestrictions(tree map[string]any, variable func(string) string) (f fileRestrictions) {
 	for _, section := range []string{"mcp", "tools"} {
 		settings, _ := tree[section].(map[string]any)
@@ -160,7 +161,8 @@ func takeFileRestrictions(tree map[string]any, variable func(string) string) (f 
 		default:
 			continue
 		}
-		if delete(tree, key); err != nil {
+		delete(tree, key)
+		if err != nil {
 			f.err = err
 		}
 	}

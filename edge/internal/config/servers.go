@@ -27,7 +27,7 @@ type Server struct {
 // connectionKeys say how to reach a server. Clients have several names for its URL.
 var connectionKeys = []string{"type", "url", "serverUrl", "httpUrl", "headers", "command", "args", "env", "envFile", "cwd"}
 
-// readServers reads those that are on. A refusal doesn't stop the others, nor does any mistake in a client's file.
+// readServers reads the enabled servers. If one is refused, or has a mistake in a client's file, the others are still read.
 func (c *Config) readServers(entries map[string]any, file fileRestrictions, variable func(string) string, clientsFile bool) error {
 	var first error
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
@@ -101,7 +101,8 @@ func readConnection(fields map[string]any, variable func(string) string) (Server
 func (s *Server) fill(envFile string, variable func(string) string) (err error) {
 	env := map[string]string{}
 	if envFile != "" {
-		if env, err = readEnvFile(envFile, variable); err != nil {
+		env, err = readEnvFile(envFile, variable)
+		if err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,7 @@ func Variables(path string) func(string) string {
 
 var (
 	reference = regexp.MustCompile(`\$\{(?:env:)?(\w+|/)(:-[^}]*)?\}`)
-	// foreignReference is another program's, such as ${input:key} or ${{ secrets.KEY }}. It leaves out a shell's operators.
+	// foreignReference matches another program's variable, such as ${input:key} or ${{ secrets.KEY }}. It leaves out a shell's operators.
 	foreignReference = regexp.MustCompile(`\$\{\{[^}]*\}\}|\$\{[A-Za-z_][\w.-]*(:[A-Za-z_][^}]*)?\}`)
 	// bareReference is Gemini CLI's $NAME, as a whole value or after a word such as Bearer.
 	bareReference = regexp.MustCompile(`^(\w+ )?\$([A-Z_][A-Z0-9_]*)$`)
@@ -68,10 +68,11 @@ func expand(value any, variable func(string) string) (_ any, err error) {
 		}
 	case map[string]any:
 		for key := range value {
-			if value[key] == nil && (key == "groups" || key == "indexes") { // as an unfinished list in YAML is
+			if value[key] == nil && (key == "groups" || key == "indexes") { // an unfinished list in YAML reads as null
 				return nil, fmt.Errorf("%q is null; give a list, or leave it out for no limit", key)
 			}
-			if value[key], err = expand(value[key], variable); err != nil {
+			value[key], err = expand(value[key], variable)
+			if err != nil {
 				break
 			}
 		}

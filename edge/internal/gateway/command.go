@@ -36,7 +36,7 @@ func (u *upstream) command() *exec.Cmd {
 	return command
 }
 
-// stderrLog keeps what a command says within the structured log.
+// stderrLog writes a command's standard error to the structured log.
 type stderrLog struct{ *upstream }
 
 func (l stderrLog) Write(p []byte) (int, error) {

@@ -14,16 +14,16 @@ import (
 
 const maxMessageBytes = 16 << 20
 
-// connected lends work a session: the lasting one, or else one of its own.
-func (u *upstream) connected(ctx context.Context, work func(*mcp.ClientSession) error) error {
+// withSession calls work with the persistent session or, on a Worker, with a session made for this call.
+func (u *upstream) withSession(ctx context.Context, work func(*mcp.ClientSession) error) error {
 	if !u.resident() {
 		ctx, done := u.Detach(ctx)
-		session, hangUp, err := u.dial(ctx, nil)
+		session, disconnect, err := u.dial(ctx, nil)
 		if err != nil {
 			done()
 			return err
 		}
-		defer func() { go func() { hangUp(); done() }() }()
+		defer func() { go func() { disconnect(); done() }() }()
 		return work(session)
 	}
 	type dialled struct {
@@ -32,7 +32,7 @@ func (u *upstream) connected(ctx context.Context, work func(*mcp.ClientSession) 
 	}
 	ready := make(chan dialled, 1)
 	u.working.Go(func() {
-		session, err := u.lasting(ctx)
+		session, err := u.persistentSession(ctx)
 		ready <- dialled{session, err}
 	})
 	select {
@@ -46,7 +46,7 @@ func (u *upstream) connected(ctx context.Context, work func(*mcp.ClientSession) 
 	}
 }
 
-func (u *upstream) lasting(ctx context.Context) (*mcp.ClientSession, error) {
+func (u *upstream) persistentSession(ctx context.Context) (*mcp.ClientSession, error) {
 	select {
 	case u.dialling <- struct{}{}:
 		defer func() { <-u.dialling }()
@@ -59,26 +59,26 @@ func (u *upstream) lasting(ctx context.Context) (*mcp.ClientSession, error) {
 	if session != nil {
 		return session, nil
 	}
-	session, hangUp, err := u.dial(u.life, func(context.Context, *mcp.ToolListChangedRequest) { u.listSoon(0) })
+	session, disconnect, err := u.dial(u.lifetime, func(context.Context, *mcp.ToolListChangedRequest) { u.listSoon(0) })
 	if err != nil {
 		return nil, err
 	}
 	u.mutex.Lock()
 	u.session = session
 	u.mutex.Unlock()
-	stop := context.AfterFunc(u.life, hangUp)
+	stop := context.AfterFunc(u.lifetime, disconnect)
 	u.working.Go(func() {
 		_ = session.Wait()
 		stop()
-		hangUp()
-		u.forget(session)
+		disconnect()
+		u.dropSession(session)
 		u.listSoon(time.Second)
 	})
 	return session, nil
 }
 
-// forget makes the next use connect again. The calls that are under way may finish.
-func (u *upstream) forget(session *mcp.ClientSession) {
+// dropSession makes the next use connect again. Calls in progress may finish.
+func (u *upstream) dropSession(session *mcp.ClientSession) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	if u.session == session {
@@ -87,7 +87,7 @@ func (u *upstream) forget(session *mcp.ClientSession) {
 	}
 }
 
-func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp.ToolListChangedRequest)) (_ *mcp.ClientSession, hangUp func(), err error) {
+func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp.ToolListChangedRequest)) (_ *mcp.ClientSession, disconnect func(), err error) {
 	// The context of an SSE connection lasts as long as it does, so it can't have a deadline.
 	ctx, cancel := context.WithCancel(ctx)
 	timeout := listTimeout
@@ -112,7 +112,7 @@ func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp
 	return session, func() { _ = session.Close(); cancel() }, nil
 }
 
-// uncached makes each listing ask the server. The SDK would answer it from memory for the server's ttlMs, even of one that is down.
+// uncached makes each listing ask the server. The SDK would answer from its cache for ttlMs, even if the server is down.
 func uncached(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
@@ -134,7 +134,7 @@ func (u *upstream) transport() mcp.Transport {
 	return &mcp.StreamableClientTransport{Endpoint: u.server.URL, HTTPClient: client, DisableStandaloneSSE: !u.resident(), MaxRetries: 2, MaxEventSize: maxMessageBytes}
 }
 
-// withHeaders adds the server's headers, and goes to no other address, wherever the server points.
+// withHeaders adds the server's headers, and refuses a request to any other address that the server points to.
 type withHeaders struct{ *upstream }
 
 func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {

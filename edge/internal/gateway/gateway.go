@@ -28,7 +28,7 @@ const (
 // Options configures a Gateway.
 type Options struct {
 	Servers map[string]config.Server
-	// LeftOut names the servers that the config keeps off, so that searches can tell of them.
+	// LeftOut names the servers that the config keeps off, so that search results can report them.
 	LeftOut []string
 	// ConfigID is the same for gateways that were started with the same config.
 	ConfigID string
@@ -37,12 +37,12 @@ type Options struct {
 	Self      *mcp.Implementation
 	Transport http.RoundTripper
 	Logger    *slog.Logger
-	// Refresh is how often a server's tools are listed again, besides when it tells of a change.
+	// Refresh is how often a server's tools are listed again, besides when it reports a change.
 	Refresh time.Duration
 	// Install indexes a server's tools/list result.
 	Install func(ctx context.Context, server string, catalog []byte) error
-	// Detach is set where nothing outlives a request: it returns a context for work that goes on after
-	// the response, until done. Connections then last for one call, and requests start the listing.
+	// Detach is set on a Worker, where nothing outlives a request. It returns a context for work that continues after
+	// the response, until done is called. Connections then last for one call, and requests start the listing.
 	Detach func(context.Context) (_ context.Context, done func())
 }
 
@@ -50,7 +50,7 @@ type Options struct {
 type Gateway struct {
 	Options
 	upstreams map[string]*upstream
-	life      context.Context
+	lifetime  context.Context
 	end       context.CancelFunc
 	working   sync.WaitGroup
 	started   func() time.Time
@@ -59,14 +59,14 @@ type Gateway struct {
 	startOnce  sync.Once
 	chain      []string // set by Start
 
-	mutex   sync.Mutex
-	settled chan struct{} // closed whenever a listing ends
+	mutex        sync.Mutex
+	listingEnded chan struct{} // closed whenever a listing ends
 }
 
 // New returns a Gateway, which starts to connect at once if it can.
 func New(options Options) *Gateway {
-	g := &Gateway{Options: options, upstreams: map[string]*upstream{}, started: sync.OnceValue(time.Now), settled: make(chan struct{})}
-	g.life, g.end = context.WithCancel(context.Background())
+	g := &Gateway{Options: options, upstreams: map[string]*upstream{}, started: sync.OnceValue(time.Now), listingEnded: make(chan struct{})}
+	g.lifetime, g.end = context.WithCancel(context.Background())
 	g.instanceID = rand.Text()
 	for _, name := range options.LeftOut {
 		g.upstreams[name] = &upstream{Gateway: g, name: name, state: off}
@@ -107,16 +107,16 @@ func (g *Gateway) resident() bool { return g.Detach == nil }
 
 func (g *Gateway) watch() {
 	for {
-		g.listDue(g.life)
+		g.listDue(g.lifetime)
 		select {
 		case <-time.After(200 * time.Millisecond):
-		case <-g.life.Done():
+		case <-g.lifetime.Done():
 			return
 		}
 	}
 }
 
-// listDue starts the listings that are due, each by itself.
+// listDue starts a goroutine for each server whose tools are due to be listed.
 func (g *Gateway) listDue(ctx context.Context) {
 	g.started()
 	g.mutex.Lock()
@@ -132,7 +132,7 @@ func (g *Gateway) listDue(ctx context.Context) {
 		}
 		g.working.Go(func() {
 			defer done()
-			u.settle(u.list(ctx))
+			u.finishListing(u.list(ctx))
 		})
 	}
 }
@@ -144,9 +144,10 @@ func (g *Gateway) Ready(ctx context.Context) {
 	}
 	for {
 		g.mutex.Lock()
-		waiting, wait, settled := false, listTimeout, g.settled
+		waiting, wait, listingEnded := false, listTimeout, g.listingEnded
 		for _, u := range g.upstreams {
-			if waiting = waiting || u.state == starting; u.state == up {
+			waiting = waiting || u.state == starting
+			if u.state == up {
 				wait = grace
 			}
 		}
@@ -155,7 +156,7 @@ func (g *Gateway) Ready(ctx context.Context) {
 			return
 		}
 		select {
-		case <-settled:
+		case <-listingEnded:
 		case <-time.After(time.Until(g.started().Add(wait))):
 			return
 		case <-ctx.Done():

@@ -42,7 +42,7 @@ func (u *upstream) clientCapabilities() *mcp.ClientCapabilities {
 	return &mcp.ClientCapabilities{Experimental: map[string]any{capability: map[string]any{"chain": strings.Join(u.chain, " ")}}}
 }
 
-// Capabilities are the experimental ones by which a gateway knows itself among its servers.
+// Capabilities returns the experimental MCP capabilities that let a gateway recognise itself among its servers.
 func (g *Gateway) Capabilities() map[string]any {
 	if !g.Any() {
 		return nil

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	maxNameBytes    = 1024 // as the engine has it
+	maxNameBytes    = 1024 // the engine's own limit
 	maxPages        = 1000
 	maxCatalogBytes = 32 << 20
 )
@@ -53,24 +53,25 @@ type upstream struct {
 	session  *mcp.ClientSession
 }
 
-func (u *upstream) settle(err error) {
+func (u *upstream) finishListing(err error) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if u.listing = false; err == nil {
+	u.listing = false
+	if err == nil {
 		u.state, u.failures, u.cause = up, 0, ""
 	} else if errors.Is(err, errItself) {
 		u.state = itself
 		u.Logger.Warn("an MCP server is left out, since it is this gateway itself", "server", u.name)
 	} else {
-		if cause := u.redacted(err); cause != u.cause && u.life.Err() == nil {
+		if cause := u.redacted(err); cause != u.cause && u.lifetime.Err() == nil {
 			u.cause = cause
 			u.Logger.Warn("an MCP server's tools can't be listed", "server", u.name, "error", cause)
 		}
 		u.state, u.due = down, time.Now().Add(min(time.Second<<min(u.failures, 6), u.Refresh))
 		u.failures++
 	}
-	close(u.settled)
-	u.settled = make(chan struct{})
+	close(u.listingEnded)
+	u.listingEnded = make(chan struct{})
 }
 
 // listSoon brings the next listing forward.
@@ -84,16 +85,18 @@ func (u *upstream) listSoon(after time.Duration) {
 
 func (u *upstream) list(ctx context.Context) error {
 	var catalog []byte
-	err := u.connected(ctx, func(session *mcp.ClientSession) (err error) {
+	err := u.withSession(ctx, func(session *mcp.ClientSession) (err error) {
 		ctx, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
-		if catalog, err = u.catalog(ctx, session); err != nil {
-			u.forget(session)
+		catalog, err = u.catalog(ctx, session)
+		if err != nil {
+			u.dropSession(session)
 		}
 		return err
 	})
 	if digest := sha256.Sum256(catalog); err == nil && digest != u.digest {
-		if err = u.Install(ctx, u.name, catalog); err == nil {
+		err = u.Install(ctx, u.name, catalog)
+		if err == nil {
 			u.digest = digest
 			u.Logger.Info("indexed an MCP server's tools", "server", u.name)
 		}
@@ -101,14 +104,14 @@ func (u *upstream) list(ctx context.Context) error {
 	return err
 }
 
-// catalog reads every page. A tool that two pages have counts once.
+// catalog reads every page. A tool that is on two pages counts once.
 func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]byte, error) {
 	out, names, cursors := bytes.NewBufferString(`{"tools":[`), map[string]bool{}, map[string]bool{}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	var listed []string
-	can := session.InitializeResult().Capabilities
-	for cursor := ""; (can == nil || can.Tools != nil) && !cursors[cursor]; {
+	capabilities := session.InitializeResult().Capabilities
+	for cursor := ""; (capabilities == nil || capabilities.Tools != nil) && !cursors[cursor]; {
 		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
 			return nil, err
@@ -124,14 +127,16 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 				u.Logger.Warn("a tool is left out, since its name is empty or too long", "server", u.name)
 				continue
 			}
-			if names[tool.Name] = true; len(names) > 1 {
+			names[tool.Name] = true
+			if len(names) > 1 {
 				out.WriteByte(',')
 			}
-			if err := encoder.Encode(u.grouped(tool)); err != nil {
+			if err := encoder.Encode(u.withGroup(tool)); err != nil {
 				return nil, err
 			}
 		}
-		if cursors[cursor], cursor = true, page.NextCursor; len(cursors) > maxPages || out.Len() > maxCatalogBytes {
+		cursors[cursor], cursor = true, page.NextCursor
+		if len(cursors) > maxPages || out.Len() > maxCatalogBytes {
 			return nil, fmt.Errorf("its list is over the limit of %d pages or 32 MiB", maxPages)
 		}
 	}
@@ -149,8 +154,8 @@ func (u *upstream) warnOfUnmatched(tools []string) {
 	u.unmatched = unmatched
 }
 
-// grouped makes the server's name the tool's group, which by default would end at the first dot.
-func (u *upstream) grouped(tool *mcp.Tool) any {
+// withGroup makes the server's name the tool's group, which by default would end at the first dot.
+func (u *upstream) withGroup(tool *mcp.Tool) any {
 	if !strings.Contains(u.name, ".") {
 		return tool
 	}
@@ -166,14 +171,16 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 		params.Arguments = arguments
 	}
 	forward := func(session *mcp.ClientSession) (err error) {
-		if result, err = session.CallTool(ctx, params); errors.Is(err, mcp.ErrSessionMissing) {
-			u.forget(session)
+		result, err = session.CallTool(ctx, params)
+		if errors.Is(err, mcp.ErrSessionMissing) {
+			u.dropSession(session)
 		}
 		return err
 	}
 	// A server that has lost the session hasn't run the call, so only then is it safe to repeat.
-	if err = u.connected(ctx, forward); errors.Is(err, mcp.ErrSessionMissing) {
-		err = u.connected(ctx, forward)
+	err = u.withSession(ctx, forward)
+	if errors.Is(err, mcp.ErrSessionMissing) {
+		err = u.withSession(ctx, forward)
 	}
 	if err == nil {
 		// The protocol's own keys describe the hop to the upstream server, and not the client's.
@@ -184,14 +191,14 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 	if ctx.Err() != nil {
 		return nil, problem.Timeout.Errorf("the server %q didn't answer in time; the call may have run", u.name)
 	}
-	if said, ok := errors.AsType[*jsonrpc.Error](err); ok && !isOwn(said) {
-		return nil, problem.Upstream.Errorf("the server %q refused the call: %.500s", u.name, said.Message)
+	if rpcError, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTransportError(rpcError) {
+		return nil, problem.Upstream.Errorf("the server %q refused the call: %.500s", u.name, rpcError.Message)
 	}
 	u.Logger.Warn("a call to an MCP server failed", "server", u.name, "error", u.redacted(err))
 	return nil, problem.Upstream.Errorf("the server %q can't be reached, or failed during the call", u.name)
 }
 
-// isOwn reports whether the SDK made an error itself, for a send that failed.
-func isOwn(err *jsonrpc.Error) bool {
+// isTransportError reports whether the SDK made an error itself, for a send that failed.
+func isTransportError(err *jsonrpc.Error) bool {
 	return err.Code == -32005 && err.Message == "rejected by transport"
 }

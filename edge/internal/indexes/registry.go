@@ -69,7 +69,8 @@ func notFound(name string) error { return core.ErrNotFound.Errorf("there is no i
 // List returns the indexes in order of name.
 func (r *Registry) List(ctx context.Context) (entries []store.Entry, err error) {
 	if r.Store != nil {
-		if entries, err = r.Store.List(ctx); err != nil {
+		entries, err = r.Store.List(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

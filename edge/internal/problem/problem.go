@@ -1,4 +1,4 @@
-// Package problem holds the one shape of the service's errors.
+// Package problem turns errors into the status, code and message that a client gets.
 package problem
 
 import (
@@ -50,7 +50,7 @@ func (k Kind) Errorf(format string, args ...any) *Problem {
 	return &Problem{Kind: k, Message: fmt.Sprintf(format, args...)}
 }
 
-// Of says what a client is told of any error. Only the log has the text of an unforeseen one.
+// Of returns what a client is told of an error. The text of an unexpected error goes only to the log.
 func Of(err error) *Problem {
 	if known, ok := errors.AsType[*Problem](err); ok {
 		return known

@@ -28,7 +28,8 @@ func (h *Handler) putIndex(ctx context.Context, e *exchange) error {
 	if err != nil {
 		return err
 	}
-	if upload.Fresh, err = e.flag("fresh"); err != nil {
+	upload.Fresh, err = e.flag("fresh")
+	if err != nil {
 		return err
 	}
 	upload.MustBuild = query.Has("model") || query.Has("kind") || query.Has("field")

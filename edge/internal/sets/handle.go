@@ -17,14 +17,14 @@ import (
 const (
 	prefix         = "s_"
 	maxRecipeBytes = 64 << 10
-	// A model must copy a handle, so the words that most recipes have are left out of it.
+	// A model must copy a handle, so it is compressed with a dictionary of the words that most recipes have.
 	dictionary = `"order":"asc","metric":"average","by":"condition":"not":{"or":[{"op":"between","op":"contains","op":"in","op":"ne",` +
 		`"op":"difference"}"op":"intersection"}"op":"union"},"s":{"other":{"t":"semantic_search","a":{"k":10,"query":"` +
 		`{"t":"keyword_search","a":{"match":"all","query":"{"t":"aggregate","a":{"field":"op":"sort","op":"top_k","order":"desc"` +
 		`","op":"lte","value":","op":"gte","value":true}]}}"and":[{"field":"","op":"eq","value":""}},"s":{"set":{"t":"filter","a":{"where":{"field":"`
 )
 
-// A compressor takes a megabyte, so there is one.
+// A compressor takes a megabyte, so all requests share one.
 var (
 	compressing sync.Mutex
 	compressor  = sync.OnceValues(func() (*flate.Writer, error) {
@@ -65,7 +65,7 @@ func decode(handle, version string) (r *recipe, err error) {
 	return nil, core.ErrNotFound.Errorf("there is no set %.40q: its handle is miscopied, or the index has changed since; make it again", handle)
 }
 
-// verdictIn keeps of an LLM's reply the list that the engine reads.
+// verdictIn returns the list in an LLM's reply, which is the only part that the engine reads.
 func verdictIn(reply string) string {
 	if _, answer, reasoned := strings.Cut(reply, "</think>"); reasoned {
 		reply = answer

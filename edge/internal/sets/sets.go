@@ -1,5 +1,5 @@
-// Package sets runs the agent's tools with no state between requests. A set's handle holds the calls
-// that made it, so any process can make it again.
+// Package sets runs the agent's tools with no state between requests. Each result has a handle, which a client can
+// pass to later calls. The handle encodes the calls that made the result, so any process can repeat them.
 package sets
 
 import (
@@ -18,12 +18,12 @@ import (
 
 const maxCalls = 32
 
-// recipe is a call, with the calls that made its sets.
+// recipe is a tool call, with the earlier calls that made the sets which it takes.
 type recipe struct {
 	Tool      string                     `json:"t"`
 	Arguments map[string]json.RawMessage `json:"a"`
-	Sets      map[string]*recipe         `json:"s,omitempty"` // by the argument that each is
-	// Replies are what an LLM judged, so that it is asked once.
+	Sets      map[string]*recipe         `json:"s,omitempty"` // keyed by the name of the argument
+	// Replies records an LLM's verdicts, so that repeating the call doesn't ask it again.
 	Replies []string `json:"r,omitempty"`
 }
 
@@ -42,14 +42,14 @@ func (r *recipe) isJudged() bool {
 	return r.Arguments["condition"] != nil || slices.ContainsFunc(slices.Collect(maps.Values(r.Sets)), (*recipe).isJudged)
 }
 
-// Call runs a tool on an index. Its handles hold only while the index has this version.
+// Call runs a tool on an index. The handles that it returns stop working when the index's version changes.
 func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, tool string, arguments []byte) (result core.RawJSON, err error) {
 	call, err := recipeOf(tool, arguments, version)
 	if err != nil {
 		return "", err
 	}
 	given := gjson.GetBytes(arguments, "set").Str
-	p := &player{llm: llm}
+	p := &replayer{llm: llm}
 	var judge core.LLM
 	if call.isJudged() { // or else it would wait behind the calls that do need an LLM
 		judge = p.judge
@@ -66,8 +66,9 @@ func Call(ctx context.Context, ix engine.Index, version string, llm core.LLM, to
 	if !local.Exists() || local.Str == "all" {
 		return result, nil
 	}
-	if string(call.Arguments["op"]) != `"list"` { // which shows a set, and makes none
-		if given, err = encode(call, version); err != nil {
+	if string(call.Arguments["op"]) != `"list"` { // list shows a set, and makes no new one
+		given, err = encode(call, version)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -82,7 +83,8 @@ func recipeOf(tool string, arguments []byte, version string) (*recipe, error) {
 	for _, name := range []string{"set", "other"} {
 		if handle := gjson.ParseBytes(call.Arguments[name]).Str; handle != "" && handle != "all" {
 			var err error
-			if call.Sets[name], err = decode(handle, version); err != nil {
+			call.Sets[name], err = decode(handle, version)
+			if err != nil {
 				return nil, err
 			}
 			delete(call.Arguments, name)
@@ -94,16 +96,16 @@ func recipeOf(tool string, arguments []byte, version string) (*recipe, error) {
 	return call, nil
 }
 
-// player runs a recipe in one toolbox.
-type player struct {
+// replayer runs a recipe in one toolbox.
+type replayer struct {
 	box     engine.Toolbox
 	llm     core.LLM
 	current *recipe
 	live    bool
-	failure error // the LLM's, which the module would hand back as mere text
+	failure error // the LLM's error, kept because the module returns only its text
 }
 
-func (p *player) run(ctx context.Context, r *recipe, live bool) (core.RawJSON, error) {
+func (p *replayer) run(ctx context.Context, r *recipe, live bool) (core.RawJSON, error) {
 	arguments := map[string]json.RawMessage{}
 	maps.Copy(arguments, r.Arguments)
 	for name, inner := range r.Sets {
@@ -117,13 +119,14 @@ func (p *player) run(ctx context.Context, r *recipe, live bool) (core.RawJSON, e
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return "", err
 	}
-	if p.current, p.live = r, live; !live {
+	p.current, p.live = r, live
+	if !live {
 		p.current = &recipe{Replies: r.Replies}
 	}
 	return p.box.Call(ctx, r.Tool, core.RawJSON(encoded))
 }
 
-func (p *player) judge(ctx context.Context, request core.LLMRequest) (reply core.LLMReply, err error) {
+func (p *replayer) judge(ctx context.Context, request core.LLMRequest) (reply core.LLMReply, err error) {
 	replies := &p.current.Replies
 	switch {
 	case p.live:

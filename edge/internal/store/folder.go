@@ -62,7 +62,7 @@ func (f Folder) Put(ctx context.Context, old Entry, data []byte) (Entry, error) 
 		return old, err
 	}
 	defer unlock()
-	// The folder's lock keeps the sweep from another server's write.
+	// The folder's lock keeps Sweep from deleting the temporary file of another server's write.
 	lock := flock.New(filepath.Join(string(f), ".lock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return old, err

@@ -1,4 +1,4 @@
-// Package store is where indexes last: whole files, replaced only if they are as the writer last saw them.
+// Package store persists index files. A file is replaced whole, and only if nobody has changed it since the writer read it.
 package store
 
 import (
@@ -29,7 +29,7 @@ type Store interface {
 	List(ctx context.Context) ([]Entry, error)
 }
 
-// Extension follows an index's name in that of its file.
+// Extension is added to an index's name to make its file's name.
 const Extension = ".sift"
 
 // Lower case only, since some file systems don't tell cases apart.

@@ -1,4 +1,4 @@
-// Package hosted makes an engine.Runtime of the wazero pool. It is apart so that the Worker links no wazero.
+// Package hosted makes an engine.Runtime of the wazero pool. It is a separate package so that the Worker links no wazero.
 package hosted
 
 import (

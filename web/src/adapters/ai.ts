@@ -51,7 +51,7 @@ export function rankTools({ index, model, ...options }: RankerOptions = {}) {
     return [...new Set(found)].slice(0, options.k ?? DEFAULT_HITS);
   }
 
-  // Searches take turns, since each may be offered other tools.
+  // Searches run one at a time, since each may be given different tools.
   return ({ query, tools }: { query: string; tools: Offered[] }): Promise<string[]> => {
     const next = (): Promise<string[]> => rank(query, tools);
     const ranked = last.then(next, next);

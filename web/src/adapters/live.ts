@@ -34,7 +34,7 @@ export async function follow(
     await index.update({ replace: [{ label, data: { tools }, kind: "tool" }] });
     onChange?.();
   };
-  // Any number of notices during one reading lead to one more.
+  // Notifications that arrive during a refresh lead to one more refresh.
   const refresh = (): Promise<void> => {
     queued ??= running.then(read, read);
     running = queued;

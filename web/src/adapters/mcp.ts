@@ -32,7 +32,7 @@ async function allTools(client: McpClient, label: string): Promise<object[]> {
     const page = await client.listTools(params, { cacheMode: "refresh" });
     pages.push(page.tools);
     cursor = page.nextCursor ?? undefined;
-    // An empty cursor is a cursor, but some servers end with one, and answer it with the first page.
+    // An empty cursor is valid, but some servers end with one, and answer it with the first page again.
     const hasWrapped = params?.cursor === "" && page.tools[0]?.name === pages[0]?.[0]?.name;
     // Pages overlap if the list changes between them.
     if (cursor === undefined || hasWrapped || (cursor === "" && seen.has("")))
@@ -62,7 +62,7 @@ export function followMcp(
     };
     let subscription: Subscription | undefined;
     let stopped = false;
-    // From the protocol of 2026 on, notices come only on a stream that the client asks for.
+    // From the protocol of 2026 on, notifications come only on a stream that the client asks for.
     const subscribe = async (): Promise<void> => {
       if (stopped) return;
       subscription = await client.listen?.({ toolsListChanged: true });

@@ -56,7 +56,7 @@ export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
   return { name, description: String(tool.description ?? tool.title ?? ""), inputSchema };
 }
 
-const safe = (name: string): string =>
+const safeName = (name: string): string =>
   /^[\w-]+$/.test(name) ? name : name.replace(/[^\w-]+/g, "_").replace(/^_+|_+$/g, "");
 
 function hashOf(text: string): string {
@@ -65,15 +65,15 @@ function hashOf(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/** Defines a tool with a schema and a name that every provider takes. The name is not yet taken. */
-function safely(stored: StoredRecord, taken: Set<string>): ToolDefinition {
+/** Defines a tool with a schema and a name that every provider takes. It picks a free name, and adds it to `taken`. */
+function safeDefinition(stored: StoredRecord, taken: Set<string>): ToolDefinition {
   const { id, source, name, group } = stored;
   const isFree = (name: string): boolean =>
     name !== "" && name.length <= MAX_NAME && !taken.has(name);
-  let chosen = [safe(name), safe(`${group}_${name}`)].find(isFree);
+  let chosen = [safeName(name), safeName(`${group}_${name}`)].find(isFree);
   for (let salt = 0; !chosen; salt++) {
     const hash = hashOf(JSON.stringify([source, id, salt]));
-    chosen = [`${safe(name).slice(0, MAX_NAME - 8)}_${hash}`].find(isFree);
+    chosen = [`${safeName(name).slice(0, MAX_NAME - 8)}_${hash}`].find(isFree);
   }
   taken.add(chosen);
   const { description, inputSchema } = definitionOf(stored);
@@ -83,7 +83,7 @@ function safely(stored: StoredRecord, taken: Set<string>): ToolDefinition {
 /** Defines hits for one request, in their order, under names that every provider takes. */
 export function safeDefinitions(records: StoredRecord[]): ToolDefinition[] {
   const taken = new Set<string>();
-  return records.map((stored) => safely(stored, taken));
+  return records.map((stored) => safeDefinition(stored, taken));
 }
 
 /** The tools that one conversation has found. The list only grows, and no entry ever changes. */
@@ -132,7 +132,7 @@ export class ToolLoader {
       const known = this.#loaded.find((tool) => tool.id === id && tool.source === source);
       if (known || kind !== "tool" || this.#loaded.length >= limit) return known ?? [];
       const stored = { id, source, name, group, kind, record };
-      const tool = { ...stored, definition: safely(stored, this.#taken) };
+      const tool = { ...stored, definition: safeDefinition(stored, this.#taken) };
       this.#loaded.push(tool);
       return tool;
     });

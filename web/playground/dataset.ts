@@ -1,7 +1,7 @@
 import { type Engine, type Example, type Index, type Source, start } from "toolsift";
 import { count } from "./dom.ts";
 import { sourcesOf } from "./files.ts";
-import { working } from "./status.ts";
+import { withProgress } from "./status.ts";
 
 export interface Samples {
   catalog: Source[];
@@ -29,9 +29,9 @@ async function engine(): Promise<Engine> {
 }
 
 /** The catalog or the corpus that is open. It fires "change" when it has another index or a new policy. */
-export class Shelf extends EventTarget {
+export class Dataset extends EventTarget {
   index?: Index;
-  /** The user's files, if the index is of those. */
+  /** The user's files, unless the index is the sample. */
   files?: File[];
   /** The last files that were tried, whether or not they could be read. */
   tried?: File[];
@@ -45,12 +45,12 @@ export class Shelf extends EventTarget {
     return !!this.#loading;
   }
 
-  /** Opens files, or with none the sample. If that fails, the shelf keeps what it had. */
+  /** Opens the files, or the sample if there are none. If that fails, the dataset keeps what it had. */
   async load(files?: File[], types?: Record<string, string>): Promise<void> {
     this.#loading?.abort();
     const stop = new AbortController();
     [this.#loading, this.tried] = [stop, files];
-    const index = await working(
+    const index = await withProgress(
       `Opening the ${this.kind}`,
       async (hooks) => {
         const reading = files ? sourcesOf(files) : samples().then((all) => all[this.kind]);
@@ -79,7 +79,7 @@ export class Shelf extends EventTarget {
     this.dispatchEvent(new Event(index ? "change" : "failure"));
   }
 
-  /** Its name, and what it holds. */
+  /** Returns its name, and a count of what it holds. */
   describe(): [string, string] | undefined {
     if (!this.index) return undefined;
     const { tools, documents, sources, policy } = this.index.info;
