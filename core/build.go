@@ -79,8 +79,8 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 			labels[own.Label] = true
 		}
 		rewriting, err := align.Get(stored)
-		weights, damaged := policy.Get(stored)
-		if err = cmp.Or(err, damaged, draft.AddIndex(stored)); err != nil {
+		weights, agentErr := policy.Get(stored)
+		if err = cmp.Or(err, agentErr, draft.AddIndex(stored)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
 		if rewriting != nil {
@@ -195,7 +195,7 @@ func add(draft *index.Draft, source Source, merge bool) error {
 	return draft.Add(index.Input{File: source.file(), Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
 }
 
-// stepper reports the progress of one stage, and ends it if ctx is done.
+// stepper returns the progress callback of one stage. The callback returns ctx's error, which stops the work.
 func stepper(ctx context.Context, stage string, onProgress func(Progress)) func(done, total int) error {
 	return func(done, total int) error {
 		if onProgress != nil {

@@ -59,7 +59,7 @@ func newIndex(ix *index.Index, model *Model) (*Index, error) {
 	return opened, nil
 }
 
-// derived opens what a change made of ix.
+// derived opens an index that was made from ix, with ix's model. It passes on the error of making it.
 func (ix *Index) derived(changed *index.Index, err error) (*Index, error) {
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 // Ask is [core.Index.Ask] in the module. It holds its instance while the LLM answers.
 func (ix *Index) Ask(ctx context.Context, question string, options core.AskOptions) (core.Answer, error) {
 	var answer core.Answer
-	err := ix.ask(ctx, func(p indexParams) request {
+	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "ask", llm: options.LLM, onStep: options.OnStep, params: struct {
 			indexParams
 			Question string `json:"question"`
@@ -32,7 +32,7 @@ func (ix *Index) Ask(ctx context.Context, question string, options core.AskOptio
 
 // Fields is [core.Index.Fields] in the module.
 func (ix *Index) Fields(ctx context.Context) (fields []core.Field, err error) {
-	err = ix.ask(ctx, func(p indexParams) request { return request{op: "fields", params: p} }, &fields)
+	err = ix.call(ctx, func(p indexParams) request { return request{op: "fields", params: p} }, &fields)
 	return fields, err
 }
 
@@ -47,7 +47,7 @@ func (ix *Index) Train(ctx context.Context, examples []core.Example, options cor
 
 // Trajectories is [core.Index.Trajectories] in the module.
 func (ix *Index) Trajectories(ctx context.Context, examples []core.Example, options core.SampleOptions) (rows []core.RawJSON, err error) {
-	err = ix.ask(ctx, sampling("trajectories", examples, options), &rows)
+	err = ix.call(ctx, sampling("trajectories", examples, options), &rows)
 	return rows, err
 }
 
@@ -55,15 +55,17 @@ func (ix *Index) Trajectories(ctx context.Context, examples []core.Example, opti
 func (ix *Index) WithToolbox(ctx context.Context, options core.ToolboxOptions, work func(*Toolbox) error) error {
 	llm := options.LLM
 	var failure error
-	err := ix.on(ctx, llm, func(in *instance, p indexParams) error {
-		var box opened
-		if _, err := in.do(ctx, request{op: "toolbox", params: params{"index": p.Index, "llm": llm != nil}}, &box); err != nil {
+	err := ix.withInstance(ctx, llm, func(in *instance, p indexParams) error {
+		var toolbox opened
+		if _, err := in.do(ctx, request{op: "toolbox", params: params{"index": p.Index, "llm": llm != nil}}, &toolbox); err != nil {
 			return err
 		}
 		// The work may have had effects, so a trap in it must not run it again.
-		t := &Toolbox{in, box.Handle, llm}
-		if failure, t.in = work(t), nil; !in.trapped {
-			failure = errors.Join(failure, in.close(ctx, box.Handle))
+		t := &Toolbox{in, toolbox.Handle, llm}
+		failure = work(t)
+		t.in = nil // later calls on t fail, since the instance goes back to the pool
+		if !in.trapped {
+			failure = errors.Join(failure, in.close(ctx, toolbox.Handle))
 		}
 		return nil
 	})

@@ -26,22 +26,23 @@ type indexParams struct {
 // Build is [core.Build] in the module.
 func (r *Runtime) Build(ctx context.Context, options core.BuildOptions) (*Index, error) {
 	ix := &Index{runtime: r, model: options.Model}
-	return ix.made(r.use(ctx, func(in *instance) error {
+	return ix.closeOnError(r.use(ctx, func(in *instance) error {
 		model, err := in.model(ctx, options.Model)
 		if err != nil {
 			return err
 		}
-		return ix.adopt(ctx, in, request{op: "build", params: params{"model": model, "sources": options.Sources, "dropVectors": options.DropVectors}, blobs: filesOf(options.Sources), onProgress: options.OnProgress}, nil)
+		p := params{"model": model, "sources": options.Sources, "dropVectors": options.DropVectors}
+		return ix.adopt(ctx, in, request{op: "build", params: p, blobs: filesOf(options.Sources), onProgress: options.OnProgress}, nil)
 	}))
 }
 
 // Open is [core.Open] in the module. The Index keeps data, which must not change.
 func (r *Runtime) Open(ctx context.Context, data []byte, model *core.Model) (*Index, error) {
 	ix := &Index{runtime: r, data: data, model: model}
-	return ix.made(ix.ask(ctx, func(p indexParams) request { return request{op: "info", params: p} }, &ix.info))
+	return ix.closeOnError(ix.call(ctx, func(p indexParams) request { return request{op: "info", params: p} }, &ix.info))
 }
 
-func (ix *Index) made(err error) (*Index, error) {
+func (ix *Index) closeOnError(err error) (*Index, error) {
 	if err != nil {
 		ix.Close()
 		return nil, err
@@ -49,8 +50,9 @@ func (ix *Index) made(err error) (*Index, error) {
 	return ix, nil
 }
 
-// adopt makes ix the index that a request opens, and decodes the whole result into also.
-func (ix *Index) adopt(ctx context.Context, in *instance, req request, also any) error {
+// adopt runs a request that makes an index, and stores that index's file and handle in ix. It also
+// decodes the response into extra, unless that is nil.
+func (ix *Index) adopt(ctx context.Context, in *instance, req request, extra any) error {
 	var raw json.RawMessage
 	if _, err := in.do(ctx, req, &raw); err != nil {
 		return err
@@ -60,8 +62,8 @@ func (ix *Index) adopt(ctx context.Context, in *instance, req request, also any)
 		Info   *core.Info
 	}{Info: &ix.info}
 	err := json.Unmarshal(raw, &result)
-	if err == nil && also != nil {
-		err = json.Unmarshal(raw, also)
+	if err == nil && extra != nil {
+		err = json.Unmarshal(raw, extra)
 	}
 	if err != nil {
 		return in.trap(err)
@@ -79,12 +81,12 @@ func filesOf(sources []core.Source) [][]byte {
 	return files
 }
 
-// on runs work on an instance that has the index.
-func (ix *Index) on(ctx context.Context, llm core.LLM, work func(*instance, indexParams) error) error {
+// withInstance runs work on an instance in which the index is loaded.
+func (ix *Index) withInstance(ctx context.Context, llm core.LLM, work func(*instance, indexParams) error) error {
 	if ix.closed.Load() {
 		return ErrClosed
 	}
-	done, err := ix.runtime.beforeLLM(ctx, llm)
+	done, err := ix.runtime.acquireLLMPermit(ctx, llm)
 	if err != nil {
 		return err
 	}
@@ -98,17 +100,18 @@ func (ix *Index) on(ctx context.Context, llm core.LLM, work func(*instance, inde
 	})
 }
 
-func (ix *Index) ask(ctx context.Context, build func(indexParams) request, result any) error {
-	return ix.on(ctx, build(indexParams{}).llm, func(in *instance, p indexParams) error {
+// call runs one request. The request is built for each instance, since the index's handle differs between them.
+func (ix *Index) call(ctx context.Context, build func(indexParams) request, result any) error {
+	return ix.withInstance(ctx, build(indexParams{}).llm, func(in *instance, p indexParams) error {
 		_, err := in.do(ctx, build(p), result)
 		return err
 	})
 }
 
 // derive runs a request that makes another index from this one.
-func (ix *Index) derive(ctx context.Context, build func(indexParams) request, also any) (*Index, error) {
+func (ix *Index) derive(ctx context.Context, build func(indexParams) request, extra any) (*Index, error) {
 	next := &Index{runtime: ix.runtime, model: ix.model}
-	return next.made(ix.on(ctx, nil, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), also) }))
+	return next.closeOnError(ix.withInstance(ctx, nil, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), extra) }))
 }
 
 // Close frees the index's memory in each instance, at that instance's next call.
@@ -128,7 +131,7 @@ func (ix *Index) Search(ctx context.Context, query string, options core.SearchOp
 // SearchWithLLM is [core.Index.SearchWithLLM] in the module. It holds its instance while the LLM answers.
 func (ix *Index) SearchWithLLM(ctx context.Context, llm core.LLM, query string, options core.SearchOptions) (core.Result, error) {
 	var result core.Result
-	err := ix.ask(ctx, func(p indexParams) request {
+	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "search", llm: llm, params: struct {
 			indexParams
 			Query string `json:"query"`
@@ -152,7 +155,7 @@ func (ix *Index) Update(ctx context.Context, change core.Change) (*Index, error)
 // Evaluate is [core.Index.Evaluate] in the module.
 func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvaluateOptions) (core.Evaluation, error) {
 	var result core.Evaluation
-	err := ix.ask(ctx, func(p indexParams) request {
+	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "evaluate", llm: options.LLM, onProgress: options.OnProgress, params: struct {
 			indexParams
 			Examples []core.Example `json:"examples"`
@@ -166,7 +169,7 @@ func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options 
 // Get is [core.Index.Get] in the module.
 func (ix *Index) Get(ctx context.Context, key core.Key) (core.Record, error) {
 	var record core.Record
-	err := ix.ask(ctx, func(p indexParams) request {
+	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "get", params: params{"index": p.Index, "id": key.ID, "source": key.Source}}
 	}, &record)
 	return record, err
@@ -175,7 +178,7 @@ func (ix *Index) Get(ctx context.Context, key core.Key) (core.Record, error) {
 // List is [core.Index.List] in the module.
 func (ix *Index) List(ctx context.Context, offset, limit int) ([]core.Record, error) {
 	var records []core.Record
-	err := ix.ask(ctx, func(p indexParams) request {
+	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "list", params: params{"index": p.Index, "offset": offset, "limit": limit}}
 	}, &records)
 	return records, err

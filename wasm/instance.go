@@ -28,7 +28,7 @@ type instance struct {
 	models       map[*core.Model]int
 }
 
-// headWriter keeps the start of what the module says as it stops.
+// headWriter keeps the start of the module's standard error, which says why it stopped.
 type headWriter struct{ head []byte }
 
 func (w *headWriter) Write(p []byte) (int, error) {
@@ -58,8 +58,8 @@ func (in *instance) trap(cause error) error {
 	if bytes.Contains(in.stderr.head, []byte("out of memory")) {
 		return fmt.Errorf("%w: %w", ErrTrap, core.ErrLimit.Errorf("it needs more memory than the cap of %d MiB", in.maxMemory>>20))
 	}
-	said, _, _ := strings.Cut(string(in.stderr.head)+cause.Error(), "\n")
-	return fmt.Errorf("%w: %s", ErrTrap, said)
+	reason, _, _ := strings.Cut(string(in.stderr.head)+cause.Error(), "\n")
+	return fmt.Errorf("%w: %s", ErrTrap, reason)
 }
 
 // exchange makes one call. Its results are views of the module's memory, valid until the next.

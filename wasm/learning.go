@@ -22,7 +22,7 @@ func (ix *Index) Align(ctx context.Context, examples []core.Example, options cor
 // Pairs is [core.Index.Pairs] in the module.
 func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.SampleOptions) ([]core.Pair, error) {
 	var pairs []core.Pair
-	err := ix.ask(ctx, sampling("pairs", examples, options), &pairs)
+	err := ix.call(ctx, sampling("pairs", examples, options), &pairs)
 	return pairs, err
 }
 
@@ -36,7 +36,7 @@ func sampling(op string, examples []core.Example, options core.SampleOptions) fu
 
 // ExportPolicy is [core.Index.ExportPolicy] in the module.
 func (ix *Index) ExportPolicy(ctx context.Context) (policy []byte, err error) {
-	err = ix.on(ctx, nil, func(in *instance, p indexParams) error {
+	err = ix.withInstance(ctx, nil, func(in *instance, p indexParams) error {
 		policy, err = in.do(ctx, request{op: "exportPolicy", params: p}, nil)
 		return err
 	})

@@ -107,15 +107,17 @@ func (r *Runtime) Close(ctx context.Context) error {
 		r.mutex.Lock()
 		r.idle = nil
 		r.mutex.Unlock()
-		if err = r.wazero.Close(ctx); r.ownCache != nil {
+		err = r.wazero.Close(ctx)
+		if r.ownCache != nil {
 			err = errors.Join(err, r.ownCache.Close(ctx))
 		}
 	})
 	return err
 }
 
-// beforeLLM waits until a call with an LLM may take an instance, and returns what ends its turn.
-func (r *Runtime) beforeLLM(ctx context.Context, llm core.LLM) (done func(), err error) {
+// acquireLLMPermit waits until a call with an LLM may take an instance, and returns the function that
+// releases the permit. Such calls are slow, so one instance is kept free for the others.
+func (r *Runtime) acquireLLMPermit(ctx context.Context, llm core.LLM) (done func(), err error) {
 	if llm == nil {
 		return func() {}, nil
 	}

@@ -53,8 +53,9 @@ type toolbox struct {
 
 func ask(c call, ix *core.Index, p askParams) (any, error) {
 	return c.start(func(ctx context.Context, j *job) (any, error) {
-		if p.LLM = j.llm(p.UseLLM); p.Stream {
-			p.OnStep = func(step core.Step) { j.tell(pending{Step: &step}) }
+		p.LLM = j.llm(p.UseLLM)
+		if p.Stream {
+			p.OnStep = func(step core.Step) { j.yield(pending{Step: &step}) }
 		}
 		return ix.Ask(ctx, p.Question, p.AskOptions)
 	})
@@ -67,7 +68,7 @@ func train(c call, ix *core.Index, p trainParams) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return trained{opened{c.keep(next), next.Info()}, training}, nil
+		return trained{opened{c.register(next), next.Info()}, training}, nil
 	})
 }
 
@@ -89,11 +90,11 @@ func openToolbox(c call, ix *core.Index, p openToolboxParams) (_ any, err error)
 	if t.Toolbox, err = ix.Toolbox(options); err != nil {
 		return nil, err
 	}
-	return opened{c.keep(t), core.AgentTools()}, nil
+	return opened{c.register(t), core.AgentTools()}, nil
 }
 
 func onToolbox(run func(call, *toolbox, toolboxParams) (any, error)) func(call) (any, error) {
-	return with(func(c call, p toolboxParams) (any, error) {
+	return withParams(func(c call, p toolboxParams) (any, error) {
 		t, err := lookUp[*toolbox](c.Server, "toolbox", p.Toolbox)
 		if err != nil {
 			return nil, err

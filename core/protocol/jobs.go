@@ -36,13 +36,13 @@ func (c call) start(work func(context.Context, *job) (any, error)) (any, error) 
 		j.pause = pause
 		j.result, j.err = work(ctx, j)
 	})
-	return c.advance(c.keep(j), j)
+	return c.advance(c.register(j), j)
 }
 
-func (j *job) report(progress core.Progress) { j.tell(pending{Progress: &progress}) }
+func (j *job) report(progress core.Progress) { j.yield(pending{Progress: &progress}) }
 
-func (j *job) tell(news pending) {
-	if !j.pause(news) {
+func (j *job) yield(update pending) {
+	if !j.pause(update) {
 		j.cancel()
 	}
 }

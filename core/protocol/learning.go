@@ -31,7 +31,7 @@ func align(c call, ix *core.Index, p alignParams) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return aligned{opened{c.keep(next), next.Info()}, alignment}, nil
+		return aligned{opened{c.register(next), next.Info()}, alignment}, nil
 	})
 }
 
@@ -44,7 +44,7 @@ func pairs(c call, ix *core.Index, p pairsParams) (any, error) {
 
 func exportPolicy(_ call, ix *core.Index, _ indexParams) (any, error) {
 	policy, err := ix.ExportPolicy()
-	return attached{done{}, policy}, err
+	return withBlob{done{}, policy}, err
 }
 
 func applyPolicy(c call, ix *core.Index, _ indexParams) (any, error) {

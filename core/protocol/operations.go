@@ -17,29 +17,29 @@ func operation(op string) func(call) (any, error) {
 	case "search":
 		return onIndex(search)
 	case "hello":
-		return with(hello)
+		return withParams(hello)
 	case "step":
-		return with(step)
+		return withParams(step)
 	case "close":
-		return with(closeHandle)
+		return withParams(closeHandle)
 	case "openModel":
-		return with(openModel)
+		return withParams(openModel)
 	case "convertModel":
-		return with(convertModel)
+		return withParams(convertModel)
 	case "embed":
-		return with(embed)
+		return withParams(embed)
 	case "detectYAML":
-		return with(detectYAML)
+		return withParams(detectYAML)
 	case "build":
-		return with(build)
+		return withParams(build)
 	case "open":
-		return with(open)
+		return withParams(open)
 	case "readExamples":
-		return with(readExamples)
+		return withParams(readExamples)
 	case "update":
 		return onIndex(update)
 	case "save":
-		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return attached{done{}, ix.Bytes()}, nil })
+		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return withBlob{done{}, ix.Bytes()}, nil })
 	case "info":
 		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Info(), nil })
 	case "get":
@@ -146,7 +146,7 @@ type (
 func (p indexParams) handle() int { return p.Index }
 
 func onIndex[P interface{ handle() int }](run func(call, *core.Index, P) (any, error)) func(call) (any, error) {
-	return with(func(c call, p P) (any, error) {
+	return withParams(func(c call, p P) (any, error) {
 		ix, err := lookUp[*core.Index](c.Server, "index", p.handle())
 		if err != nil {
 			return nil, err
@@ -166,7 +166,7 @@ func (c call) openedIndex(ix *core.Index, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return opened{c.keep(ix), ix.Info()}, nil
+	return opened{c.register(ix), ix.Info()}, nil
 }
 
 func hello(_ call, p helloParams) (any, error) {
@@ -193,7 +193,7 @@ func openModel(c call, _ done) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return opened{c.keep(model), model.Info()}, nil
+	return opened{c.register(model), model.Info()}, nil
 }
 
 func convertModel(c call, p convertParams) (any, error) {
@@ -209,7 +209,7 @@ func convertModel(c call, p convertParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return attached{opened{c.keep(model), model.Info()}, model.Bytes()}, nil
+	return withBlob{opened{c.register(model), model.Info()}, model.Bytes()}, nil
 }
 
 func embed(c call, p embedParams) (any, error) {
@@ -229,7 +229,7 @@ func detectYAML(c call, p detectYAMLParams) (any, error) {
 		return nil, err
 	}
 	text, found := core.DetectYAML(p.Name, c.blobs[0])
-	return attached{found, []byte(text)}, nil
+	return withBlob{found, []byte(text)}, nil
 }
 
 // attach gives each source its blob, in order.
@@ -237,7 +237,8 @@ func (c call) attach(lists ...[]core.Source) error {
 	n := 0
 	for _, sources := range lists {
 		for i := range sources {
-			if n++; n <= len(c.blobs) {
+			n++
+			if n <= len(c.blobs) {
 				sources[i].Data = c.blobs[n-1]
 			}
 		}

@@ -29,8 +29,8 @@ type call struct {
 	blobs  [][]byte
 }
 
-// attached is a result that comes with bytes.
-type attached struct {
+// withBlob is a result that comes with bytes.
+type withBlob struct {
 	result any
 	blob   []byte
 }
@@ -39,7 +39,7 @@ type attached struct {
 // Server may keep. The response is valid until the next call, and neither result may be changed.
 func (s *Server) Call(request []byte, blobs ...[]byte) (response, blob []byte) {
 	result, err := s.dispatch(request, blobs)
-	if with, ok := result.(attached); ok {
+	if with, ok := result.(withBlob); ok {
 		result, blob = with.result, with.blob
 	}
 	if cap(s.out) > 1<<20 {
@@ -80,8 +80,8 @@ func decode(data []byte, into any) error {
 	return nil
 }
 
-// with decodes the parameters that an operation takes.
-func with[P any](run func(call, P) (any, error)) func(call) (any, error) {
+// withParams decodes the parameters that an operation takes.
+func withParams[P any](run func(call, P) (any, error)) func(call) (any, error) {
 	return func(c call) (any, error) {
 		var params P
 		if err := decode(c.params, &params); err != nil {
@@ -91,7 +91,7 @@ func with[P any](run func(call, P) (any, error)) func(call) (any, error) {
 	}
 }
 
-func (s *Server) keep(value any) int {
+func (s *Server) register(value any) int {
 	if s.handles == nil {
 		s.handles = map[int]any{}
 	}

@@ -13,8 +13,8 @@ import (
 
 // Linear memory never shrinks, so garbage is collected early. That is cheap: an index has no pointers.
 const (
-	gcPercent       = 20
-	collectBeforeAt = 1 << 20
+	gcPercent      = 20
+	largePartBytes = 1 << 20
 )
 
 var (
@@ -37,7 +37,7 @@ func address(data []byte) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.S
 //
 //go:wasmexport buffer
 func buffer(size uint32) uint32 {
-	if size >= collectBeforeAt {
+	if size >= largePartBytes {
 		runtime.GC() // so that a large file takes the place of a closed one
 	}
 	parts = append(parts, make([]byte, size))
@@ -50,7 +50,8 @@ func buffer(size uint32) uint32 {
 //go:wasmexport call
 func call() uint32 {
 	given := parts
-	if parts = nil; len(given) == 0 {
+	parts = nil
+	if len(given) == 0 {
 		given = [][]byte{nil}
 	}
 	held[0], held[1] = server.Call(given[0], given[1:]...)

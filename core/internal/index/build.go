@@ -75,7 +75,7 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 	return meta, entries, nil
 }
 
-// format is that of the first record, so that it doesn't depend on how the source came to be.
+// format returns the format of the first record, so that it is the same after any series of updates.
 func (s *draftSource) format() string {
 	if len(s.entries) == 0 {
 		return "empty"
@@ -122,7 +122,8 @@ func (d *Draft) putFields(w *section.Writer, entries []*entry, step Step) error 
 			if e.Kind != catalog.Document {
 				continue
 			}
-			if visit(&e.source.fields, i, e.JSON); i%2048 == 2047 {
+			visit(&e.source.fields, i, e.JSON)
+			if i%2048 == 2047 {
 				if err := step(0, len(entries)); err != nil {
 					return err
 				}

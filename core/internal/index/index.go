@@ -86,7 +86,8 @@ func OpenRecords(data []byte) (*Index, error) {
 	ix.Names, ix.json = f.GetStrings("RNAM", n), f.GetStrings("RJSN", n)
 	ix.Kinds = section.Get[catalog.Kind](f, "RKND", n)
 	for _, kind := range ix.Kinds {
-		if f.Check(kind == catalog.Tool || kind == catalog.Document, "RKND"); kind == catalog.Tool {
+		f.Check(kind == catalog.Tool || kind == catalog.Document, "RKND")
+		if kind == catalog.Tool {
 			ix.ToolCount++
 		}
 	}
@@ -176,7 +177,8 @@ func (ix *Index) AppendNamed(records []int32, name string) []int32 {
 
 // Resolve returns the range of the records with an id. A name will do if only one record has it.
 func (ix *Index) Resolve(id string) (first, end int) {
-	if first, end = ix.WithID(id); first == end {
+	first, end = ix.WithID(id)
+	if first == end {
 		named := slices.DeleteFunc(ix.AppendNamed(nil, id), func(record int32) bool { return ix.Names.At(int(record)) != id })
 		if len(named) == 1 {
 			return int(named[0]), int(named[0]) + 1

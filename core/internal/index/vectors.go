@@ -59,10 +59,12 @@ func (b *vectorBuilder) queue(row int, passage embed.Passage) error {
 	}
 	for i, chunk := range chunks {
 		next := waitingPassage{&b.matrix, row, passage}
-		if next.passage.Text = chunk; i > 0 {
+		next.passage.Text = chunk
+		if i > 0 {
 			next.into, next.row = &b.chunks, b.newChunk(row)
 		}
-		if b.waiting = append(b.waiting, next); len(b.waiting) >= b.model.Batch()*len(b.workers) {
+		b.waiting = append(b.waiting, next)
+		if len(b.waiting) >= b.model.Batch()*len(b.workers) {
 			b.flush()
 			if err := b.pause(); err != nil {
 				return err
@@ -113,7 +115,8 @@ func (b *vectorBuilder) put(w *section.Writer) {
 func passageOf(e *entry, view catalog.View) embed.Passage {
 	p := embed.Passage{Name: text.Spell(e.Name), Group: text.Spell(e.Group + " " + view.Category), Text: view.Description, IsDocument: e.Kind == catalog.Document}
 	if e.Kind == catalog.Document {
-		if p.Name = e.Name; e.Name == e.ID {
+		p.Name = e.Name
+		if e.Name == e.ID {
 			p.Name = ""
 		}
 	}

@@ -40,8 +40,8 @@ func BreakBefore(s string, tokens []Token, i int) Break {
 	gap := s[previous.End:tokens[i].Start]
 	if gap != " " {
 		isInitial := previous.End-previous.Start <= 2 && s[previous.Start] < 'a' && s[previous.Start] >= 'A'
-		if strings.ContainsAny(gap, "\n;。") || strings.Contains(gap, " ") &&
-			(strings.ContainsAny(gap, "?!") || strings.Contains(gap, ".") && !isInitial) {
+		endsSentence := strings.ContainsAny(gap, "?!") || strings.Contains(gap, ".") && !isInitial
+		if strings.ContainsAny(gap, "\n;。") || endsSentence && strings.Contains(gap, " ") {
 			return FirmBreak
 		}
 	}

@@ -32,7 +32,8 @@ func firstAboveScalar(values []float32, floor float32) int {
 // AddCodes adds weight times a row of 4-bit codes to sum. Each 16 bytes hold one Block: the low
 // halves its first 16 values and the high halves the rest, as places in levels.
 func AddCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
-	if codes = codes[:len(codes)&^15]; len(codes) > 0 {
+	codes = codes[:len(codes)&^15]
+	if len(codes) > 0 {
 		addCodes(sum[:2*len(codes)], codes, levels, weight)
 	}
 }

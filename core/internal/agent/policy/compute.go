@@ -16,7 +16,7 @@ func (s state) compute() (*state, bool) {
 	matched := &toolbox.Result{Set: s.session.All, Count: len(s.session.All.Records)}
 	var ok bool
 	if where := s.reading.Where(); where != nil {
-		if matched, ok = s.narrow(*where); !ok {
+		if matched, ok = s.findMatches(*where); !ok {
 			return nil, false
 		}
 	}
@@ -24,7 +24,7 @@ func (s state) compute() (*state, bool) {
 	work.Args.Set = matched.Handle
 	result, ok := s.call("Compute the answer over the whole set.", toolbox.Aggregate, work.Args)
 	if !ok {
-		// A filter tells its own count and documents.
+		// Without the aggregate tool, a filter's own result still answers a count or a list.
 		result = &toolbox.Result{Set: matched.Set, Value: float64(matched.Count)}
 		if len(s.Steps) == 0 || work.Args.Op != "count" && work.Args.Op != "list" {
 			return nil, false
@@ -51,8 +51,8 @@ func (s state) compute() (*state, bool) {
 	return &s, true
 }
 
-// narrow finds phrases by a keyword search, and the rest by a filter.
-func (s *state) narrow(where toolbox.Condition) (result *toolbox.Result, ok bool) {
+// findMatches finds the documents that meet a condition: its phrases by a keyword search, and the rest by a filter.
+func (s *state) findMatches(where toolbox.Condition) (result *toolbox.Result, ok bool) {
 	var phrases []string
 	conditions := where.And
 	if conditions == nil {
@@ -72,7 +72,8 @@ func (s *state) narrow(where toolbox.Condition) (result *toolbox.Result, ok bool
 			return result, ok
 		}
 	}
-	if where = conditions[0]; len(conditions) > 1 {
+	where = conditions[0]
+	if len(conditions) > 1 {
 		where = toolbox.Condition{And: conditions}
 	}
 	return s.call("Keep the documents where "+question.Describe(where)+".", toolbox.Filter, toolbox.Args{Set: result.Handle, Where: &where})
@@ -105,7 +106,7 @@ func (s *state) answerOf(work question.Work, result *toolbox.Result) any {
 		if x, isNumber := value.(float64); isNumber && len(records) == 1 {
 			return x
 		} else if value != nil {
-			values = append(values, spell(value))
+			values = append(values, formatValue(value))
 		}
 	}
 	if len(values) == 0 {
@@ -119,30 +120,32 @@ func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
 	if work.Answer == question.AnswerTopGroup && len(groups) > work.Args.K-1 {
 		// One more group than was wanted is asked for, to see a tie.
 		last, next := groups[work.Args.K-2], groups[work.Args.K-1]
-		if groups = groups[:work.Args.K-1]; last.Result == next.Result && (last.Result != nil || last.Count == next.Count) {
-			s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%s ties with %s", spell(last.Value), spell(next.Value)))
+		groups = groups[:work.Args.K-1]
+		if last.Result == next.Result && (last.Result != nil || last.Count == next.Count) {
+			s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%s ties with %s", formatValue(last.Value), formatValue(next.Value)))
 		}
 	}
-	var said []string
+	var parts []string
 	for _, g := range groups {
-		if said = append(said, spell(g.Value)); work.Answer == question.AnswerGroups {
-			said[len(said)-1] += ": " + spell(cmp.Or(g.Result, any(g.Count)))
+		parts = append(parts, formatValue(g.Value))
+		if work.Answer == question.AnswerGroups {
+			parts[len(parts)-1] += ": " + formatValue(cmp.Or(g.Result, any(g.Count)))
 		}
 	}
 	if work.Answer == question.AnswerGroups && result.GroupCount > len(groups) {
-		said = append(said, fmt.Sprintf("and %d more", result.GroupCount-len(groups)))
+		parts = append(parts, fmt.Sprintf("and %d more", result.GroupCount-len(groups)))
 	}
-	if len(said) == 0 {
+	if len(parts) == 0 {
 		return nil
 	}
 	column, _ := s.session.Column(work.Args.By)
-	if year, isNumber := field.ParseNumber(said[0], '.'); isNumber && len(said) == 1 && column.Type.Numeric() {
+	if year, isNumber := field.ParseNumber(parts[0], '.'); isNumber && len(parts) == 1 && column.Type.Numeric() {
 		return year
 	}
-	return strings.Join(said, "; ")
+	return strings.Join(parts, "; ")
 }
 
-func spell(value any) string {
+func formatValue(value any) string {
 	switch value := value.(type) {
 	case float64:
 		return field.FormatNumber(value)

@@ -55,7 +55,7 @@ type state struct {
 type episode struct {
 	Task
 	question *question.Question
-	shelf    *shelf
+	evidence *evidence
 }
 
 type action struct {
@@ -83,7 +83,8 @@ func (s state) read(reading question.Reading) *state {
 	choices, reading := reading.Choices()
 	s.reading, s.actions = reading, nil
 	if choices == nil {
-		if s.Unread = reading.Unread(); reading.Work != nil && s.Unread == nil {
+		s.Unread = reading.Unread()
+		if reading.Work != nil && s.Unread == nil {
 			if computed, ok := s.compute(); ok {
 				return computed
 			}
@@ -112,25 +113,25 @@ func (s *state) call(thought, tool string, args toolbox.Args) (*toolbox.Result, 
 
 // Ask runs an episode, always taking the model's first choice. An error from onStep ends it.
 func (m *Model) Ask(task Task, session *toolbox.Session, onStep func(Step) error) (Outcome, error) {
-	return m.play(begin(task, session), onStep)
+	return m.runGreedy(begin(task, session), onStep)
 }
 
-func (m *Model) play(s *state, onStep func(Step) error) (Outcome, error) {
-	appeal, told := map[int32]float64{}, 0
+func (m *Model) runGreedy(s *state, onStep func(Step) error) (Outcome, error) {
+	citeChance, reported := map[int32]float64{}, 0
 	for {
-		for ; told < len(s.Steps) && onStep != nil; told++ {
-			if err := onStep(s.Steps[told]); err != nil {
+		for ; reported < len(s.Steps) && onStep != nil; reported++ {
+			if err := onStep(s.Steps[reported]); err != nil {
 				return Outcome{}, err
 			}
 		}
 		if s.actions == nil {
 			break
 		}
-		chances := m.chances(s.actions)
-		s.weighRunnersUp(chances, appeal)
-		s = s.actions[slices.Index(chances, slices.Max(chances))].result()
+		probabilities := m.probabilities(s.actions)
+		s.trackUncited(probabilities, citeChance)
+		s = s.actions[slices.Index(probabilities, slices.Max(probabilities))].result()
 	}
 	outcome := s.Outcome
-	outcome.Others, outcome.Why = s.runnersUp(appeal)
+	outcome.Others, outcome.Why = s.rankUncited(citeChance)
 	return outcome, nil
 }

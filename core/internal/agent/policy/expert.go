@@ -3,6 +3,7 @@ package policy
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/reward"
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -10,10 +11,12 @@ import (
 )
 
 const (
-	readingTries = 150
-	enoughGood   = 12
+	readingTries  = 150
+	enoughPerfect = 12
+	// An exact answer earns 1, so this also asks for a document F1 over a half, which rules out lucky answers.
+	minComputedReward = 1.5
 	// The expert sometimes cites what the policy would, so that the policy also learns to go on after a mistake.
-	slipChance = 0.15
+	mistakeChance = 0.15
 	// A question with more gold documents than a look-up can cite is one to compute.
 	maxLookUpGold = maxCited
 )
@@ -22,7 +25,7 @@ const (
 type Lesson struct {
 	Task
 	Answer string  // JSON, or empty
-	Gold   []int32 // in order
+	Gold   []int32 // sorted
 }
 
 // Score rewards an answer to the lesson that cites some records and took some calls.
@@ -35,59 +38,76 @@ func (l *Lesson) scoreOutcome(o *Outcome) reward.Reward {
 }
 
 type trajectory struct {
-	decisions []decision
-	end       *state
-	logChance float64
+	decisions      []decision
+	end            *state
+	logProbability float64
 }
 
-// expert samples trajectories with the gold documents in sight, and keeps one only if it ends right.
+// expert makes trajectories to imitate, by rejection sampling. It knows the gold documents, steers
+// toward them, and keeps a trajectory only if it ends right.
 type expert struct {
 	*Lesson
 	model  *Model
 	random *rand.Rand
-	guides map[*state][]float64
+	biases map[*state][]float64
 }
 
-func draw(random *rand.Rand, weights []float64) int {
+func sampleIndex(random *rand.Rand, weights []float64) int {
 	sum := 0.0
 	for _, weight := range weights {
 		sum += weight
 	}
 	left := num.Mul(random.Float64(), sum)
 	for i, weight := range weights {
-		if left -= weight; left < 0 {
+		left -= weight
+		if left < 0 {
 			return i
 		}
 	}
 	return slices.Index(weights, slices.Max(weights))
 }
 
-// solve returns nil if no sample survives.
+// solve returns the best sampled trajectory that ends right, or nil if there is none.
 func (e *expert) solve(start *state) *trajectory {
-	var best, handed *trajectory // one that computes the answer, and one that goes on to a look-up
-	var most float64
-	for try, good := 0, 0; try < readingTries && good < enoughGood; try++ {
+	var computed, toLookUp *trajectory // the best that computes the answer, and the likeliest that leads to a look-up
+	var bestReward float64
+	perfect := 0
+	for try := 0; try < readingTries && perfect < enoughPerfect; try++ {
 		t := e.sampleReading(start)
 		if t.end.actions != nil {
-			if handed == nil || t.logChance > handed.logChance {
-				handed = t
+			if toLookUp == nil || t.logProbability > toLookUp.logProbability {
+				toLookUp = t
 			}
 			if len(t.decisions) == 0 {
-				break
+				break // there was nothing to choose, so every sample would be the same
 			}
-		} else if r := e.scoreOutcome(&t.end.Outcome); r.Exact && t.end.Answer != nil || e.Answer == "" && r.DocumentF1 == 1 {
-			if good += int(flag(r.DocumentF1 == 1)); best == nil || r.Total > most || r.Total == most && t.logChance > best.logChance {
-				best, most = t, r.Total
-			}
+			continue
+		}
+		r := e.scoreOutcome(&t.end.Outcome)
+		isRight := r.Exact && t.end.Answer != nil || e.Answer == "" && r.DocumentF1 == 1
+		if !isRight {
+			continue
+		}
+		if r.DocumentF1 == 1 {
+			perfect++
+		}
+		if computed == nil || r.Total > bestReward || r.Total == bestReward && t.logProbability > computed.logProbability {
+			computed, bestReward = t, r.Total
+		}
+	}
+	if computed != nil {
+		listsAllGold := strings.HasPrefix(e.Answer, "[") && reward.CountGold(computed.end.Cited, e.Gold) == len(e.Gold)
+		if bestReward > minComputedReward || e.Answer == "" || listsAllGold {
+			return computed
 		}
 	}
 	switch {
-	case best != nil && (most > 1.5 || e.Answer == "" || e.Answer[0] == '[' && reward.CountGold(best.end.Cited, e.Gold) == len(e.Gold)):
-		return best
-	case handed != nil && e.Answer == "null" && len(e.Gold) == 0:
-		return handed
-	case handed != nil && len(e.Gold) > 0 && len(e.Gold) <= maxLookUpGold && (e.Answer == "" || e.Answer[0] == '"'):
-		return e.lookUp(handed)
+	case toLookUp == nil:
+		return nil
+	case e.Answer == "null" && len(e.Gold) == 0:
+		return toLookUp
+	case len(e.Gold) > 0 && len(e.Gold) <= maxLookUpGold && (e.Answer == "" || e.Answer[0] == '"'):
+		return e.lookUp(toLookUp)
 	}
 	return nil
 }
@@ -95,28 +115,30 @@ func (e *expert) solve(start *state) *trajectory {
 func (e *expert) sampleReading(s *state) *trajectory {
 	t := &trajectory{}
 	for s.actions != nil && s.actions[0].move.verb == reads {
-		chances := e.model.chances(s.actions)
-		weights := slices.Clone(e.guide(s))
+		probabilities := e.model.probabilities(s.actions)
+		weights := slices.Clone(e.readingBias(s))
 		for i := range weights {
-			weights[i] *= chances[i] + 0.03
+			weights[i] *= probabilities[i] + 0.03
 		}
-		taken := draw(e.random, weights)
-		t.decisions, t.logChance = append(t.decisions, decision{s.actions, taken}), t.logChance+num.Log(max(chances[taken], 1e-300))
+		taken := sampleIndex(e.random, weights)
+		t.decisions, t.logProbability = append(t.decisions, decision{s.actions, taken}), t.logProbability+num.Log(max(probabilities[taken], 1e-300))
 		s = s.actions[taken].result()
 	}
 	t.end = s
 	return t
 }
 
-// guide favours a condition that closes in on the gold documents, and one that loses them all least.
-func (e *expert) guide(s *state) []float64 {
-	if weights := e.guides[s]; weights != nil {
+// readingBias weighs the choices of a reading. A condition whose matches come closer to the gold
+// documents gets a high weight, and one that loses them all or leaves more words unread gets a low one.
+func (e *expert) readingBias(s *state) []float64 {
+	if weights := e.biases[s]; weights != nil {
 		return weights
 	}
 	before := reward.DocumentF1(s.reading.Matches(), e.Gold)
 	weights := make([]float64, len(s.actions))
 	for i, a := range s.actions {
-		switch weights[i] = 1; {
+		weights[i] = 1
+		switch {
 		case len(a.reading.Unread()) > len(s.reading.Unread()) && e.Answer != "null":
 			weights[i] = 0.05
 		case len(e.Gold) > 0:
@@ -127,11 +149,11 @@ func (e *expert) guide(s *state) []float64 {
 			}
 		}
 	}
-	e.guides[s] = weights
+	e.biases[s] = weights
 	return weights
 }
 
-// lookUp searches first, cites the gold that it has, and hops while some is missing.
+// lookUp searches first, cites the gold documents that it has found, and follows links while some are missing.
 func (e *expert) lookUp(from *trajectory) *trajectory {
 	t := &trajectory{decisions: slices.Clip(from.decisions), end: from.end}
 	for t.end.actions != nil {
@@ -140,7 +162,7 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 		for i, a := range s.actions {
 			switch isGold := reward.CountGold([]int32{a.move.record}, e.Gold) > 0; {
 			case a.move.verb == stops:
-				weights[i] = 1e-9 + num.Mul(1e9, float64(flag(missing == 0)))
+				weights[i] = 1e-9 + num.Mul(1e9, float64(indicator(missing == 0)))
 			case a.move.verb <= searchesMeaning:
 				weights[i] = 1e6
 			case a.move.verb == follows:
@@ -151,14 +173,14 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 				weights[i] = 1
 			}
 		}
-		taken := draw(e.random, weights)
+		taken := sampleIndex(e.random, weights)
 		t.decisions = append(t.decisions, decision{s.actions, taken})
-		if chances := e.model.chances(s.actions); s.actions[taken].move.verb == cites && len(s.Cited) < 2 && e.random.Float64() < slipChance {
+		if probabilities := e.model.probabilities(s.actions); s.actions[taken].move.verb == cites && len(s.Cited) < 2 && e.random.Float64() < mistakeChance {
 			for i, a := range s.actions {
-				chances[i] *= float64(flag(a.move.verb == cites && weights[i] == 0))
+				probabilities[i] *= float64(indicator(a.move.verb == cites && weights[i] == 0))
 			}
-			if slices.Max(chances) > 0 {
-				taken = draw(e.random, chances)
+			if slices.Max(probabilities) > 0 {
+				taken = sampleIndex(e.random, probabilities)
 			}
 		}
 		t.end = s.actions[taken].result()

@@ -17,7 +17,7 @@ import (
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
-func quietly(string) func(int, int) error { return func(int, int) error { return nil } }
+func noProgress(string) func(int, int) error { return func(int, int) error { return nil } }
 
 var fast = sync.OnceValue(func() *embed.Model {
 	return testkit.Must(embed.Open(testkit.Must(os.ReadFile(testkit.Root("core", "fastmodel", "fast.siftmodel")))))
@@ -30,7 +30,7 @@ func lexiconOf(paths ...string) *question.Lexicon {
 			panic(err)
 		}
 	}
-	return question.NewLexicon(toolbox.NewCorpus(testkit.Must(draft.Build(quietly(""))), fast()))
+	return question.NewLexicon(toolbox.NewCorpus(testkit.Must(draft.Build(noProgress(""))), fast()))
 }
 
 func lessonsIn(lexicon *question.Lexicon, path string) (lessons []Lesson) {

@@ -22,7 +22,7 @@ type verb uint8
 
 // The actions of a look-up.
 const (
-	reads verb = iota // not one of them: a choice of reading
+	reads verb = iota // a choice of how to read the question, which comes before any look-up
 	fetchesNamed
 	searchesWords
 	searchesMeaning
@@ -40,8 +40,8 @@ type move struct {
 
 // lookUp gathers documents for a question that isn't one to compute.
 func (s state) lookUp() *state {
-	if s.shelf == nil {
-		s.shelf = newShelf(s.episode)
+	if s.evidence == nil {
+		s.evidence = newEvidence(s.episode)
 	}
 	s.Reading = "look for the documents that hold the answer"
 	if s.question.TooLong() {
@@ -67,7 +67,7 @@ func (s state) withMoves() *state {
 		}
 		add(m, s.describeCall(shared, m, args), func(next state) *state {
 			if result, ok := next.call(thought, tool, args); ok {
-				next.admit(result.Set.Records)
+				next.addToPool(result.Set.Records)
 			}
 			return next.withMoves()
 		})
@@ -76,11 +76,11 @@ func (s state) withMoves() *state {
 		propose(move{verb: fetchesNamed}, "Fetch the documents that the question names.", toolbox.Filter, args)
 	}
 	propose(move{verb: searchesWords}, "Search for the question's words.", toolbox.KeywordSearch, toolbox.Args{Query: strings.ReplaceAll(s.Question, `"`, " "), K: keywordHits})
-	if s.shelf.vector != nil {
+	if s.evidence.vector != nil {
 		propose(move{verb: searchesMeaning}, "Search for its meaning.", toolbox.SemanticSearch, toolbox.Args{Query: s.Question, Vector: s.Vector, K: otherHits})
 	}
 	for _, record := range s.Cited {
-		d, title := s.shelf.get(record), s.shelf.title(record)
+		d, title := s.evidence.get(record), s.evidence.title(record)
 		var namings []question.Naming
 		for _, l := range d.links {
 			namings = append(namings, l.Naming)
@@ -88,7 +88,7 @@ func (s state) withMoves() *state {
 		if args, found := s.byTitles(namings); found {
 			propose(move{follows, record}, fmt.Sprintf("Fetch the documents that %q names.", title), toolbox.Filter, args)
 		}
-		propose(move{searchesOn, record}, fmt.Sprintf("Search on from %q, for what it doesn't say.", title), toolbox.KeywordSearch, toolbox.Args{Query: s.bridge(d), K: otherHits})
+		propose(move{searchesOn, record}, fmt.Sprintf("Search on from %q, for what it doesn't say.", title), toolbox.KeywordSearch, toolbox.Args{Query: s.nextHopQuery(d), K: otherHits})
 	}
 	for _, d := range s.pool {
 		if len(s.Cited) < maxCited && !slices.Contains(s.Cited, d.record) {
@@ -106,39 +106,39 @@ func (s state) withMoves() *state {
 	return &with
 }
 
-func (s *state) holds(record int32) bool {
+func (s *state) inPool(record int32) bool {
 	return slices.ContainsFunc(s.pool, func(d *document) bool { return d.record == record })
 }
 
-func (s *state) admit(records []int32) {
+func (s *state) addToPool(records []int32) {
 	s.pool = slices.Clip(s.pool)
 	for _, record := range records[:min(len(records), 2*maxTitles)] {
-		if !s.holds(record) {
-			s.pool = append(s.pool, s.shelf.get(record))
+		if !s.inPool(record) {
+			s.pool = append(s.pool, s.evidence.get(record))
 		}
 	}
 }
 
 // byTitles returns a filter for the best of the named documents that haven't been retrieved.
 func (s *state) byTitles(namings []question.Naming) (toolbox.Args, bool) {
-	namings = slices.DeleteFunc(slices.Clone(namings), func(n question.Naming) bool { return s.holds(n.Record) || !n.Exact && isOutdone(n, namings) })
+	namings = slices.DeleteFunc(slices.Clone(namings), func(n question.Naming) bool { return s.inPool(n.Record) || !n.Exact && isShadowed(n, namings) })
 	sort.SliceStable(namings, func(i, j int) bool {
 		return namings[i].Weight*namings[i].Share*(1+namings[i].Capital) > namings[j].Weight*namings[j].Share*(1+namings[j].Capital)
 	})
 	var titles []any
 	for _, n := range namings {
-		if title := any(s.shelf.title(n.Record)); len(titles) < maxTitles && !slices.Contains(titles, title) {
+		if title := any(s.evidence.title(n.Record)); len(titles) < maxTitles && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}
 	return toolbox.Args{Where: &toolbox.Condition{Field: toolbox.TitleField, Op: "in", Value: titles}}, titles != nil
 }
 
-// bridge is a query for the next hop: what the question asks beyond a document, and the names in that.
-func (s *state) bridge(d *document) string {
-	name, _ := question.SplitTitle(s.shelf.title(d.record))
+// nextHopQuery joins a document's title, the question's terms that it lacks, and the names in its text.
+func (s *state) nextHopQuery(d *document) string {
+	name, _ := question.SplitTitle(s.evidence.title(d.record))
 	words := []string{strings.ReplaceAll(name, `"`, " ")}
-	for i, t := range s.shelf.terms {
+	for i, t := range s.evidence.terms {
 		if d.terms>>i&1 == 0 {
 			words = append(words, t.word)
 		}
@@ -146,22 +146,23 @@ func (s *state) bridge(d *document) string {
 	return strings.Join(append(words, d.names[:min(len(d.names), maxBridgeNames)]...), " ")
 }
 
-// weighRunnersUp notes how near each document came to being cited.
-func (s *state) weighRunnersUp(chances []float64, appeal map[int32]float64) {
+// trackUncited records how likely each document was to be cited, with earlier states counting less.
+func (s *state) trackUncited(probabilities []float64, citeChance map[int32]float64) {
 	sum := 0.0
 	for i, a := range s.actions {
 		if a.move.verb >= cites {
-			sum += chances[i]
+			sum += probabilities[i]
 		}
 	}
 	for i, a := range s.actions {
 		if a.move.verb == cites && sum > 0 {
-			appeal[a.move.record] = max(appeal[a.move.record]*0.8, chances[i]/sum)
+			citeChance[a.move.record] = max(citeChance[a.move.record]*0.8, probabilities[i]/sum)
 		}
 	}
 }
 
-func (s *state) runnersUp(appeal map[int32]float64) (others []int32, why map[int32]string) {
+// rankUncited orders the retrieved documents that weren't cited, and says how each document was found.
+func (s *state) rankUncited(citeChance map[int32]float64) (others []int32, why map[int32]string) {
 	why = map[int32]string{}
 	for _, d := range s.pool {
 		if !slices.Contains(s.Cited, d.record) {
@@ -169,14 +170,14 @@ func (s *state) runnersUp(appeal map[int32]float64) (others []int32, why map[int
 		}
 		why[d.record] = "found by search"
 		for _, record := range s.Cited {
-			if s.shelf.get(record).linkTo(d.record).strength() > 0.5 {
-				why[d.record] = fmt.Sprintf("named by %q", s.shelf.title(record))
+			if s.evidence.get(record).linkTo(d.record).strength() > 0.5 {
+				why[d.record] = fmt.Sprintf("named by %q", s.evidence.title(record))
 			}
 		}
-		if d.named != nil && d.named.Exact && !isOutdone(*d.named, s.question.Named) {
+		if d.named != nil && d.named.Exact && !isShadowed(*d.named, s.question.Named) {
 			why[d.record] = "named in the question"
 		}
 	}
-	sort.SliceStable(others, func(i, j int) bool { return appeal[others[i]] > appeal[others[j]] })
+	sort.SliceStable(others, func(i, j int) bool { return citeChance[others[i]] > citeChance[others[j]] })
 	return others, why
 }

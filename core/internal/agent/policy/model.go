@@ -27,9 +27,9 @@ const (
 
 // Model scores actions. It is safe for concurrent use, unless it is being trained.
 type Model struct {
-	weights []float64
-	names   []string
-	places  map[string]int
+	weights   []float64
+	names     []string
+	positions map[string]int
 }
 
 //go:embed default.json
@@ -47,30 +47,31 @@ var Default = sync.OnceValue(func() *Model {
 
 // New returns a model with named weights. Those that it lacks are 0.
 func New(named map[string]float32) (*Model, error) {
-	m := &Model{places: map[string]int{}}
+	m := &Model{positions: map[string]int{}}
 	for _, input := range inputNames {
-		m.place("input." + input)
+		m.positionOf("input." + input)
 	}
 	for unit := range hiddenUnits {
 		for _, input := range append(slices.Clip(inputNames), "output") {
-			m.place("unit" + strconv.Itoa(unit) + "." + input)
+			m.positionOf("unit" + strconv.Itoa(unit) + "." + input)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if value := named[name]; !(value >= -maxWeight && value <= maxWeight) || len(named) > maxWeights {
 			return nil, fault.Invalid.Errorf("the agent's weight %.80q is out of range, or there are over %d", name, maxWeights)
 		}
-		at := m.place(name)
+		at := m.positionOf(name)
 		m.weights[at] = float64(named[name])
 	}
 	return m, nil
 }
 
-func (m *Model) place(name string) int {
-	at, known := m.places[name]
+// positionOf returns where a named weight is, and adds it if it is new.
+func (m *Model) positionOf(name string) int {
+	at, known := m.positions[name]
 	if !known {
 		at = len(m.weights)
-		m.places[name], m.names, m.weights = at, append(m.names, name), append(m.weights, 0)
+		m.positions[name], m.names, m.weights = at, append(m.names, name), append(m.weights, 0)
 	}
 	return at
 }
@@ -87,11 +88,11 @@ func (m *Model) Weights() map[string]float32 {
 }
 
 func (m *Model) clone() *Model {
-	return &Model{slices.Clone(m.weights), slices.Clone(m.names), maps.Clone(m.places)}
+	return &Model{slices.Clone(m.weights), slices.Clone(m.names), maps.Clone(m.positions)}
 }
 
-// wake gives random inputs to the units that have none, or they could never learn.
-func (m *Model) wake(random *rand.Rand) {
+// initDeadUnits gives random weights to the hidden units whose weights are all 0, since those get no gradient.
+func (m *Model) initDeadUnits(random *rand.Rand) {
 	for unit := range hiddenUnits {
 		weights := m.unit(unit)[:inputCount]
 		if slices.Max(weights) == 0 && slices.Min(weights) == 0 {
@@ -104,10 +105,10 @@ func (m *Model) wake(random *rand.Rand) {
 
 func (m *Model) unit(unit int) []float64 { return m.weights[inputCount+unit*unitSize:][:unitSize] }
 
-// score also returns the units' activity.
+// score returns an action's score, and the activation of each hidden unit.
 func (m *Model) score(a *action) (score float64, active [hiddenUnits]float64) {
 	for _, signal := range a.signals {
-		if at, known := m.places[signal.Name]; known {
+		if at, known := m.positions[signal.Name]; known {
 			score += num.Mul(m.weights[at], float64(signal.Value))
 		}
 	}
@@ -131,21 +132,21 @@ func (m *Model) score(a *action) (score float64, active [hiddenUnits]float64) {
 	return score, active
 }
 
-// chances is the policy: the softmax of the scores.
-func (m *Model) chances(actions []action) []float64 {
-	chances, sum := make([]float64, len(actions)), 0.0
+// probabilities returns the softmax of the actions' scores.
+func (m *Model) probabilities(actions []action) []float64 {
+	probabilities, sum := make([]float64, len(actions)), 0.0
 	for i := range actions {
-		chances[i], _ = m.score(&actions[i])
+		probabilities[i], _ = m.score(&actions[i])
 	}
-	best := slices.Max(chances)
-	for i := range chances {
-		chances[i] = num.Exp(chances[i] - best)
-		sum += chances[i]
+	best := slices.Max(probabilities)
+	for i := range probabilities {
+		probabilities[i] = num.Exp(probabilities[i] - best)
+		sum += probabilities[i]
 	}
-	for i := range chances {
-		chances[i] /= sum
+	for i := range probabilities {
+		probabilities[i] /= sum
 	}
-	return chances
+	return probabilities
 }
 
 // decision is the actions of a state, and the one that was taken.
@@ -156,38 +157,39 @@ type decision struct {
 
 // addGradient adds weight times the gradient of the decision's log-probability.
 func (m *Model) addGradient(gradient []float64, d decision, weight float64) []float64 {
-	for i, chance := range m.chances(d.actions) {
-		a, pull := &d.actions[i], -chance
+	for i, chance := range m.probabilities(d.actions) {
+		a, slope := &d.actions[i], -chance
 		if i == d.taken {
-			pull++
+			slope++
 		}
-		if pull = num.Mul(pull, weight); math.Abs(pull) < 1e-9 {
+		slope = num.Mul(slope, weight)
+		if math.Abs(slope) < 1e-9 {
 			continue
 		}
 		for _, signal := range a.signals {
-			at := m.place(signal.Name)
+			at := m.positionOf(signal.Name)
 			gradient = append(gradient, make([]float64, len(m.weights)-len(gradient))...)
-			gradient[at] += num.Mul(pull, float64(signal.Value))
+			gradient[at] += num.Mul(slope, float64(signal.Value))
 		}
 		if a.inputs != nil {
-			m.addInputGradient(gradient, a, pull)
+			m.addInputGradient(gradient, a, slope)
 		}
 	}
 	return gradient
 }
 
-func (m *Model) addInputGradient(gradient []float64, a *action, pull float64) {
+func (m *Model) addInputGradient(gradient []float64, a *action, slope float64) {
 	_, active := m.score(a)
 	var back [hiddenUnits]float64
 	for unit, activity := range active {
 		if activity > 0 {
-			gradient[inputCount+unit*unitSize+inputCount] += num.Mul(pull, activity)
-			back[unit] = pull * m.unit(unit)[inputCount]
+			gradient[inputCount+unit*unitSize+inputCount] += num.Mul(slope, activity)
+			back[unit] = slope * m.unit(unit)[inputCount]
 		}
 	}
 	for i, input := range a.inputs {
 		if x := float64(input); x != 0 {
-			gradient[i] += num.Mul(pull, x)
+			gradient[i] += num.Mul(slope, x)
 			for unit := range back {
 				gradient[inputCount+unit*unitSize+i] += num.Mul(back[unit], x)
 			}

@@ -35,14 +35,14 @@ type Trainer struct {
 	Lessons  []Lesson
 	random   *rand.Rand
 	sessions map[*question.Lexicon]*toolbox.Session
-	// Stage returns what to tell of a stage's progress. Its error stops the work.
+	// stage returns the progress callback of a named stage. An error from the callback stops the work.
 	stage func(name string) func(done, total int) error
 }
 
 // NewTrainer starts from a model, which it leaves as it is.
 func NewTrainer(from *Model, lessons []Lesson, seed uint64, stage func(string) func(int, int) error) *Trainer {
 	t := &Trainer{from.clone(), lessons, rand.New(rand.NewPCG(seed, 0)), map[*question.Lexicon]*toolbox.Session{}, stage}
-	t.Model.wake(t.random)
+	t.Model.initDeadUnits(t.random)
 	return t
 }
 
@@ -60,7 +60,7 @@ func (t *Trainer) MeanReward() (float64, error) {
 		if err := step(i, len(t.Lessons)); err != nil {
 			return 0, err
 		}
-		outcome, _ := t.Model.play(t.begin(&t.Lessons[i]), nil)
+		outcome, _ := t.Model.runGreedy(t.begin(&t.Lessons[i]), nil)
 		sum += t.Lessons[i].scoreOutcome(&outcome).Total
 	}
 	return sum / float64(len(t.Lessons)), nil
@@ -76,13 +76,13 @@ func (t *Trainer) Supervise() (solved int, err error) {
 			if err := sampling(round*len(t.Lessons)+i, supervisedRounds*len(t.Lessons)); err != nil {
 				return 0, err
 			}
-			// Any reading ends in null by chance, so an untrained model can't tell the right one.
+			// Many wrong readings also end in null, so such lessons wait until the model has had one round.
 			if t.Lessons[i].Answer == "null" && round == 0 {
 				continue
 			}
 			e := expert{&t.Lessons[i], t.Model, t.random, map[*state][]float64{}}
 			if found := e.solve(t.begin(e.Lesson)); found != nil {
-				kept = append(kept, detached(found.decisions))
+				kept = append(kept, withoutStates(found.decisions))
 			}
 		}
 		solved = len(kept)
@@ -100,8 +100,8 @@ func (t *Trainer) Supervise() (solved int, err error) {
 	return solved, nil
 }
 
-// detached keeps what scoring needs, so that the episode's states can be freed.
-func detached(decisions []decision) []decision {
+// withoutStates keeps only what scoring needs, so that the episode's states can be freed.
+func withoutStates(decisions []decision) []decision {
 	kept := make([]decision, len(decisions))
 	for i, d := range decisions {
 		kept[i] = decision{make([]action, len(d.actions)), d.taken}
@@ -121,17 +121,17 @@ func (t *Trainer) Reinforce() error {
 		for j := range samples {
 			s := start
 			for s.actions != nil {
-				d := decision{s.actions, draw(t.random, t.Model.chances(s.actions))}
+				d := decision{s.actions, sampleIndex(t.random, t.Model.probabilities(s.actions))}
 				samples[j], s = append(samples[j], d), s.actions[d.taken].result()
 			}
 			rewards[j] = lesson.scoreOutcome(&s.Outcome).Total
 		}
-		o.gradient = t.Model.addLeaveOneOut(o.gradient, samples, rewards)
+		o.gradient = t.Model.addRLOOGradient(o.gradient, samples, rewards)
 	})
 }
 
-// addLeaveOneOut adds an unbiased estimate of the gradient of the expected reward.
-func (m *Model) addLeaveOneOut(gradient []float64, samples [][]decision, rewards []float64) []float64 {
+// addRLOOGradient adds an unbiased estimate of the gradient of the expected reward.
+func (m *Model) addRLOOGradient(gradient []float64, samples [][]decision, rewards []float64) []float64 {
 	sum, n := 0.0, float64(len(rewards))
 	for _, reward := range rewards {
 		sum += reward

@@ -11,7 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-func (b *Session) aggregate(set *Set, a Args) (*Result, error) {
+func (sess *Session) aggregate(set *Set, a Args) (*Result, error) {
 	if a.Op != "group_by" && (a.By != "" || a.Metric != "") {
 		return nil, fault.Invalid.Errorf(`"by" and "metric" go with the op group_by, as in {"op": "group_by", "by": ..., "metric": "average", "field": ...}`)
 	}
@@ -21,45 +21,47 @@ func (b *Session) aggregate(set *Set, a Args) (*Result, error) {
 	case "list":
 		return &Result{Set: set, Offset: a.Offset, Shown: cmp.Or(a.K, previewSize)}, nil
 	case "fields":
-		return &Result{Count: len(b.All.Records), Fields: b.Fields()}, nil
+		return &Result{Count: len(sess.All.Records), Fields: sess.Fields()}, nil
 	case "union", "intersection", "difference":
-		return b.combine(set, a)
+		return sess.combine(set, a)
 	case "group_by":
-		return b.groupBy(set, a)
+		return sess.groupBy(set, a)
 	case "min", "max", "sum", "average", "median", "sort", "top_k":
 	default:
 		return nil, fault.Invalid.Errorf("the op %.40q is none of count, min, max, sum, average, median, sort, top_k, group_by, union, intersection, difference, list and fields", a.Op)
 	}
-	column, err := b.measured(a.Field, a.Op)
+	column, err := sess.columnToMeasure(a.Field, a.Op)
 	if err != nil {
 		return nil, err
 	}
-	having := set.where(func(record int32) bool { return b.has(column, record) })
+	having := set.where(func(record int32) bool { return sess.has(column, record) })
 	result := &Result{Count: len(having.Records), Missing: len(set.Records) - len(having.Records)}
 	having.Scores, having.By = nil, column
 	switch a.Op {
 	case "sort":
-		result.Set, _ = b.sorted(having, a.Order == "desc", len(having.Records))
+		result.Set, _ = sess.sorted(having, a.Order == "desc", len(having.Records))
 	case "top_k":
 		var tied bool
 		result.Shown = cmp.Or(a.K, previewSize)
-		if result.Set, tied = b.sorted(having, a.Order != "asc", result.Shown); tied {
+		result.Set, tied = sess.sorted(having, a.Order != "asc", result.Shown)
+		if tied {
 			result.Notes = []string{"the last place is a tie, which went to the lowest id"}
 		}
 	default:
 		x := measure(a.Op, column, having.Records)
-		if result.Value = shownAs(a.Op, column, x); a.Op == "min" || a.Op == "max" {
+		result.Value = aggregateValue(a.Op, column, x)
+		if a.Op == "min" || a.Op == "max" {
 			result.Set = having.where(func(record int32) bool { return column.Numbers[record] == x })
 		}
 	}
 	return result, nil
 }
 
-func (b *Session) measured(name, op string) (*field.Column, error) {
+func (sess *Session) columnToMeasure(name, op string) (*field.Column, error) {
 	if name == "" {
 		return nil, fault.Invalid.Errorf(`%s needs a "field"`, op)
 	}
-	column, err := b.Column(name)
+	column, err := sess.Column(name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -71,15 +73,15 @@ func (b *Session) measured(name, op string) (*field.Column, error) {
 	return column, nil
 }
 
-// shownAs gives a share or a count of booleans as the number that it is.
-func shownAs(op string, column *field.Column, x float64) any {
+// aggregateValue formats a result as its column's type, except that a count or a share of booleans is a number.
+func aggregateValue(op string, column *field.Column, x float64) any {
 	if op == "count" || column.Type == field.Boolean && op != "min" && op != "max" {
 		return shown(&field.Column{Type: field.Number}, x)
 	}
 	return shown(column, x)
 }
 
-// measure leaves out missing values. With none left, only a count and a sum are numbers.
+// measure computes an aggregate over the values that are present. With none, all but a count and a sum are NaN.
 func measure(op string, column *field.Column, records []int32) float64 {
 	if op == "count" {
 		return float64(len(records))
@@ -114,12 +116,12 @@ func measure(op string, column *field.Column, records []int32) float64 {
 }
 
 // sorted returns the first k of a set by its field, and whether the next one ties with the last.
-func (b *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
+func (sess *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 	order := func(x, y int32) int { return cmp.Compare(set.By.Numbers[x], set.By.Numbers[y]) }
 	if !set.By.Type.Numeric() {
-		keys := make([]string, b.Index.Len())
+		keys := make([]string, sess.Index.Len())
 		for _, record := range set.Records {
-			s, _ := stringOf(b.Value(set.By, record))
+			s, _ := stringOf(sess.Value(set.By, record))
 			keys[record] = text.Key(text.Clip(s, 256))
 		}
 		order = func(x, y int32) int { return cmp.Compare(keys[x], keys[y]) }
@@ -130,7 +132,7 @@ func (b *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 		}
 		return x < y
 	}
-	// The best so far are cut back whenever they have doubled, so a small k costs one pass.
+	// The candidates are cut back to the best k whenever they have doubled, so a small k costs about one pass.
 	best, cut := make([]int32, 0, min(2*k+2, len(set.Records))), false
 	arrange := func() {
 		sort.Slice(best, func(i, j int) bool { return before(best[i], best[j]) })
@@ -140,7 +142,8 @@ func (b *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 		if cut && !before(record, best[k]) {
 			continue
 		}
-		if best = append(best, record); len(best) == 2*k+2 {
+		best = append(best, record)
+		if len(best) == 2*k+2 {
 			arrange()
 			cut = true
 		}
@@ -149,20 +152,20 @@ func (b *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 	return &Set{Records: best[:min(len(best), k)], Query: set.Query, By: set.By}, len(best) > k && k > 0 && order(best[k-1], best[k]) == 0
 }
 
-func (b *Session) combine(set *Set, a Args) (*Result, error) {
+func (sess *Session) combine(set *Set, a Args) (*Result, error) {
 	if a.Other == "" {
 		return nil, fault.Invalid.Errorf(`%s needs the handle of a second set as "other"`, a.Op)
 	}
-	other, err := b.Set(a.Other)
+	other, err := sess.Set(a.Other)
 	if err != nil {
 		return nil, err
 	}
-	marked := b.bitsOf(other.Records)
+	marked := sess.bitsOf(other.Records)
 	if a.Op != "union" {
 		return &Result{Set: set.where(func(record int32) bool { return marked.has(record) == (a.Op == "intersection") })}, nil
 	}
 	for _, record := range set.Records {
 		marked.add(record)
 	}
-	return &Result{Set: b.All.where(marked.has)}, nil
+	return &Result{Set: sess.All.where(marked.has)}, nil
 }

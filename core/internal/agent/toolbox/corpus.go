@@ -29,7 +29,7 @@ type Corpus struct {
 	Model   *embed.Model
 	All     *Set
 	Columns []*field.Column
-	// Prose is the text fields but the title and links: where a document mentions something.
+	// Prose is the text fields that are searched for phrases: all except the title and links.
 	Prose []*field.Column
 
 	id, title *field.Column
@@ -62,7 +62,9 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 			columns = append(columns, &ix.Columns[i])
 		}
 	}
-	if sources := c.sources(); sources.Values.Len() > 1 && !slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Name == sources.Name }) {
+	sources := c.sources()
+	nameIsTaken := slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Name == sources.Name })
+	if sources.Values.Len() > 1 && !nameIsTaken {
 		columns = append(columns, sources)
 	}
 	for _, column := range columns {
@@ -73,7 +75,8 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 			}
 			return keys
 		})
-		if c.Columns = append(c.Columns, column); column.Type == field.Text && !column.Links && column.Name != "name" {
+		c.Columns = append(c.Columns, column)
+		if column.Type == field.Text && !column.Links && column.Name != "name" {
 			c.Prose = append(c.Prose, column)
 		}
 	}
@@ -124,7 +127,8 @@ func (c *Corpus) lengthOf(list *field.Column) *field.Column {
 	lengths := make([]float64, c.Index.Len())
 	for record := range lengths {
 		codes, has := list.Codes(record)
-		if lengths[record] = float64(len(codes)); !has {
+		lengths[record] = float64(len(codes))
+		if !has {
 			lengths[record] = math.NaN()
 		}
 	}
@@ -189,7 +193,7 @@ func shown(column *field.Column, x float64) any {
 	return x
 }
 
-// bits marks records.
+// bits is a set of records, with one bit for each.
 type bits []uint64
 
 func (c *Corpus) bitsOf(records []int32) bits {
@@ -203,12 +207,13 @@ func (c *Corpus) bitsOf(records []int32) bits {
 func (b bits) add(record int32)      { b[record/64] |= 1 << (record % 64) }
 func (b bits) has(record int32) bool { return b[record/64]>>(record%64)&1 != 0 }
 
-// where keeps the set's order.
+// where returns the documents that pass a test, in the set's order.
 func (s *Set) where(keep func(record int32) bool) *Set {
 	kept := &Set{Query: s.Query, By: s.By}
 	for i, record := range s.Records {
 		if keep(record) {
-			if kept.Records = append(kept.Records, record); s.Scores != nil {
+			kept.Records = append(kept.Records, record)
+			if s.Scores != nil {
 				kept.Scores = append(kept.Scores, s.Scores[i])
 			}
 		}

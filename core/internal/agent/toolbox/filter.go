@@ -28,25 +28,25 @@ type Condition struct {
 	Value any         `json:"value,omitempty"`
 }
 
-// verdict has three values, as in SQL: a missing value meets no condition, nor its opposite.
-type verdict int8
+// truth has three values, as in SQL: a missing value meets no condition, nor its opposite.
+type truth int8
 
 const (
-	no verdict = iota - 1
+	no truth = iota - 1
 	unknown
 	yes
 )
 
-func verdictOf(holds bool) verdict {
+func truthOf(holds bool) truth {
 	if holds {
 		return yes
 	}
 	return no
 }
 
-type test func(record int32) verdict
+type test func(record int32) truth
 
-func (t test) negated() test { return func(record int32) verdict { return -t(record) } }
+func (t test) negated() test { return func(record int32) truth { return -t(record) } }
 
 type compiler struct {
 	*Corpus
@@ -54,9 +54,15 @@ type compiler struct {
 	notes      []string
 }
 
-// Denies reports whether the condition has a not.
+// Denies reports whether any part of the condition is negated.
 func (c *Condition) Denies() bool {
-	return c != nil && (c.Not != nil || c.Op == "ne" || slices.ContainsFunc(slices.Concat(c.And, c.Or), func(inner Condition) bool { return inner.Denies() }))
+	if c == nil {
+		return false
+	}
+	if c.Not != nil || c.Op == "ne" {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(c.And, c.Or), func(inner Condition) bool { return inner.Denies() })
 }
 
 // Filter returns the documents of a set that meet a condition, how many lacked a field that would
@@ -78,9 +84,11 @@ func (c *Corpus) Filter(set *Set, where Condition) (*Result, error) {
 	return result, nil
 }
 
-// compile is told whether the condition is under a not. Only there does a no differ from an unknown.
+// compile turns a condition into a test. It is told whether the condition is inside a "not", since
+// only there does false differ from unknown.
 func (c *compiler) compile(where Condition, negated bool) (test, error) {
-	if c.conditions++; c.conditions > maxConditions {
+	c.conditions++
+	if c.conditions > maxConditions {
 		return nil, fault.Limit.Errorf("the filter has more conditions than the limit of %d", maxConditions)
 	}
 	kinds := 0
@@ -112,14 +120,14 @@ func (c *compiler) compile(where Condition, negated bool) (test, error) {
 	return c.compileTest(column, cmp.Or(where.Op, "eq"), where.Value, negated)
 }
 
-func (c *compiler) compileAll(conditions []Condition, decisive verdict, negated bool) (_ test, err error) {
+func (c *compiler) compileAll(conditions []Condition, decisive truth, negated bool) (_ test, err error) {
 	tests := make([]test, len(conditions))
 	for i, condition := range conditions {
 		if tests[i], err = c.compile(condition, negated); err != nil {
 			return nil, err
 		}
 	}
-	return func(record int32) verdict {
+	return func(record int32) truth {
 		result := -decisive
 		for _, t := range tests {
 			if v := t(record); v == decisive {
@@ -140,7 +148,7 @@ func (c *compiler) compileTest(column *field.Column, op string, value any, negat
 	switch op {
 	case "exists":
 		wanted := value != false && value != "false"
-		return func(record int32) verdict { return verdictOf(c.has(column, record) == wanted) }, nil
+		return func(record int32) truth { return truthOf(c.has(column, record) == wanted) }, nil
 	case "contains":
 		return c.contains([]*field.Column{column}, value, negated)
 	case "in":
@@ -228,7 +236,7 @@ func compare(column *field.Column, op string, values []any) (_ test, err error) 
 		periods = []field.Period{{From: periods[0].From, Until: periods[1].Until}}
 	}
 	numbers := column.Numbers
-	return func(record int32) verdict {
+	return func(record int32) truth {
 		x := numbers[record]
 		for _, period := range periods {
 			if x >= period.From && x < period.Until {

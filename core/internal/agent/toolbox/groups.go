@@ -29,21 +29,21 @@ type Group struct {
 
 var unitLengths = map[string]int{"year": len("2006"), "month": len("2006-01"), "day": len("2006-01-02")}
 
-func (b *Session) groupBy(set *Set, a Args) (*Result, error) {
+func (sess *Session) groupBy(set *Set, a Args) (*Result, error) {
 	if a.By == "" && a.Metric == "" {
 		a.By, a.Field = a.Field, "" // a natural slip, with one meaning
 	}
 	if a.By == "" {
 		return nil, fault.Invalid.Errorf(`group_by needs the field to group by as "by"`)
 	}
-	by, err := b.Column(a.By)
+	by, err := sess.Column(a.By)
 	var of *field.Column
 	switch metric := cmp.Or(a.Metric, "count"); {
 	case err != nil:
 	case a.Unit != "" && unitLengths[a.Unit] == 0:
 		err = fault.Invalid.Errorf("the unit %.40q is none of year, month and day", a.Unit)
 	case metric == "sum" || metric == "average" || metric == "median" || metric == "min" || metric == "max":
-		of, err = b.measured(a.Field, metric)
+		of, err = sess.columnToMeasure(a.Field, metric)
 	case a.Metric == "" && a.Field != "":
 		err = fault.Invalid.Errorf(`group_by needs a "metric" to say what to measure of %.60q`, a.Field)
 	case metric != "count":
@@ -52,11 +52,12 @@ func (b *Session) groupBy(set *Set, a Args) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups, missing := b.groups(set, by, unitLengths[cmp.Or(a.Unit, "year")])
+	groups, missing := sess.groups(set, by, unitLengths[cmp.Or(a.Unit, "year")])
 	for _, g := range groups {
-		if g.score = float64(g.Count); of != nil {
+		g.score = float64(g.Count)
+		if of != nil {
 			g.score = measure(a.Metric, of, g.records)
-			g.Result = shownAs(a.Metric, of, g.score)
+			g.Result = aggregateValue(a.Metric, of, g.score)
 		}
 	}
 	sortGroups(groups, a.Order == "asc")
@@ -141,7 +142,8 @@ func (c *Corpus) Fields() []Field {
 	fields := make([]Field, len(c.Columns))
 	for i, column := range c.Columns {
 		f := &fields[i]
-		switch *f = (Field{Name: column.Name, Type: string(column.Type), Documents: column.Present}); column.Type {
+		*f = Field{Name: column.Name, Type: string(column.Type), Documents: column.Present}
+		switch column.Type {
 		case field.Number, field.Date:
 			f.Min, f.Max = shown(column, measure("min", column, c.All.Records)), shown(column, measure("max", column, c.All.Records))
 		case field.Keyword, field.List:

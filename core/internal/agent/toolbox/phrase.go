@@ -16,7 +16,7 @@ type phrase []string
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
 
-// phraseOf keeps the signs that end C++ and C#.
+// phraseOf splits a text into words, and keeps the signs that end C++ and C#.
 func phraseOf(s string) phrase {
 	words := strings.FieldsFunc(text.Key(s), func(r rune) bool { return !isWordRune(r) && r != '+' && r != '#' })
 	for i := range words {
@@ -77,7 +77,8 @@ func (c *Corpus) candidates(p phrase) bits {
 		if i == len(p)-1 {
 			forms = append(forms, word+"s", word+"es")
 		}
-		if len(word) < 3 || len(word) > 40 || !text.IsASCII(word) || strings.ContainsAny(word, "+#") || slices.ContainsFunc(forms, text.IsStop) {
+		isIndexedWhole := len(word) >= 3 && len(word) <= 40 && text.IsASCII(word) && !strings.ContainsAny(word, "+#")
+		if !isIndexedWhole || slices.ContainsFunc(forms, text.IsStop) {
 			continue
 		}
 		postings = postings[:0]

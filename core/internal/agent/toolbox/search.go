@@ -24,19 +24,19 @@ func checkQuery(query string) error {
 	return nil
 }
 
-func (b *Session) semanticSearch(set *Set, a Args) (*Result, error) {
+func (sess *Session) semanticSearch(set *Set, a Args) (*Result, error) {
 	switch err := checkQuery(a.Query); {
 	case err != nil:
 		return nil, err
-	case a.Vector == nil && b.Model == nil:
+	case a.Vector == nil && sess.Model == nil:
 		return nil, fault.Invalid.Errorf("the index has no model to search by meaning with; use keyword_search")
-	case a.Vector != nil && (len(a.Vector) != b.Index.Dims || b.Index.Dims == 0 || !num.Finite(a.Vector)):
-		return nil, fault.Invalid.Errorf("the query's vector must have %d finite values", b.Index.Dims)
+	case a.Vector != nil && (len(a.Vector) != sess.Index.Dims || sess.Index.Dims == 0 || !num.Finite(a.Vector)):
+		return nil, fault.Invalid.Errorf("the query's vector must have %d finite values", sess.Index.Dims)
 	}
-	return b.ranked(set, rank.Vector, a), nil
+	return sess.ranked(set, rank.Vector, a), nil
 }
 
-func (b *Session) keywordSearch(set *Set, a Args) (*Result, error) {
+func (sess *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 	if err := checkQuery(a.Query); err != nil {
 		return nil, err
 	}
@@ -59,12 +59,12 @@ func (b *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 			return nil, fault.Invalid.Errorf(`a ranked search reads every field; "field" goes with the match all or any`)
 		}
 		if phrases != nil {
-			set, err = b.withPhrases(set, phrases)
+			set, err = sess.withPhrases(set, phrases)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return b.ranked(set, rank.Keyword, a), nil
+		return sess.ranked(set, rank.Keyword, a), nil
 	case "any":
 		where = Condition{Or: where.And}
 	case "all":
@@ -74,7 +74,7 @@ func (b *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 	if len(phrases)+len(words) == 0 {
 		return nil, fault.Invalid.Errorf("the query has only very common words; put them in double quotes")
 	}
-	result, err := b.filter(set, Args{Where: &where})
+	result, err := sess.filter(set, Args{Where: &where})
 	if err == nil && a.Field == "" && len(result.Set.Records) == 0 {
 		result.Notes = append(result.Notes, `only the text was searched; "field" looks in the title or another field`)
 	}
@@ -82,15 +82,16 @@ func (b *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 }
 
 // withPhrases looks in every field, as a ranked search does.
-func (b *Session) withPhrases(set *Set, phrases []Condition) (*Set, error) {
+func (sess *Session) withPhrases(set *Set, phrases []Condition) (*Set, error) {
 	for _, phrase := range phrases {
 		var anywhere Condition
-		for _, column := range b.Columns[1:] {
-			if phrase.Field = column.Name; !column.Type.Numeric() && !column.Links && len(anywhere.Or) < maxConditions-1 {
+		for _, column := range sess.Columns[1:] {
+			phrase.Field = column.Name
+			if !column.Type.Numeric() && !column.Links && len(anywhere.Or) < maxConditions-1 {
 				anywhere.Or = append(anywhere.Or, phrase)
 			}
 		}
-		found, err := b.Filter(set, anywhere)
+		found, err := sess.Filter(set, anywhere)
 		if err != nil {
 			return nil, err
 		}
@@ -99,10 +100,11 @@ func (b *Session) withPhrases(set *Set, phrases []Condition) (*Set, error) {
 	return set, nil
 }
 
-func (b *Session) ranked(set *Set, mode rank.Mode, a Args) *Result {
-	s := b.Searcher
-	if s.Accept = nil; len(set.Records) < b.Index.Len() {
-		s.Accept = b.bitsOf(set.Records).has
+func (sess *Session) ranked(set *Set, mode rank.Mode, a Args) *Result {
+	s := sess.Searcher
+	s.Accept = nil
+	if len(set.Records) < sess.Index.Len() {
+		s.Accept = sess.bitsOf(set.Records).has
 	}
 	s.SetMode(mode)
 	found := &Set{Query: a.Query}

@@ -50,7 +50,7 @@ type Args struct {
 	Offset    int        `json:"offset,omitempty"`
 }
 
-// Result is all that a call found. View bounds it.
+// Result is all that a call found. A model sees only the bounded View of it.
 type Result struct {
 	Handle         string
 	Set            *Set
@@ -63,7 +63,8 @@ type Result struct {
 	Offset, Shown  int
 }
 
-// Session holds the sets of one conversation, for one caller at a time. A copy of it goes on by itself.
+// Session holds the result sets of one conversation, for one caller at a time. Calls on a copy of
+// it don't affect the original, so an episode can branch.
 type Session struct {
 	*Corpus
 	Searcher *rank.Searcher
@@ -80,24 +81,25 @@ func (c *Corpus) NewSession() *Session {
 }
 
 // Set returns the set with a handle. No handle means every document.
-func (b *Session) Set(handle string) (*Set, error) {
+func (sess *Session) Set(handle string) (*Set, error) {
 	if handle == "" || handle == "all" {
-		return b.All, nil
+		return sess.All, nil
 	}
 	n, _ := strconv.Atoi(strings.TrimPrefix(handle, "s"))
 	switch {
-	case n < 1 || n > b.dropped+len(b.sets):
+	case n < 1 || n > sess.dropped+len(sess.sets):
 		return nil, fault.NotFound.Errorf("there is no set %.40q; use the handle that an earlier result gave, or none for every document", handle)
-	case n <= b.dropped:
+	case n <= sess.dropped:
 		return nil, fault.NotFound.Errorf("the set %s is gone, since only the last %d are kept; make it again", handle, keptSets)
 	}
-	return b.sets[n-b.dropped-1], nil
+	return sess.sets[n-sess.dropped-1], nil
 }
 
 // Parse checks a call's JSON against its tool's schema.
 func Parse(tool, arguments string) (a Args, err error) {
 	at := slices.IndexFunc(Definitions(), func(d Definition) bool { return d.Name == tool })
-	if arguments = strings.TrimSpace(arguments); strings.HasPrefix(arguments, `"`) {
+	arguments = strings.TrimSpace(arguments)
+	if strings.HasPrefix(arguments, `"`) {
 		arguments = strings.TrimSpace(gjson.Parse(arguments).Str) // as OpenAI sends them
 	}
 	if arguments == "" || arguments == "null" {
@@ -131,8 +133,8 @@ func Parse(tool, arguments string) (a Args, err error) {
 }
 
 // Run calls a tool. A set that it finds gets the next handle.
-func (b *Session) Run(tool string, a Args) (result *Result, err error) {
-	set, err := b.Set(a.Set)
+func (sess *Session) Run(tool string, a Args) (result *Result, err error) {
+	set, err := sess.Set(a.Set)
 	switch {
 	case err != nil:
 	case a.K < 0 || a.K > rank.MaxK || a.Offset < 0:
@@ -140,31 +142,32 @@ func (b *Session) Run(tool string, a Args) (result *Result, err error) {
 	case a.Order != "" && a.Order != "asc" && a.Order != "desc":
 		err = fault.Invalid.Errorf("the order %.40q is neither asc nor desc", a.Order)
 	case tool == SemanticSearch:
-		result, err = b.semanticSearch(set, a)
+		result, err = sess.semanticSearch(set, a)
 	case tool == KeywordSearch:
-		result, err = b.keywordSearch(set, a)
+		result, err = sess.keywordSearch(set, a)
 	case tool == Filter:
-		result, err = b.filter(set, a)
+		result, err = sess.filter(set, a)
 	default:
-		result, err = b.aggregate(set, a)
+		result, err = sess.aggregate(set, a)
 	}
 	if err != nil || result.Set == nil {
 		return result, err
 	}
-	if result.Count, result.Handle = len(result.Set.Records), cmp.Or(a.Set, "all"); a.Op != "list" {
-		if len(b.sets) == keptSets {
-			b.sets, b.dropped = b.sets[1:], b.dropped+1
+	result.Count, result.Handle = len(result.Set.Records), cmp.Or(a.Set, "all")
+	if a.Op != "list" {
+		if len(sess.sets) == keptSets {
+			sess.sets, sess.dropped = sess.sets[1:], sess.dropped+1
 		}
-		b.sets = append(slices.Clip(b.sets), result.Set)
-		result.Handle = "s" + strconv.Itoa(b.dropped+len(b.sets))
+		sess.sets = append(slices.Clip(sess.sets), result.Set)
+		result.Handle = "s" + strconv.Itoa(sess.dropped+len(sess.sets))
 	}
 	return result, nil
 }
 
-func (b *Session) filter(set *Set, a Args) (result *Result, err error) {
+func (sess *Session) filter(set *Set, a Args) (result *Result, err error) {
 	result = &Result{Set: set}
 	if a.Where != nil {
-		if result, err = b.Filter(set, *a.Where); err != nil {
+		if result, err = sess.Filter(set, *a.Where); err != nil {
 			return nil, err
 		}
 		result.Set.Query += a.Where.phrases()
@@ -174,13 +177,13 @@ func (b *Session) filter(set *Set, a Args) (result *Result, err error) {
 		return nil, fault.Invalid.Errorf(`filter needs "where" or "condition"`)
 	case a.Condition == "":
 		return result, nil
-	case b.Judge == nil:
+	case sess.Judge == nil:
 		return nil, fault.Invalid.Errorf(`a condition in plain words needs an LLM; use "where"`)
 	case len(records) > MaxJudged:
 		return nil, fault.Limit.Errorf("a condition in plain words can be checked on at most %d documents, and the set has %d; narrow it first", MaxJudged, len(records))
 	}
-	kept, err := b.Judge(a.Condition, result.Set.Records)
-	return &Result{Set: result.Set.where(b.bitsOf(kept).has), Notes: append(result.Notes, "an LLM judged the condition, and can be wrong")}, err
+	kept, err := sess.Judge(a.Condition, result.Set.Records)
+	return &Result{Set: result.Set.where(sess.bitsOf(kept).has), Notes: append(result.Notes, "an LLM judged the condition, and can be wrong")}, err
 }
 
 // phrases returns the text that a condition looks for, so that previews can show it.

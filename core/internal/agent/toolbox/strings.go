@@ -24,7 +24,8 @@ func (c *compiler) equals(column *field.Column, values []any) (test, error) {
 		if !ok {
 			return nil, fault.Invalid.Errorf("the condition on %q needs a string as its value", column.Name)
 		}
-		if wanted[text.Key(s)] = false; column != c.id && column != c.title {
+		wanted[text.Key(s)] = false
+		if column != c.id && column != c.title {
 			continue
 		}
 		for _, record := range c.Index.AppendNamed(nil, s) {
@@ -42,11 +43,11 @@ func (c *compiler) equals(column *field.Column, values []any) (test, error) {
 	}
 	switch {
 	case column == c.id || column == c.title:
-		return func(record int32) verdict { return verdictOf(named.has(record)) }, nil
+		return func(record int32) truth { return truthOf(named.has(record)) }, nil
 	case column.Type == field.Text:
-		return c.onText([]*field.Column{column}, matches), nil
+		return c.testText([]*field.Column{column}, matches), nil
 	}
-	t := c.onValues(column, matches)
+	t := c.testValues(column, matches)
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		if !wanted[key] && len(c.notes) < maxNotes {
 			c.notes = append(c.notes, fmt.Sprintf("no document has the value %.60q in %s%s", key, column.Name, c.suggestions(column, key)))
@@ -60,7 +61,9 @@ func (c *Corpus) suggestions(column *field.Column, key string) string {
 	for i, other := range c.keys[column]() {
 		if len(near) == maxSuggestions {
 			break
-		} else if strings.Contains(other, text.Clip(key, 5)) || len(other) > 3 && strings.Contains(key, other) || text.WithinEdits(key, other, min(len(key)/4, 2)) {
+		}
+		overlaps := strings.Contains(other, text.Clip(key, 5)) || len(other) > 3 && strings.Contains(key, other)
+		if overlaps || text.WithinEdits(key, other, min(len(key)/4, 2)) {
 			near = append(near, text.Clip(column.Values.At(i), maxValueBytes))
 		}
 	}
@@ -83,15 +86,15 @@ func (c *compiler) contains(columns []*field.Column, value any, negated bool) (t
 	}
 	matches := func(key string) bool { return p.find(key) >= 0 }
 	if columns[0].Type != field.Text {
-		return c.onValues(columns[0], matches), nil
+		return c.testValues(columns[0], matches), nil
 	}
-	reads := c.onText(columns, matches)
+	reads := c.testText(columns, matches)
 	possible := c.candidates(p)
 	if possible == nil || slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Unindexed }) {
 		return reads, nil
 	}
 	mayLack := negated && !slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Present == len(c.All.Records) })
-	return func(record int32) verdict {
+	return func(record int32) truth {
 		if possible.has(record) || mayLack {
 			return reads(record)
 		}
@@ -99,12 +102,13 @@ func (c *compiler) contains(columns []*field.Column, value any, negated bool) (t
 	}, nil
 }
 
-func (c *Corpus) onText(columns []*field.Column, matches func(key string) bool) test {
-	return func(record int32) verdict {
+func (c *Corpus) testText(columns []*field.Column, matches func(key string) bool) test {
+	return func(record int32) truth {
 		result := unknown
 		for _, column := range columns {
 			if s := c.Text(column, record); s != "" {
-				if result = verdictOf(matches(text.Key(s))); result == yes {
+				result = truthOf(matches(text.Key(s)))
+				if result == yes {
 					break
 				}
 			}
@@ -113,13 +117,13 @@ func (c *Corpus) onText(columns []*field.Column, matches func(key string) bool) 
 	}
 }
 
-// onValues asks about each distinct value once.
-func (c *Corpus) onValues(column *field.Column, matches func(key string) bool) test {
+// testValues returns a test of a keyword or list field. It checks each distinct value only once.
+func (c *Corpus) testValues(column *field.Column, matches func(key string) bool) test {
 	wanted := make([]bool, column.Values.Len())
 	for code, key := range c.keys[column]() {
 		wanted[code] = matches(key)
 	}
-	return func(record int32) verdict {
+	return func(record int32) truth {
 		codes, has := column.Codes(int(record))
 		for _, code := range codes {
 			if wanted[code] {

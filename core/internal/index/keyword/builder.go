@@ -130,7 +130,8 @@ func (b *Builder) term(word string) int32 {
 	word, term = strings.Clone(word), stopWord
 	if !text.IsStop(word) {
 		stem := text.Stem(word)
-		if term, known = b.termOf[stem]; !known {
+		term, known = b.termOf[stem]
+		if !known {
 			term = int32(len(b.terms))
 			b.termOf[stem] = term
 			b.terms = append(b.terms, termState{stem: stem})

@@ -12,7 +12,7 @@ import (
 // None is the term of a word that the index doesn't have.
 const None = -1
 
-// Shorter words are within an edit or two of too many others.
+// Shorter words are not corrected, since they are within an edit or two of too many others.
 const (
 	oneEditLength = 4
 	twoEditLength = 8
@@ -47,7 +47,7 @@ func compareWords(a, b string) int {
 	return 0
 }
 
-// Spelled returns the term of a word that some record spells just so.
+// Spelled returns the term of a word that occurs in some record with exactly this spelling.
 func (ix *Index) Spelled(word string) int32 {
 	low, high := 0, ix.words.Len()
 	for low < high {

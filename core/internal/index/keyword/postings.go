@@ -34,7 +34,8 @@ func (p Posting) InName() bool { return p.level&inName != 0 }
 // gapAt reads the gap that starts at byte i, and returns the place of the byte after it. Its callers check each
 // record, which is cheaper than checking them all on opening.
 func gapAt(data []byte, i uint) (gap, next uint) {
-	if gap = uint(data[i]); gap >= 0x80 {
+	gap = uint(data[i])
+	if gap >= 0x80 {
 		gap &= 0x7f
 		for shift := uint(7); data[i] >= 0x80 && i+2 < uint(len(data)); shift += 7 {
 			i++
@@ -49,7 +50,8 @@ func (ix *Index) AppendPostings(list []Posting, term int32) []Posting {
 	data, n := ix.postings.At(int(term)), uint(len(ix.NameMass))
 	for i, gap, record := uint(0), uint(0), uint(0); i+1 < uint(len(data)); i++ {
 		gap, i = gapAt(data, i)
-		if record += gap; record >= n {
+		record += gap
+		if record >= n {
 			break
 		}
 		list = append(list, Posting{int32(record), data[i]})
@@ -62,7 +64,8 @@ func (ix *Index) AddScores(scores []float32, term int32, weight float32) (record
 	data := ix.postings.At(int(term))
 	for i, gap, record := uint(0), uint(0), uint(0); i+1 < uint(len(data)); i++ {
 		gap, i = gapAt(data, i)
-		if record += gap; record >= uint(len(scores)) {
+		record += gap
+		if record >= uint(len(scores)) {
 			break
 		}
 		scores[record] += num.Mul(weight, impacts[data[i]])
@@ -78,7 +81,8 @@ func (ix *Index) Among(list []Posting, term int32, marks []int32, most int) []Po
 	list = slices.Grow(list[:0], most)[:most]
 	for i, gap, record := uint(0), uint(0), uint(0); i+1 < uint(len(data)); i++ {
 		gap, i = gapAt(data, i)
-		if record += gap; record >= uint(len(marks)) {
+		record += gap
+		if record >= uint(len(marks)) {
 			break
 		}
 		if marks[record] != 0 && found < most {

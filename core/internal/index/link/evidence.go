@@ -10,10 +10,10 @@ import (
 
 var (
 	idWords = text.SetOf("id ids uuid guid uid sid gid slug sha arn identifier")
-	// These end the name of an id, but also of much else, so only a route's placeholder counts.
+	// These words end the names of ids but also of other things, so they count only in a route's placeholder.
 	keyWords = text.SetOf("key number name code")
 	fillers  = text.SetOf("by all get api v unique valid specific specified given provided corresponding")
-	// A search turns what a user says into an id. A list only may.
+	// A search tool surely finds an id from a user's words. A list tool is weaker evidence.
 	finderVerbs = map[string]float32{
 		"search": 1, "find": 0.9, "lookup": 0.9, "resolve": 0.9, "autocomplete": 0.8, "query": 0.8, "list": 0.75, "browse": 0.6,
 	}
@@ -102,7 +102,8 @@ func (f *Finder) offersOf(name string, view *catalog.View) map[string]float32 {
 	var strength float32
 	var nouns []string
 	for _, word := range words {
-		if strength = max(strength, finderVerbs[word]); isNoun(word) {
+		strength = max(strength, finderVerbs[word])
+		if isNoun(word) {
 			nouns = append(nouns, word)
 		}
 	}
@@ -148,7 +149,8 @@ func citationsOf(view *catalog.View) []string {
 			}
 			lower := strings.ToLower(sentence)
 			has := func(cue string) bool { return strings.Contains(lower, cue) }
-			if slices.ContainsFunc(earlierCues, has) && (!slices.ContainsFunc(laterCues, has) || has("before this") || has("before calling this")) {
+			comesLater := slices.ContainsFunc(laterCues, has) && !has("before this") && !has("before calling this")
+			if slices.ContainsFunc(earlierCues, has) && !comesLater {
 				for _, mention := range mentions {
 					names = append(names, mention.Text)
 				}

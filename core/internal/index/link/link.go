@@ -30,7 +30,8 @@ func (l Link) Need() int { return int(l >> 6 & 3) }
 // Strength is the evidence for the link, from 0 to 1.
 func (l Link) Strength() float32 { return float32(l&maxStrength) / maxStrength }
 
-// subject is something with an id, within one server: ids mean nothing to another.
+// subject is a kind of thing that has ids, such as an invoice. It belongs to one server, since
+// one server's ids mean nothing to another.
 type subject struct {
 	server int
 	noun   string

@@ -118,7 +118,8 @@ func scanKeywords(json string, found func(keyword, value string, object int)) {
 				continue
 			}
 			rest, isKey := strings.CutPrefix(strings.TrimLeft(json[end+1:], jsonSpace), ":")
-			if rest = strings.TrimLeft(rest, jsonSpace); isKey && rest[0] == '"' {
+			rest = strings.TrimLeft(rest, jsonSpace)
+			if isKey && rest[0] == '"' {
 				found(keyword, gjson.Parse(rest).Str, open[len(open)-1])
 			}
 		}

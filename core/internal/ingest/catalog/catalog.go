@@ -54,12 +54,8 @@ type Catalog struct {
 	text     string
 }
 
-// Read recognises a source by its content and returns its records. types are the user's, by field.
-func Read(data []byte, kind Kind, types map[string]string) (*Catalog, error) {
-	return File{Data: data}.Read(kind, types)
-}
-
-// Read is the function Read for a file that has a name, or parts.
+// Read recognises a source by its content and returns its records. types holds the field types
+// that the user gave, by name.
 func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 	data := f.Data
 	if len(data) > MaxSourceBytes {

@@ -59,7 +59,8 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 	findings, marks := make([]field.Finding, len(t.header)), map[string]bool{}
 	for i, name := range t.header {
 		profile := field.Profile{Name: name}
-		if profile.Given, _ = field.Given(types, name); knownHeaders[name] && profile.Given.Type == "" {
+		profile.Given, _ = field.Given(types, name)
+		if knownHeaders[name] && profile.Given.Type == "" {
 			continue
 		}
 		if profile.Given.Type == "" || profile.Given.Type == field.Number {
@@ -70,7 +71,8 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 				profile.Add(cellValue(r.cells[i]), false, r.line)
 			}
 		}
-		if findings[i] = profile.Find(true); findings[i].Type == field.Number && findings[i].Proven {
+		findings[i] = profile.Find(true)
+		if findings[i].Type == field.Number && findings[i].Proven {
 			marks[findings[i].Form] = true
 		}
 	}
@@ -87,7 +89,8 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 		default:
 			return nil, fault.OnLine(found.Doubt.Place, fault.Invalid.Errorf("%s", found.Ambiguity(t.header[i])))
 		}
-		if readings[i] = found.Reading; found.Note != "" {
+		readings[i] = found.Reading
+		if found.Note != "" {
 			c.warn("%s", found.Note)
 		}
 	}
@@ -104,7 +107,8 @@ func (t *table) dropUnit(c *Catalog, column int, named bool) {
 		}
 		at := strings.LastIndexByte(r.cells[column], ' ')
 		own := r.cells[column][max(at, 0):]
-		if unit = cmp.Or(unit, own); !isNumber(r.cells[column][:max(at, 0)]) || own != unit || strings.ContainsAny(own, "0123456789$€£¥₹%") {
+		unit = cmp.Or(unit, own)
+		if !isNumber(r.cells[column][:max(at, 0)]) || own != unit || strings.ContainsAny(own, "0123456789$€£¥₹%") {
 			return
 		}
 	}

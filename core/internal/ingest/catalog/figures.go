@@ -70,7 +70,8 @@ func (t *table) kindOf(column int) columnKind {
 	var rows, filled, withPoint, withComma, dates int
 	for i := 0; i < len(t.rows); i += 1 + len(t.rows)/(10*sampledRows) {
 		cell := t.rows[i].cell(column)
-		if rows++; field.IsBlank(cell) {
+		rows++
+		if field.IsBlank(cell) {
 			continue
 		}
 		_, point := figureIn(cell, '.')

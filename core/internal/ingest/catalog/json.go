@@ -65,7 +65,8 @@ func surplusRecord(s string) (at int, found bool) {
 		case '"':
 			at = stringEnd(s, at)
 		case '{', '[':
-			if counts[depth]++; counts[depth] > MaxRecords {
+			counts[depth]++
+			if counts[depth] > MaxRecords {
 				return at, true
 			}
 			depth++
@@ -94,11 +95,13 @@ func valueEnd(s string, start, maxDepth int) (end int, tooDeep bool) {
 		case '"':
 			i = stringEnd(s, i)
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return i, true
 			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, false
 			}
 		}

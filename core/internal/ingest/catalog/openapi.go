@@ -38,7 +38,8 @@ type operation struct {
 // shared returns a field that the operations of a path have in common.
 func (op operation) shared(key string) (value gjson.Result) {
 	for _, item := range op.items {
-		if value = item.Get(key); value.Exists() {
+		value = item.Get(key)
+		if value.Exists() {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func newResolver(c *Catalog, root gjson.Result, file File) *resolver {
 }
 
 func (r *resolver) spend(bytes int) error {
-	if r.budget -= int64(bytes); r.budget < 0 {
+	r.budget -= int64(bytes)
+	if r.budget < 0 {
 		return fault.Limit.Errorf("the document's $refs expand past the limit of %d times its size plus 32 MiB", budgetFactor)
 	}
 	return r.failure

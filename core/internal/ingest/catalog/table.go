@@ -110,7 +110,8 @@ func (t *table) split(limit int, keep bool) error {
 		if r := (row{line, cells}); len(cells) > maxTableWidth {
 			return fault.OnLine(line, fault.Limit.Errorf("the row has more cells than the limit of %d", maxTableWidth))
 		} else if r.filled() > 0 {
-			if count++; keep {
+			count++
+			if keep {
 				t.rows = append(t.rows, r)
 			}
 		}
@@ -181,7 +182,8 @@ func (t *table) checkRows(c *Catalog, top row) error {
 		} else if slices.Equal(r.cells, top.cells) {
 			continue // of files that were joined
 		}
-		if kept = append(kept, r); len(r.cells) < top.filled() && !warned {
+		kept = append(kept, r)
+		if len(r.cells) < top.filled() && !warned {
 			warned = true
 			c.warn("line %d has %d cells, and the header %d; the rest count as missing", r.line, len(r.cells), len(t.header))
 		}
@@ -200,7 +202,8 @@ func (t *table) isFootnote(r, top row) bool {
 		return true
 	}
 	body := t.rows[:max(1, len(t.rows)-maxFooterRows)]
-	return strings.Contains(note, " ") && !isNumber(note) && !slices.ContainsFunc(body, func(above row) bool { return above.filled() == 1 })
+	bodyHasLoneCells := slices.ContainsFunc(body, func(above row) bool { return above.filled() == 1 })
+	return strings.Contains(note, " ") && !isNumber(note) && !bodyHasLoneCells
 }
 
 // renameRepeatedIDs makes an ordinary field of an id column that doesn't tell the rows apart.
@@ -228,5 +231,6 @@ func (t *table) renameRepeatedIDs(c *Catalog) {
 
 // mayHoldTools reports whether every column is one that a tool has.
 func (t *table) mayHoldTools() bool {
-	return slices.Contains(t.header, "name") && len(t.header) > 1 && !slices.ContainsFunc(t.header, func(name string) bool { return !toolKeys[name] })
+	hasOtherColumns := slices.ContainsFunc(t.header, func(name string) bool { return !toolKeys[name] })
+	return slices.Contains(t.header, "name") && len(t.header) > 1 && !hasOtherColumns
 }

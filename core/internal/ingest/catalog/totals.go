@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/num"
 )
 
 // A row is a total if its figures are the sums of the rows on one side of it. Small numbers often add
@@ -60,7 +62,7 @@ type agreement struct {
 	terms               int // the most that a sum has
 }
 
-// compare holds a row against the rows that were added between two tallies.
+// compare checks a row's figures against those of the rows that were added between two tallies.
 func (r *figureRow) compare(from, to tally) (a agreement) {
 	for i, figure := range r.figures {
 		sum, terms := to.sums[i]-from.sums[i], to.terms[i]-from.terms[i]
@@ -74,7 +76,7 @@ func (r *figureRow) compare(from, to tally) (a agreement) {
 			continue
 		}
 		digits, unit := precisionOf(figure)
-		slack := math.Abs(sum) * 1e-12
+		slack := num.Mul(math.Abs(sum), 1e-12)
 		if r.standsOut() && (unit < 1 || r.named) { // each term may have been rounded
 			slack += min(unit*math.Sqrt(float64(terms)), math.Abs(sum)/500)
 		}
@@ -152,11 +154,15 @@ func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 		}
 		if best == certain || best != ordinary && !doubted[r.shape()] {
 			found[r] = best
-		} else if running.add(r); running.plain > 0 || at >= maxFooterRows {
-			continue
+		} else {
+			running.add(r)
+			if running.plain > 0 || at >= maxFooterRows {
+				continue
+			}
 		}
 		// A row at the very start that stands out may be the total of what follows, so rows can start after it too.
-		if starts = append(starts, running.clone()); len(starts) > maxStarts {
+		starts = append(starts, running.clone())
+		if len(starts) > maxStarts {
 			starts = slices.Delete(starts, maxFooterRows, maxFooterRows+1)
 		}
 	}
@@ -211,14 +217,16 @@ func (t *table) dropTotals(c *Catalog) {
 		}
 	}
 	dropBothWays()
-	if drop(groupTotals(rows)); totals != nil {
+	drop(groupTotals(rows))
+	if totals != nil {
 		dropBothWays() // one kind of total can hide another
 	}
 	t.rows = t.rows[:0]
 	for _, r := range rows {
 		t.rows = append(t.rows, r.row)
 	}
-	if slices.Sort(totals); len(totals) == 1 {
+	slices.Sort(totals)
+	if len(totals) == 1 {
 		c.warn("line %d is a total of other rows, and is left out", totals[0])
 	} else if len(totals) > 1 {
 		c.warn("%d rows are totals of other rows, and are left out, on the lines %s", len(totals), lineList(totals))

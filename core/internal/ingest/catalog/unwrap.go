@@ -39,7 +39,7 @@ func (g *gatherer) gather(value gjson.Result, wholeFile bool) error {
 	for _, item := range elements(list) {
 		take := g.take
 		// It may be a page, a reply of a batch, or one of Gemini's lists within a request's tools.
-		if item.IsObject() && (value.IsArray() || g.kind == Tool && (item.Get("functionDeclarations").IsArray() || item.Get("function_declarations").IsArray())) {
+		if item.IsObject() && (value.IsArray() || g.kind == Tool && hasFunctionDeclarations(item)) {
 			take = func(item gjson.Result) error { return g.gather(item, false) }
 		}
 		if err := take(item); err != nil {
@@ -53,7 +53,8 @@ func (g *gatherer) take(item gjson.Result) error {
 	if !item.IsObject() {
 		return g.errorAt(item, fault.Invalid, "not a catalog: expected a tool or a document as an object, found %.40s", item.Raw)
 	}
-	if g.items = append(g.items, item); len(g.items) > MaxRecords {
+	g.items = append(g.items, item)
+	if len(g.items) > MaxRecords {
 		return g.errorAt(item, fault.Limit, "there are more records than the limit of %d", MaxRecords)
 	}
 	return nil
@@ -102,4 +103,8 @@ func wrappingOf(value gjson.Result) (w wrapping) {
 		}
 	}
 	return w
+}
+
+func hasFunctionDeclarations(item gjson.Result) bool {
+	return item.Get("functionDeclarations").IsArray() || item.Get("function_declarations").IsArray()
 }

@@ -60,7 +60,7 @@ func (b *Builder) Survey(source *Source, record int, json string) {
 	})
 }
 
-// Given returns the user's word on a field, whatever the case of its name.
+// Given returns the type that the user gave a field, whatever the case of its name.
 func Given(types map[string]string, name string) (Reading, error) {
 	for _, given := range slices.Sorted(maps.Keys(types)) {
 		if strings.EqualFold(given, name) {
@@ -211,7 +211,8 @@ func (b *Builder) Put(w *section.Writer) {
 	for i, name := range slices.Sorted(maps.Keys(b.columns)) {
 		d := b.columns[name]
 		d.Unindexed = d.Unindexed && d.Type == Text
-		if columns = append(columns, d.Column); d.Type.Numeric() {
+		columns = append(columns, d.Column)
+		if d.Type.Numeric() {
 			section.Put(w, tagOf('N', i), d.Numbers)
 		} else if d.Type != Text {
 			d.reach(b.records)

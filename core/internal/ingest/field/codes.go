@@ -133,7 +133,6 @@ func isAbbreviation(s string) bool {
 func areIDsOfOneKind(items []string) bool {
 	pattern := func(item string) string { return strings.Join(strings.FieldsFunc(item, unicode.IsDigit), "0") }
 	first := pattern(items[0])
-	return strings.ContainsFunc(first, unicode.IsLetter) && !slices.ContainsFunc(items, func(item string) bool {
-		return pattern(item) != first || !strings.ContainsFunc(item, unicode.IsDigit)
-	})
+	differs := func(item string) bool { return pattern(item) != first || !strings.ContainsFunc(item, unicode.IsDigit) }
+	return strings.ContainsFunc(first, unicode.IsLetter) && !slices.ContainsFunc(items, differs)
 }

@@ -21,34 +21,34 @@ func isSymbol(r rune) bool {
 	return r == '%' || r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r)
 }
 
-// isOrnament reports whether s is a currency or the per cent sign. Capitals can say whose symbol it is, as in R$.
-func isOrnament(s string) bool {
+// isAffix reports whether s is a currency or the per cent sign. Capitals can say whose symbol it is, as in R$.
+func isAffix(s string) bool {
 	symbol := strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	r, size := utf8.DecodeRuneInString(symbol)
 	return currencies[s] || size == len(symbol) && isSymbol(r) && (s == symbol || r != '%' && len(s)-size <= 3)
 }
 
-// cutOrnament takes a currency or a per cent sign from either end of a folded number.
-func cutOrnament(s string) (rest, ornament string) {
+// cutAffix takes a currency or a per cent sign from either end of a folded number.
+func cutAffix(s string) (rest, ornament string) {
 	const numeric = "0123456789+-−() "
 	s = strings.TrimSpace(s)
 	if start := strings.IndexAny(s, numeric); start > 0 {
-		if isOrnament(s[:start]) {
+		if isAffix(s[:start]) {
 			return strings.TrimSpace(s[start:]), s[:start]
-		} else if before := strings.TrimRight(s[:start], ".,"); isOrnament(before) {
+		} else if before := strings.TrimRight(s[:start], ".,"); isAffix(before) {
 			return s[len(before):], before // as in $.50
 		}
 	}
 	ornament = s[len(strings.TrimRightFunc(s, func(r rune) bool { return !strings.ContainsRune(numeric, r) })):]
-	if ornament != "" && isOrnament(ornament) {
+	if ornament != "" && isAffix(ornament) {
 		return strings.TrimSpace(strings.TrimSuffix(s, ornament)), ornament
 	}
 	return s, ""
 }
 
-// undress splits a number as a spreadsheet shows it into its digits, its currency or per cent sign, and its sign.
-func undress(s string) (digits, ornament string, sign float64) {
-	s, outer := cutOrnament(text.Fold(s))
+// splitAffixes splits a number as a spreadsheet shows it into its digits, its currency or per cent sign, and its sign.
+func splitAffixes(s string) (digits, ornament string, sign float64) {
+	s, outer := cutAffix(text.Fold(s))
 	sign = 1
 	for _, minus := range [...][2]string{{"(", ")"}, {"-", ""}, {"−", ""}, {"", "-"}, {"", "−"}} {
 		if inner, found := strings.CutPrefix(s, minus[0]); found && strings.HasSuffix(inner, minus[1]) {
@@ -56,6 +56,6 @@ func undress(s string) (digits, ornament string, sign float64) {
 			break
 		}
 	}
-	s, inner := cutOrnament(strings.TrimPrefix(s, "+"))
+	s, inner := cutAffix(strings.TrimPrefix(s, "+"))
 	return s, outer + inner, sign
 }

@@ -103,7 +103,8 @@ func calendarDate(s string, dayFirst bool) (year, month, day int, ok bool) {
 	default:
 		month, day = number(0), number(1)
 	}
-	if year = number(yearAt); len(parts[yearAt]) == 2 {
+	year = number(yearAt)
+	if len(parts[yearAt]) == 2 {
 		year = fullYear(year)
 	}
 	return year, month, day, month > 0 && day > 0 && len(parts[yearAt])%2 == 0

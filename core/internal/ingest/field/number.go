@@ -14,7 +14,7 @@ const maxDigits = 15
 // ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
 // that start with a zero, which are codes.
 func ParseNumber(s string, decimal byte) (float64, bool) {
-	s, _, sign := undress(s)
+	s, _, sign := splitAffixes(s)
 	exponent := ""
 	if at := strings.IndexAny(s, "eE"); at > 0 {
 		s, exponent = s[:at], s[at:]

@@ -30,7 +30,7 @@ type Sample struct {
 // Profile gathers what the values of one field are like.
 type Profile struct {
 	Name string
-	// Given is the user's word on it, if there is one.
+	// Given is the type that the user gave the field, if any.
 	Given Reading
 
 	values, typed, bytes, longest, links, bracketed int
@@ -46,7 +46,8 @@ type Profile struct {
 // Add takes one value.
 func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 	s := strings.TrimSpace(value.String())
-	if p.isList = p.isList || inList; s == "" || value.IsArray() {
+	p.isList = p.isList || inList
+	if s == "" || value.IsArray() {
 		return
 	}
 	p.values, p.bytes, p.longest = p.values+1, p.bytes+len(s), max(p.longest, len(s))
@@ -74,10 +75,16 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 		}
 		if math.IsNaN(read) {
 			note(&p.misfits[i], &p.firstMisfit[i], Sample{s, place})
-		} else if note(&p.fits[i], &p.firstFit[i], Sample{s, place}); i%2 == 1 && !math.IsNaN(previous) && read != previous && p.doubtful[i-1].Value == "" {
-			p.doubtful[i-1] = Sample{s, place}
+		} else {
+			note(&p.fits[i], &p.firstFit[i], Sample{s, place})
+			// Each odd reading is the other form of the one before it, as date:dmy is of date:mdy.
+			formsDisagree := i%2 == 1 && !math.IsNaN(previous) && read != previous
+			if formsDisagree && p.doubtful[i-1].Value == "" {
+				p.doubtful[i-1] = Sample{s, place}
+			}
 		}
-		if previous = read; reading.Type == Number && !math.IsNaN(read) && read != 0 {
+		previous = read
+		if reading.Type == Number && !math.IsNaN(read) && read != 0 {
 			p.noteSign(s)
 		}
 	}
@@ -85,14 +92,15 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 
 // noteSign notes a number's currency. A bare number fits any currency, but no percentage.
 func (p *Profile) noteSign(number string) {
-	_, sign, _ := undress(number)
+	_, sign, _ := splitAffixes(number)
 	p.hasBare = p.hasBare || sign == ""
 	p.sign = cmp.Or(p.sign, sign)
 	p.mixed = p.mixed || sign != "" && sign != p.sign || p.hasBare && p.sign == "%"
 }
 
 func note(count *int, first *Sample, sample Sample) {
-	if *count++; *count == 1 {
+	*count++
+	if *count == 1 {
 		*first = sample
 	}
 }
@@ -114,7 +122,7 @@ type Finding struct {
 	Note string
 }
 
-// Find decides the field's type. Strings are split into lists only in a table, or on the user's word.
+// Find decides the field's type. Strings are split into lists only in a table, or if the user asked for a list.
 func (p *Profile) Find(inTable bool) Finding {
 	isProse := proseNames[strings.ToLower(p.Name)]
 	switch {
@@ -171,7 +179,8 @@ func (p *Profile) scalar(wanted Reading) Finding {
 	}
 	found := Finding{Reading: scalarReadings[best], Misfit: p.firstMisfit[best], Misfits: p.misfits[best]}
 	if wanted.Form == "" && wanted.Type != Boolean {
-		if found.Proven = p.fits[best] > p.fits[best^1]; !found.Proven {
+		found.Proven = p.fits[best] > p.fits[best^1]
+		if !found.Proven {
 			found.Doubt = p.doubtful[best]
 		}
 	}
@@ -191,8 +200,9 @@ func (p *Profile) scalar(wanted Reading) Finding {
 // maySerial reports whether every value has five digits, under a name that sounds like a date's.
 func (p *Profile) maySerial() bool {
 	words := text.Words(p.Name)
-	return slices.ContainsFunc(words, func(w string) bool { return w == "date" || w == "at" || w == "on" || strings.HasSuffix(w, "ed") }) &&
-		!slices.ContainsFunc(p.strings, func(s string) bool { return len(s) != len("45000") || !isDigits(s) || s > "60000" })
+	suggestsDate := func(w string) bool { return w == "date" || w == "at" || w == "on" || strings.HasSuffix(w, "ed") }
+	isNoDayNumber := func(s string) bool { return len(s) != len("45000") || !isDigits(s) || s > "60000" }
+	return slices.ContainsFunc(words, suggestsDate) && !slices.ContainsFunc(p.strings, isNoDayNumber)
 }
 
 // separator finds what joins the items of a list: its pieces are short, and recur in other places.
@@ -203,7 +213,8 @@ func (p *Profile) separator(forced bool) string {
 		for _, s := range p.strings {
 			items := Reading{List, separator}.Items(s)
 			if len(items) > 1 {
-				if joined++; areIDsOfOneKind(items) {
+				joined++
+				if areIDsOfOneKind(items) {
 					ofIDs++
 				}
 			}

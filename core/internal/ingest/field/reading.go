@@ -38,7 +38,8 @@ type Reading struct {
 func ParseReading(name, said string) (Reading, error) {
 	kind, form, _ := strings.Cut(said, ":")
 	r := Reading{Type(kind), form}
-	if r.Type == List || r == serialDate || slices.Contains(scalarReadings[:], r) || form == "" && (r.Type.Numeric() || r.Type == Keyword || r.Type == Text) {
+	isPlainType := form == "" && (r.Type.Numeric() || r.Type == Keyword || r.Type == Text)
+	if isPlainType || r.Type == List || r == serialDate || slices.Contains(scalarReadings[:], r) {
 		return r, nil
 	}
 	return r, fault.Invalid.Errorf("the type %.40q of the field %.60q is none of number, number:point, number:comma, date, date:dmy, date:mdy, date:serial, boolean, keyword, list, list:SEPARATOR and text", said, name)
@@ -83,7 +84,8 @@ func (r Reading) Scalar(value gjson.Result) float64 {
 // Items returns the values that one string holds.
 func (r Reading) Items(s string) []string {
 	items := []string{s}
-	switch s = strings.TrimSpace(s); {
+	s = strings.TrimSpace(s)
+	switch {
 	case r.Type != List:
 	case isBracketed(s):
 		items = bracketedItems(s[1 : len(s)-1])

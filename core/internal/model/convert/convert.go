@@ -96,10 +96,12 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 		return config.Get(distilbert)
 	}
 	kind, activation, positions := config.Get("model_type").Str, either("hidden_act", "activation").Str, config.Get("position_embedding_type").Str
-	switch architecture := config.Get("architectures.0").Str; {
+	architecture := config.Get("architectures.0").Str
+	hasTaskHead := strings.HasSuffix(architecture, "Classification") || strings.HasSuffix(architecture, "Answering")
+	switch {
 	case kind != "bert" && kind != "distilbert":
 		c.refuse("it is of type %q, and only bert and distilbert encoders run", kind)
-	case strings.HasSuffix(architecture, "Classification") || strings.HasSuffix(architecture, "Answering") || config.Get("is_decoder").Bool():
+	case hasTaskHead || config.Get("is_decoder").Bool():
 		c.refuse("it is a %s, which doesn't make embeddings", architecture)
 	case !slices.Contains([]string{"", "gelu", "gelu_new", "gelu_fast", "gelu_pytorch_tanh"}, activation):
 		c.refuse("its activation is %q, not gelu", activation)
@@ -184,7 +186,8 @@ func (c *converter) readPooling(shape *embed.Shape, config gjson.Result) {
 	for _, mode := range config.Get("pooling_mode").Array() {
 		modes = append(modes, mode.Str)
 	}
-	switch shape.Pooling = strings.Join(modes, " and "); {
+	shape.Pooling = strings.Join(modes, " and ")
+	switch {
 	case shape.Pooling != embed.PoolMean && shape.Pooling != embed.PoolCLS:
 		c.refuse("it pools by %q, not by mean or cls", shape.Pooling)
 	case config.Get("include_prompt").Type == gjson.False:
@@ -212,7 +215,8 @@ func (c *converter) readPrefixes(shape *embed.Shape) {
 	}
 	card := string(c.file("README.md"))
 	quoted := func(prefix string) bool {
-		return prefix == "" || strings.Contains(card, `"`+strings.TrimSpace(prefix)) || strings.Contains(card, "`"+strings.TrimSpace(prefix))
+		trimmed := strings.TrimSpace(prefix)
+		return prefix == "" || strings.Contains(card, `"`+trimmed) || strings.Contains(card, "`"+trimmed)
 	}
 	for _, pair := range cardPrefixes {
 		if quoted(pair[0]) && quoted(pair[1]) {

@@ -78,8 +78,10 @@ func nameTest(ix *index.Index, list []string) func(record int) bool {
 	}
 	return func(record int) bool {
 		id, name := ix.IDs.At(record), ix.Names.At(record)
-		return exact[id] || exact[name] ||
-			slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard.Match(pattern, id) || wildcard.Match(pattern, name) })
+		if exact[id] || exact[name] {
+			return true
+		}
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard.Match(pattern, id) || wildcard.Match(pattern, name) })
 	}
 }
 

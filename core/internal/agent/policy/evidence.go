@@ -21,16 +21,16 @@ const (
 	rootBytes    = 4
 )
 
-// shelf is what a look-up knows of its question, and of each document that it has met.
-type shelf struct {
+// evidence caches what a look-up has worked out about its question, and about each document that it has retrieved.
+type evidence struct {
 	*question.Question
-	terms     []term
-	mass      float32
-	best      float32 // keyword score
-	vector    vector.Query
-	relation  []float32 // the meaning of the question without its names
-	roots     text.Set  // the starts of those words, so that "director" finds "directed"
-	documents map[int32]*document
+	terms       []term
+	totalWeight float32
+	best        float32 // the highest keyword score of any document
+	vector      vector.Query
+	relation    []float32 // the meaning of the question without its names
+	roots       text.Set  // the starts of those words, so that "director" finds "directed"
+	documents   map[int32]*document
 }
 
 type term struct {
@@ -43,7 +43,7 @@ type document struct {
 	record          int32
 	terms, inTitle  uint64
 	keyword, cosine float32
-	named           *question.Naming // by the question
+	named           *question.Naming // where the question names it, or nil
 	links           []link
 	names           []string // its rare words with capitals, that the question lacks
 	qualified       float32  // 1 if the question has its title's qualifier, and -1 if it lacks it
@@ -55,12 +55,12 @@ type link struct {
 	question.Naming
 	order            int
 	context, meaning float32 // how well the words before it fit the question
-	outdone          bool    // a longer title matches there
+	shadowed         bool    // another title matches the same words better
 }
 
-func newShelf(e *episode) *shelf {
+func newEvidence(e *episode) *evidence {
 	q := e.question
-	s := &shelf{Question: q, roots: text.Set{}, documents: map[int32]*document{}}
+	s := &evidence{Question: q, roots: text.Set{}, documents: map[int32]*document{}}
 	var plain []string
 	for _, t := range q.Tokens {
 		if t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
@@ -75,7 +75,9 @@ func newShelf(e *episode) *shelf {
 			continue
 		}
 		t := term{word, q.Index.Keywords.IDF[id], q.Index.Keywords.AppendPostings(nil, id)}
-		seen[id], s.terms, s.mass = true, append(s.terms, t), s.mass+t.weight
+		seen[id] = true
+		s.terms = append(s.terms, t)
+		s.totalWeight += t.weight
 		for _, posting := range t.postings {
 			scores[posting.Record] += num.Mul(t.weight, posting.Impact())
 			s.best = max(s.best, scores[posting.Record])
@@ -91,19 +93,19 @@ func newShelf(e *episode) *shelf {
 	return s
 }
 
-// share is the part of the question's weight that some of its terms have.
-func (s *shelf) share(terms uint64) (sum float32) {
+// share returns the fraction of the question's total IDF that the terms in a bit mask have.
+func (s *evidence) share(terms uint64) (sum float32) {
 	for i, t := range s.terms {
 		if terms>>i&1 != 0 {
 			sum += t.weight
 		}
 	}
-	return sum / max(s.mass, 1)
+	return sum / max(s.totalWeight, 1)
 }
 
-func (s *shelf) title(record int32) string { return s.Index.Names.At(int(record)) }
+func (s *evidence) title(record int32) string { return s.Index.Names.At(int(record)) }
 
-func (s *shelf) get(record int32) *document {
+func (s *evidence) get(record int32) *document {
 	if d := s.documents[record]; d != nil {
 		return d
 	}
@@ -112,7 +114,9 @@ func (s *shelf) get(record int32) *document {
 	for i, t := range s.terms {
 		at := sort.Search(len(t.postings), func(j int) bool { return t.postings[j].Record >= record })
 		if at < len(t.postings) && t.postings[at].Record == record {
-			if d.terms, d.keyword = d.terms|1<<i, d.keyword+num.Mul(t.weight, t.postings[at].Impact()); t.postings[at].InName() {
+			d.terms |= 1 << i
+			d.keyword += num.Mul(t.weight, t.postings[at].Impact())
+			if t.postings[at].InName() {
 				d.inTitle |= 1 << i
 			}
 		}
@@ -140,7 +144,7 @@ func (s *shelf) get(record int32) *document {
 	return d
 }
 
-func (s *shelf) readText(d *document, asked text.Set) {
+func (s *evidence) readText(d *document, asked text.Set) {
 	tokens := question.Tokenize(text.Fold(s.Passage(d.record, s.Text, readBytes)))
 	d.words = len(tokens)
 	for _, t := range tokens {
@@ -153,17 +157,18 @@ func (s *shelf) readText(d *document, asked text.Set) {
 		if n.Record == d.record || n.Capital == 0 && n.Weight < 2*rareWeight {
 			continue
 		}
-		l := link{Naming: n, outdone: isOutdone(n, namings)}
+		l := link{Naming: n, shadowed: isShadowed(n, namings)}
 		var before []string
 		for i := n.From - 1; i >= 0 && i >= n.From-3*contextWords && len(before) < contextWords && tokens[i].Text != "."; i-- {
 			if t := tokens[i]; t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
-				if before = append(before, t.Text); s.roots[text.Clip(t.Text, rootBytes)] {
+				before = append(before, t.Text)
+				if s.roots[text.Clip(t.Text, rootBytes)] {
 					l.context = max(l.context, 1/float32(len(before)))
 				}
 			}
 		}
 		l.meaning = s.Alike(s.relation, s.Embed(strings.Join(before[:min(len(before), 2)], " ")))
-		if !l.outdone {
+		if !l.shadowed {
 			l.order = countBefore(d.links, n)
 		}
 		d.links = append(d.links, l)
@@ -172,15 +177,15 @@ func (s *shelf) readText(d *document, asked text.Set) {
 
 func countBefore(links []link, n question.Naming) (count int) {
 	for _, l := range links {
-		if l.To <= n.From && !l.outdone && l.Exact {
+		if l.To <= n.From && !l.shadowed && l.Exact {
 			count++
 		}
 	}
 	return count
 }
 
-// isOutdone reports whether another title fits the same words better.
-func isOutdone(n question.Naming, all []question.Naming) bool {
+// isShadowed reports whether another title fits the same words better.
+func isShadowed(n question.Naming, all []question.Naming) bool {
 	return slices.ContainsFunc(all, func(other question.Naming) bool {
 		return other.From < n.To && n.From < other.To && other.Weight*other.Share > n.Weight*n.Share*1.001
 	})
@@ -196,7 +201,7 @@ func (d *document) linkTo(record int32) *link {
 func (l *link) strength() float32 {
 	if l == nil {
 		return 0
-	} else if l.outdone {
+	} else if l.shadowed {
 		return l.Share / 4
 	}
 	return l.Share * l.Share

@@ -26,7 +26,7 @@ func checkGradient(t *testing.T, m *Model, gradient []float64, objective func() 
 	t.Helper()
 	const h = 1e-6
 	moved := 0
-	for i := 0; i < len(m.weights); i += 1 + 6*int(flag(i < fixedSize)) {
+	for i := 0; i < len(m.weights); i += 1 + 6*int(indicator(i < fixedSize)) {
 		was := m.weights[i]
 		m.weights[i] = was + h
 		above := objective()
@@ -35,7 +35,7 @@ func checkGradient(t *testing.T, m *Model, gradient []float64, objective func() 
 		if m.weights[i] = was; math.Abs(slope-gradient[i]) > 1e-5*(1+math.Abs(slope)) {
 			t.Errorf("%s: the gradient is %g, and the slope %g", m.names[i], gradient[i], slope)
 		}
-		moved += int(flag(math.Abs(slope) > 1e-4))
+		moved += int(indicator(math.Abs(slope) > 1e-4))
 	}
 	if moved < 20 {
 		t.Errorf("only %d weights matter", moved)
@@ -66,7 +66,7 @@ func TestTheSupervisedGradient(t *testing.T) {
 	}
 	checkGradient(t, m, gradient, func() (sum float64) {
 		for _, d := range decisions {
-			sum += math.Log(m.chances(d.actions)[d.taken])
+			sum += math.Log(m.probabilities(d.actions)[d.taken])
 		}
 		return sum
 	})
@@ -82,16 +82,16 @@ func TestLeaveOneOutIsUnbiased(t *testing.T) {
 			actions[i].inputs[j] = random.Float32()
 		}
 	}
-	chances, mean := m.chances(actions), make([]float64, len(m.weights))
+	probabilities, mean := m.probabilities(actions), make([]float64, len(m.weights))
 	for draws := range 27 {
 		a, b, c := draws%3, draws/3%3, draws/9
 		samples := [][]decision{{{actions, a}}, {{actions, b}}, {{actions, c}}}
-		for i, slope := range m.addLeaveOneOut(make([]float64, len(m.weights)), samples, []float64{rewards[a], rewards[b], rewards[c]}) {
-			mean[i] += slope * chances[a] * chances[b] * chances[c]
+		for i, slope := range m.addRLOOGradient(make([]float64, len(m.weights)), samples, []float64{rewards[a], rewards[b], rewards[c]}) {
+			mean[i] += slope * probabilities[a] * probabilities[b] * probabilities[c]
 		}
 	}
 	checkGradient(t, m, mean, func() (expected float64) {
-		for i, chance := range m.chances(actions) {
+		for i, chance := range m.probabilities(actions) {
 			expected += chance * rewards[i]
 		}
 		return expected
@@ -101,7 +101,7 @@ func TestLeaveOneOutIsUnbiased(t *testing.T) {
 func TestTrainingIsSeeded(t *testing.T) {
 	lessons := sampleLessons()[:8]
 	train := func(seed uint64) []float64 {
-		trainer := NewTrainer(Default(), lessons, seed, quietly)
+		trainer := NewTrainer(Default(), lessons, seed, noProgress)
 		testkit.Must(trainer.Supervise())
 		if err := trainer.Reinforce(); err != nil {
 			t.Fatal(err)
