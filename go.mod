@@ -20,6 +20,7 @@ require (
 	github.com/tidwall/jsonc v0.3.3
 	github.com/tidwall/pretty v1.3.0
 	github.com/xuri/excelize/v2 v2.11.1
+	github.com/yuin/goldmark v1.8.8
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0

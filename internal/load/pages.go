@@ -1,3 +1,5 @@
+//go:build !js
+
 package load
 
 import (
@@ -24,8 +26,7 @@ var (
 	frontMatter        = regexp.MustCompile(`(?s)\A\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 	tomlMatter         = regexp.MustCompile(`(?s)\A\s*?\+\+\+[ \t]*\n(.*?)\+\+\+[ \t]*(?:\n|\z)`)
 	// Site generators take "a, b" for a list under these keys.
-	listKeys     = []string{"tags", "categories", "keywords", "aliases"}
-	firstHeading = regexp.MustCompile(`\A\s*(?:<!--(?s:.*?)-->\s*)*(?:#{1,2} +(.+?)[ #]*|(.+)\n=+ *)(?:\n|\z)`)
+	listKeys = []string{"tags", "categories", "keywords", "aliases"}
 )
 
 func hasExtension(name string, extensions []string) bool {
@@ -95,10 +96,7 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 		}
 		fields, text = gjson.ParseBytes(converted), text[len(found[0]):]
 	}
-	title := strings.TrimSuffix(filepath.Base(id), filepath.Ext(id))
-	if heading := firstHeading.FindSubmatch(text); heading != nil {
-		title = cmp.Or(string(heading[1]), string(heading[2]))
-	}
+	title := cmp.Or(openingHeading(text), strings.TrimSuffix(filepath.Base(id), filepath.Ext(id)))
 	out = append(out, '{')
 	own := []string{"id", id, "title", title, "text", strings.TrimSpace(string(text))}
 	for key, value := range fields.ForEach {

@@ -43,3 +43,20 @@ func TestBadFrontMatterNamesItsFile(t *testing.T) {
 	_, err := Sources([]string{folderOf(t, map[string]string{"ok.md": "x", "bad.md": "---\ntitle: a\ntags: [x\n---\ntext"})})
 	testkit.WantError(t, err, core.ErrInvalid, "bad.md", "line", "YAML")
 }
+
+func TestAPagesTitleIsItsOpeningHeading(t *testing.T) {
+	for page, want := range map[string]string{
+		"# Plain ##\ntext":            "Plain",
+		"## Notes on C#":              "Notes on C#",
+		"Underlined\n===\n":           "Underlined",
+		"<!-- a\nb -->\n\n# Late":     "Late",
+		"### Too deep":                "",
+		"```\n# a comment\n```":       "",
+		"Some text.\n\n# Not the top": "",
+		"":                            "",
+	} {
+		if got := openingHeading([]byte(page)); got != want {
+			t.Errorf("%q has the title %q, not %q", page, got, want)
+		}
+	}
+}

@@ -28,10 +28,11 @@ var yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 // AsJSON turns YAML into JSON, and returns anything else as it is. Each value stays on its line,
 // so the engine's errors point into the user's file.
 func AsJSON(label string, data []byte) ([]byte, error) {
-	return convert(label, label, data)
+	return ForEngine(label, label, data)
 }
 
-func convert(label, name string, data []byte) ([]byte, error) {
+// ForEngine is AsJSON for a source whose file name, which can show that it is YAML, differs from its label.
+func ForEngine(label, name string, data []byte) ([]byte, error) {
 	text, isYAML := core.DetectYAML(name, data)
 	if !isYAML {
 		return data, nil
