@@ -1,8 +1,6 @@
 package admission
 
 import (
-	"bytes"
-
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/load"
 )
@@ -17,7 +15,7 @@ const (
 	draftRecordBytes = 300
 )
 
-// BuildCost guesses the records from the lines and objects that start one, since only the engine parses.
+// BuildCost estimates the peak memory of building an index from a source.
 func BuildCost(data []byte) int64 {
 	if unpacked := load.WorkbookBytes(data); unpacked > 0 {
 		return perWorkbookByte * unpacked
@@ -25,9 +23,7 @@ func BuildCost(data []byte) int64 {
 	if _, isYAML := core.DetectYAML("", data); isYAML {
 		return perYAMLByte * int64(len(data))
 	}
-	records := bytes.Count(data, []byte("\n")) - bytes.Count(data, []byte("\n ")) - bytes.Count(data, []byte("\n\t"))
-	records += bytes.Count(data, []byte("},{")) + bytes.Count(data, []byte("}, {")) + bytes.Count(data, []byte("},\n  {")) + bytes.Count(data, []byte("},\n    {"))
-	return perSourceByte*int64(len(data)) + perRecord*int64(records)
+	return perSourceByte*int64(len(data)) + perRecord*estimateRecords(data)
 }
 
 // RebuildCost estimates the peak memory of changing an index.

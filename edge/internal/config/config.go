@@ -102,15 +102,11 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 		return err
 	}
 	data, _ = json.Marshal(tree)
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(c)
+	err = jsonio.DecodeStrict(data, c)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return wrongType(wrong)
-	} else if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
-	return nil
+	return err
 }
 
 func wrongType(wrong *json.UnmarshalTypeError) error {

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/jsonio"
@@ -15,19 +16,15 @@ func Decode(data []byte, into any) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		data = []byte("{}")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
+	err := jsonio.DecodeStrict(data, into)
 	wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case isWrong && wrong.Field == "":
+	case err != nil && gjson.ValidBytes(data) && !gjson.ParseBytes(data).IsObject():
 		return core.ErrInvalid.Errorf("the request must be a JSON object")
 	case isWrong:
 		return core.ErrInvalid.Errorf("%s", jsonio.Expected(jsonio.Key(wrong), wrong))
 	case err != nil:
-		return core.ErrInvalid.Errorf("malformed request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
-	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
-		return core.ErrInvalid.Errorf("malformed request: text follows its end")
+		return core.ErrInvalid.Errorf("malformed request: %.200s", err)
 	}
 	return nil
 }
