@@ -59,15 +59,18 @@ export function refusePath(data: unknown): void {
   }
 }
 
-/** @internal A list of catalogs is read as the pages of one source, where ids can collide and a bare list is no page. */
+/**
+ * @internal A list of catalogs is read as the pages of one source, where ids can collide and a bare
+ * list is not a page. If the engine refuses a line of that source, this says how to keep them apart.
+ */
 export function withAdvice(error: unknown, sources: Sources): unknown {
   const isList = (item: unknown) => Array.isArray(item) || (isObject(item) && "tools" in item);
-  if (!(error instanceof ToolsiftError && Array.isArray(sources) && sources.some(isList)))
-    return error;
-  const [cause] =
-    /the id ".*" occurs twice|expected .* as an object(?=, found \[)/.exec(error.message) ?? [];
+  const wasMerged = Array.isArray(sources) && sources.some(isList);
+  const isBadRecord = error instanceof ToolsiftError && error.code === "invalid" && error.line;
+  if (!wasMerged || !isBadRecord) return error;
   const advice = "to keep catalogs apart, give them as labelled sources: [{ label, data }, ...]";
-  return cause ? fail("invalid", `${cause}; ${advice}`, error) : error;
+  error.message += `; ${advice}`;
+  return error;
 }
 
 /** @internal */

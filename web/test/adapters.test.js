@@ -235,6 +235,28 @@ test("MCP of 2026: changes come on a subscription", async (t) => {
   assert.deepEqual(await namesIn(index), names);
 });
 
+test("definitionOf finds the description and the schema that the engine indexes", async () => {
+  const schema = { type: "object", properties: { zeppelin: { type: "string" } } };
+  const head = { name: "t", description: "Feeds a walrus." };
+  for (const dialect of [
+    { ...head, inputSchema: schema },
+    { ...head, inputSchema: JSON.stringify(schema) },
+    { ...head, input_schema: schema },
+    { ...head, parameters: schema },
+    { ...head, parametersJsonSchema: schema },
+    { ...head, parameters_json_schema: schema },
+    { type: "function", function: { ...head, parameters: schema } },
+    { type: "custom", custom: { ...head, input_schema: schema } },
+  ]) {
+    const index = await build({ label: "tools", data: [dialect], kind: "tool" }, { model: "none" });
+    for (const word of ["walrus", "zeppelin"]) {
+      const { hits } = await index.search(word);
+      assert.deepEqual(hits.map(definitionOf), [{ ...head, inputSchema: schema }]);
+    }
+    index.dispose();
+  }
+});
+
 test("parameters of any shape become an object's schema", () => {
   const propertiesOf = (parameters) =>
     definitionOf({ name: "t", record: { parameters } }).inputSchema.properties;

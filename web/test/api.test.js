@@ -245,7 +245,7 @@ test("lists of files are sources, and slips are named", async () => {
     [() => build([few, few]), /labelled sources/],
     [
       () => build([{ tools: few }, { tools: few }]),
-      /"send_email" occurs twice; .* labelled sources/,
+      /"send_email" occurs twice.*; .* labelled sources/,
     ],
     [() => build("tools:\n  - name: [a"), /malformed YAML/],
     [() => index.search("x", { k: "3" }), /expected a whole number in "k"/],

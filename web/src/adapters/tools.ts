@@ -42,6 +42,8 @@ function schemaOf(given: unknown): JsonObject {
   return isBare ? { properties: schema } : schema;
 }
 
+// This reads the record itself, since it is synchronous and also takes hits from REST or from storage,
+// where there is no engine to ask. A test checks that it finds the same fields as the engine.
 /** Gives a tool of any dialect as MCP defines one. */
 export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
   const tool: JsonObject = [record.function, record.custom].find((inner) => inner?.name) ?? record;
