@@ -24,11 +24,7 @@ const (
 	opI64Const    = 0x42
 	opI32Eq       = 0x46
 	opI32Sub      = 0x6b
-	opI64Add      = 0x7c
-	opWrap        = 0xa7
-	opExtend      = 0xad
 	opFirstLoad   = 0x28
-	opFirstStore  = 0x36
 	opLastStore   = 0x3e
 	noResult      = 0x40
 )
@@ -69,7 +65,9 @@ func (r *reader) instruction() instruction {
 		numbers(r.number() + 1)
 	case op == opIndirect || op >= opFirstLoad && op <= opLastStore:
 		numbers(2)
-	case op >= opBlock && op <= opIf || op == opBr || op == opBrIf || op == opCall || op >= opLocalGet && op <= 0x24 || op >= 0x3f && op <= opI64Const:
+	case op >= opBlock && op <= opIf, op == opBr, op == opBrIf, op == opCall:
+		numbers(1)
+	case op >= opLocalGet && op <= 0x24, op >= 0x3f && op <= opI64Const: // variables, the memory's size and integer constants
 		numbers(1)
 	case op == 0x43 || op == 0x44: // float constants
 		r.take(4 * uint64(op-0x42))
@@ -77,7 +75,9 @@ func (r *reader) instruction() instruction {
 		numbers(map[uint64]uint64{10: 2, 11: 1}[r.number()])
 	case op == 0xfd:
 		r.simdImmediates(numbers)
-	case op > 1 && op != opElse && op != opEnd && op != opReturn && op != 0x1a && op != 0x1b && (op < 0x45 || op > 0xc4): // nop, drop, select and arithmetic have no immediates
+	case op == opUnreachable, op == opElse, op == opEnd, op == opReturn:
+	case op == 0x01, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4: // nop, drop, select and arithmetic have no immediates
+	default:
 		panic(fmt.Sprintf("the opcode %#x is unknown", op))
 	}
 	return instruction(start[:len(start)-len(*r)])

@@ -31,7 +31,8 @@ type step struct {
 func readFunction(code []instruction) (f function, ok bool) {
 	at, depth, loop := slices.IndexFunc(code, instruction.opens), 0, 0
 	for ; at >= 0 && (code[at].is(opBlock) || code[at].is(opLoop) && depth < 2); at++ {
-		if depth++; code[at].is(opLoop) {
+		depth++
+		if code[at].is(opLoop) {
 			loop = depth
 		}
 	}

@@ -1,5 +1,21 @@
-// Command shrink makes a module that Go linked smaller and faster, in place. It makes jumps direct, blanks
-// the names and lines that only a stack trace reads, and joins the 60,000 data segments that the linker starts at every run of zeros.
+// Command shrink makes a module that Go linked smaller and faster, in place. It has four passes:
+//
+//   - thread.go replaces the one jump table that Go sends every jump through with direct branches.
+//   - loops.go turns tight backward jumps into real loops.
+//   - traces.go blanks the function names and line numbers that only a stack trace reads.
+//   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
+//
+// This is what leaving each pass out does to the engine's module, which is 1.58 MB gzipped with all four:
+//
+//	Pass left out             Gzipped size   Search time   Start of an instance
+//	direct branches, loops    +157 KB        +30%          same
+//	loops                     -10 KB         +9%           same
+//	blanking                  +199 KB        same          same
+//	blanking, joining         +353 KB        same          16 ms in place of 6
+//
+// Times are CPU time in Node 20 with --no-liftoff. Search time is the median ratio over 30 interleaved rounds of
+// 100 ToolBench queries on 2,000 tools; two copies of one module differ by about 1%. Peephole passes, such as folding
+// a store's offset, are not worth their code: they save 1% of the size and no time.
 package main
 
 import (
@@ -50,7 +66,7 @@ func run(args []string) error {
 		case codeSection:
 			body = threadAll(body)
 		case dataSection:
-			if body, err = rewrite(body); err != nil {
+			if body, err = rewriteData(body); err != nil {
 				return err
 			}
 		}
@@ -82,14 +98,15 @@ func (r *reader) number() uint64 {
 	var value uint64
 	for shift := 0; ; shift += 7 {
 		part := r.take(1)[0]
-		if value |= uint64(part&0x7f) << shift; part < 0x80 {
+		value |= uint64(part&0x7f) << shift
+		if part < 0x80 {
 			return value
 		}
 	}
 }
 
-// rewrite lays the data section out as memory, blanks that, and cuts it into segments again.
-func rewrite(section reader) ([]byte, error) {
+// rewriteData lays the data section out as memory, blanks that, and cuts it into segments again.
+func rewriteData(section reader) ([]byte, error) {
 	var memory []byte
 	for range section.number() {
 		head, address, tail := section.take(2), section.number(), section.take(1)

@@ -20,7 +20,7 @@ func threadAll(section reader) []byte {
 		for len(body) > 0 {
 			code = append(code, body.instruction())
 		}
-		for _, in := range foldOffsets(shorten(thread(code))) {
+		for _, in := range thread(code) {
 			threaded = append(threaded, in...)
 		}
 		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
@@ -106,7 +106,8 @@ func (w *writer) writeParts(s *span) {
 // writeTable branches on local 0 to a part. A loop's top, where nearly every turn goes, is tested first.
 func (w *writer) writeTable(s *span) {
 	top, pc := w.blocks[s.first].firstPC, instruction{opLocalGet, 0}
-	if w.out = append(w.out, pc); top > 0 {
+	w.out = append(w.out, pc)
+	if top > 0 {
 		w.out = append(w.out, constant(top), instruction{opI32Eq}, branch(opBrIf, 0), pc, constant(top), instruction{opI32Sub})
 	}
 	var depths []byte
