@@ -5,16 +5,16 @@
 //   - traces.go blanks the function names and line numbers that only a stack trace reads.
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
 //
-// This is what leaving each pass out does to the engine's module, which is 1.58 MB gzipped with all four:
+// This is what leaving each pass out does to the engine's module, which is 1.60 MB gzipped with all four:
 //
-//	Pass left out             Gzipped size   Search time   Start of an instance
-//	direct branches, loops    +157 KB        +30%          same
-//	loops                     -10 KB         +9%           same
-//	blanking                  +199 KB        same          same
-//	blanking, joining         +353 KB        same          16 ms in place of 6
+//	Pass left out             Gzipped size   Search time
+//	direct branches, loops    +154 KB        +30%
+//	loops                     -12 KB         +8%
+//	blanking                  +200 KB        same
+//	blanking, joining         +353 KB        same
 //
 // Times are CPU time in Node 20 with --no-liftoff. Search time is the median ratio over 30 interleaved rounds of
-// 100 ToolBench queries on 2,000 tools; two copies of one module differ by about 1%. Peephole passes, such as folding
+// 100 ToolBench queries on 2,000 tools; "same" is within 3%. Peephole passes, such as folding
 // a store's offset, are not worth their code: they save 1% of the size and no time.
 package main
 

@@ -57,12 +57,13 @@ func (u *upstream) finishListing(err error) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	u.listing = false
-	if err == nil {
+	switch {
+	case err == nil:
 		u.state, u.failures, u.cause = up, 0, ""
-	} else if errors.Is(err, errItself) {
+	case errors.Is(err, errItself):
 		u.state = itself
 		u.Logger.Warn("an MCP server is left out, since it is this gateway itself", "server", u.name)
-	} else {
+	default:
 		if cause := u.redacted(err); cause != u.cause && u.lifetime.Err() == nil {
 			u.cause = cause
 			u.Logger.Warn("an MCP server's tools can't be listed", "server", u.name, "error", cause)
