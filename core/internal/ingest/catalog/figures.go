@@ -13,17 +13,21 @@ import (
 // These words never make a row a total by themselves. They lower how much arithmetic it takes.
 var summaryWords = text.SetOf(`total totals subtotal subtotals grandtotal sum summe gesamt gesamtsumme zwischensumme insgesamt
 	totale totaal totalt totaux suma summa somme soma razem celkem toplam итого всего 合計 合计 小計 小计 总计 합계
-	average avg mean median minimum maximum count`)
+	overall altogether average avg`)
+
+// These are also common in names, as in "Minimum wage", so they count only with no other word than a column's.
+var statisticWords = text.SetOf("mean median minimum maximum count")
 
 // figureRow is a row as the search for totals sees it.
 type figureRow struct {
 	row
 	figures []float64 // one for each column of numbers; NaN where there is none
 	gaps    string    // the columns in which it lacks what most rows have
-	named   bool      // it has one of the summaryWords
+	named   bool      // a cell names it as a total or a statistic
 	spanned bool      // that word fills two cells, as a merged label does
 	dated   bool
-	labels  int // how many different texts it has
+	isLast  bool // in the table, where most totals stand
+	labels  int  // how many different texts it has
 }
 
 // columnKind is what most cells of a column hold.
@@ -57,13 +61,33 @@ func isDate(cell string) bool {
 	return dayFirst
 }
 
-func hasSummaryWord(cell string) bool {
+// labelWords returns nil for a text that is too long for a label.
+func labelWords(cell string) []string {
 	const maxLabelBytes = 80
 	if len(cell) > maxLabelBytes {
-		return false
+		return nil
 	}
-	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return r < 'a' })
-	return slices.ContainsFunc(words, func(word string) bool { return summaryWords[word] })
+	return strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return r < 'a' })
+}
+
+func hasSummaryWord(cell string) bool {
+	return slices.ContainsFunc(labelWords(cell), func(word string) bool { return summaryWords[word] || statisticWords[word] })
+}
+
+// namesSummary reports whether a cell is a label such as "North total" or "Median price".
+func namesSummary(cell string, headerWords text.Set) bool {
+	hasStatistic, hasOther := false, false
+	for _, word := range labelWords(cell) {
+		switch {
+		case summaryWords[word]:
+			return true
+		case statisticWords[word]:
+			hasStatistic = true
+		case !headerWords[word]:
+			hasOther = true
+		}
+	}
+	return hasStatistic && !hasOther
 }
 
 func (t *table) kindOf(column int) columnKind {
@@ -106,15 +130,21 @@ func (t *table) figureRows() []*figureRow {
 	if numeric == 0 {
 		return nil
 	}
+	headerWords := text.Set{}
+	for _, name := range t.header {
+		for _, word := range labelWords(name) {
+			headerWords[word] = true
+		}
+	}
 	rows := make([]*figureRow, len(t.rows))
 	for i, r := range t.rows {
-		rows[i] = &figureRow{row: r, figures: make([]float64, 0, numeric)}
-		rows[i].read(kinds)
+		rows[i] = &figureRow{row: r, isLast: i == len(t.rows)-1, figures: make([]float64, 0, numeric)}
+		rows[i].read(kinds, headerWords)
 	}
 	return rows
 }
 
-func (r *figureRow) read(kinds []columnKind) {
+func (r *figureRow) read(kinds []columnKind, headerWords text.Set) {
 	lastLabel := ""
 	for column, kind := range kinds {
 		cell := r.cell(column)
@@ -133,8 +163,9 @@ func (r *figureRow) read(kinds []columnKind) {
 		}
 		if isLabel {
 			isGap = isGap || cell == lastLabel && r.labels == 1 && column == 1 // as in All,All
-			r.spanned = r.spanned || r.named && cell == lastLabel && hasSummaryWord(cell)
-			r.named = r.named || hasSummaryWord(cell)
+			named := namesSummary(cell, headerWords)
+			r.spanned = r.spanned || named && cell == lastLabel
+			r.named = r.named || named
 			r.labels, lastLabel = r.labels+oneIf(cell != lastLabel), cell
 		}
 		if isGap && kind.isFull {

@@ -29,6 +29,27 @@ func groupTotals(rows []*figureRow) map[*figureRow]verdict {
 	return found
 }
 
+// totalAmong finds a row that sums up all the others from their midst, where sorting a sheet puts it.
+func totalAmong(rows []*figureRow) map[*figureRow]verdict {
+	all := newTally(len(rows[0].figures))
+	for _, r := range rows {
+		all.add(r)
+	}
+	own := newTally(len(all.sums))
+	for _, r := range rows {
+		clear(own.sums)
+		clear(own.terms)
+		own.add(r)
+		// Any row could be the one, so it takes more than at the table's end.
+		a := r.compare(own, all)
+		isTelling := a.digits > someDigits || r.named && (r.gaps != "" || a.digits == someDigits)
+		if a.terms >= someRows && isTelling && r.judge(a, true) == certain {
+			return map[*figureRow]verdict{r: certain}
+		}
+	}
+	return nil
+}
+
 // groupsBy adds up the full rows for each text in a column. It returns nil if there are too many.
 func groupsBy(rows []*figureRow, column int) map[string]*tally {
 	groups := map[string]*tally{}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -13,8 +14,12 @@ import (
 const (
 	someDigits = 3
 	manyDigits = 6
+	mostDigits = 5 // are enough for the sum of a whole table
 	someRows   = 3
 	manyRows   = 6
+	longRows   = 12 // rows so many don't add up to another by chance, however round their figures
+	// Subtotals that look like any other row are believed only if they recur about this often.
+	maxRowsPerSubtotal = 40
 	// A total's rows start after one of the latest totals, or at the table's end.
 	maxStarts = 32
 	// Averages and the like stand within so many rows of the table's end.
@@ -25,12 +30,13 @@ const (
 // tally is the running sum of some rows.
 type tally struct {
 	rows, plain int // plain ones have no gaps and no summary word
-	sums, last  []float64
-	terms       []int // how many figures of each column aren't zero
+	sums        []float64
+	last        [][2]float64 // the two latest figures of each column, the latest first
+	terms       []int        // how many figures of each column aren't zero
 }
 
 func newTally(columns int) tally {
-	return tally{sums: make([]float64, columns), last: make([]float64, columns), terms: make([]int, columns)}
+	return tally{sums: make([]float64, columns), last: make([][2]float64, columns), terms: make([]int, columns)}
 }
 
 func (t *tally) add(r *figureRow) {
@@ -39,7 +45,7 @@ func (t *tally) add(r *figureRow) {
 		if figure != 0 && !math.IsNaN(figure) {
 			t.sums[i] += figure
 			t.terms[i]++
-			t.last[i] = figure
+			t.last[i] = [2]float64{figure, t.last[i][0]}
 		}
 	}
 }
@@ -57,7 +63,7 @@ func (r *figureRow) shape() string { return r.gaps + strings.Repeat("named", one
 // agreement is how well the figures of a row agree with those of other rows.
 type agreement struct {
 	sums, means, misses int // columns
-	digits, meanDigits  int // significant ones, of the figures that agree
+	digits, meanDigits  int // of the figures that agree, and only those that chance wouldn't give
 	copies              int // sums of one figure
 	terms               int // the most that a sum has
 }
@@ -83,16 +89,36 @@ func (r *figureRow) compare(from, to tally) (a agreement) {
 		switch {
 		case math.Abs(figure-sum) <= slack:
 			a.copies += oneIf(terms == 1)
-			a.sums, a.digits, a.terms = a.sums+1, a.digits+digits*oneIf(terms > 1), max(a.terms, terms)
+			a.sums, a.terms = a.sums+1, max(a.terms, terms)
+			if terms > 1 {
+				a.digits += tellingDigits(figure, to.last[i])
+			}
 		case nearMean && math.Abs(figure-mean) <= unit*0.501:
 			// A year or a fixed price is its own mean in every row, so those digits show nothing.
-			isConstant := unit == 1 || figure == to.last[i]
+			isConstant := unit == 1 || figure == to.last[i][0]
 			a.means, a.meanDigits = a.means+1, a.meanDigits+digits*oneIf(!isConstant)
 		default:
 			a.misses++
 		}
 	}
 	return a
+}
+
+// tellingDigits counts the digits of a sum in the largest step that it shares with two of its terms.
+// Round figures easily add up: 1250 after 400 and 250 is only 25 steps of 50.
+func tellingDigits(sum float64, terms [2]float64) int {
+	if sum == terms[0] { // the other terms cancel out
+		return 0
+	}
+	const smallestStep = 1e-6
+	steps := func(figure float64) float64 { return math.Round(math.Abs(figure) / smallestStep) }
+	shared := steps(sum)
+	for _, term := range terms {
+		for rest := steps(term); rest > 0; {
+			shared, rest = rest, math.Mod(shared, rest)
+		}
+	}
+	return len(strconv.FormatFloat(steps(sum)/max(shared, 1), 'f', 0, 64))
 }
 
 type verdict int
@@ -118,7 +144,7 @@ func (r *figureRow) judge(a agreement, whole bool) verdict {
 		return ordinary
 	case r.named && (r.gaps != "" && (a.terms > 1 || whole) || whole && a.terms > 1):
 		return certain
-	case a.terms > 1 && whole && (a.digits > 1 || a.terms >= someRows || r.cells[0] == ""):
+	case a.terms > 1 && whole && r.isBeyondChance(a):
 		return certain
 	case a.terms > 1 && a.digits >= manyDigits && !r.dated:
 		return certain
@@ -128,13 +154,37 @@ func (r *figureRow) judge(a agreement, whole bool) verdict {
 	return likely
 }
 
+// isBeyondChance decides on a row that sums the whole table, and has only its gaps to stand out by.
+// An ordinary row can lack a cell too, but rarely its first one, or several.
+func (r *figureRow) isBeyondChance(a agreement) bool {
+	if r.cells[0] == "" || a.digits >= someDigits || a.terms >= manyRows {
+		return true
+	}
+	hasSeveralGaps := len(strings.Fields(r.gaps)) > 1
+	return a.digits > 1 && (a.terms >= someRows || hasSeveralGaps)
+}
+
 // judgePlain decides on a row that is as full as any other, and has no word for a total.
 func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
-	if r.dated || a.terms < 2 || a.misses >= a.sums || r.labels > 1 && a.sums < 2 {
+	isExactForTable := whole && a.terms >= someRows && a.digits >= mostDigits
+	isTelling := a.terms >= someRows && a.digits >= someDigits
+	switch {
+	case a.terms < 2 || a.misses >= a.sums:
 		return ordinary
+	case r.dated: // as a payment of all that is owed would be
+		return certain * verdict(oneIf(isExactForTable && a.sums > 1 && a.terms >= manyRows))
+	case isExactForTable:
+		return certain
+	case r.labels > 1 && a.sums < 2:
+		return ordinary
+	case whole && r.labels <= 1 && (isTelling || a.terms >= longRows || r.isLast && a.terms >= manyRows):
+		return certain
+	case a.digits >= manyDigits && (whole || a.sums > 1 || a.terms >= someRows):
+		return certain
+	case isTelling:
+		return likely
 	}
-	coversTable := whole && r.labels <= 1 && (a.terms >= manyRows || a.terms >= someRows && a.digits >= someDigits)
-	return certain * verdict(oneIf(coversTable || a.digits >= manyDigits && (whole || a.sums > 1 || a.terms >= someRows)))
+	return ordinary
 }
 
 // scan returns the rows that sum up rows before them. Of those that are only likely, it takes none with a doubted shape.
@@ -181,7 +231,11 @@ func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
 	}
 	for r, v := range found {
 		shape := r.shape()
-		isUsual := proven[shape] && agreeing[shape] >= 2 && 3*agreeing[shape] >= 2*all[shape]
+		isFrequent := 3*agreeing[shape] >= 2*all[shape]
+		if !r.standsOut() {
+			isFrequent = agreeing[shape]*maxRowsPerSubtotal >= all[shape]
+		}
+		isUsual := proven[shape] && agreeing[shape] >= 2 && isFrequent
 		if v != certain && !isUsual {
 			doubted[shape] = true
 		}
@@ -218,6 +272,7 @@ func (t *table) dropTotals(c *Catalog) {
 	}
 	dropBothWays()
 	drop(groupTotals(rows))
+	drop(totalAmong(rows))
 	if totals != nil {
 		dropBothWays() // one kind of total can hide another
 	}
