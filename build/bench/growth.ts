@@ -63,6 +63,12 @@ const cells = (costs: Costs): string[] => [
   megabytes(costs.searchPeak),
 ];
 
+/** speed.ts publishes the module's search time and memory for 10,000 tools, so those cells stay empty. */
+function moduleCells(count: number, costs: Costs): string[] {
+  if (count !== 10_000) return cells(costs);
+  return [duration(costs.build), "", duration(costs.open), "", ""];
+}
+
 const rows: Record<"module" | "native" | "exact", string[][]> = {
   module: [],
   native: [],
@@ -82,7 +88,7 @@ for (const count of [1000, 10_000, 100_000, 1_000_000]) {
   const sizes = [label, megabytes(statSync(index).size)];
   rows.native.push(["Native", ...sizes, ...cells(costs), ""]);
   if (count <= 100_000) {
-    const inNode = cells(await inModule(records, readFileSync(index)));
+    const inNode = moduleCells(count, await inModule(records, readFileSync(index)));
     rows.module.push(["Module", ...sizes, ...inNode, duration(native("wazero", index, queries))]);
   }
   if (count === 10_000 || count === 100_000) {

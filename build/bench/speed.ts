@@ -97,9 +97,12 @@ const contests: Contest[] = [
   },
 ];
 
-const results = [];
+const results: string[][] = [];
 for (const { job, peer, count, ours, theirs } of contests) {
-  results.push([job, peer, ...(await race(count, ours, theirs))]);
+  const [ourTime = "", ...comparison] = await race(count, ours, theirs);
+  // Toolsift does the same work against each peer of a job, so its time is given once.
+  const repeated = results.some(([earlier]) => earlier === job);
+  results.push([job, peer, repeated ? "" : ourTime, ...comparison]);
 }
 const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
 publish(
