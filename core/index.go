@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -30,6 +31,9 @@ func IsIndex(data []byte) bool { return index.Format.Holds(data) }
 //
 // The model must be the one that built the index. With nil, an index that has a model can be
 // inspected and searched in [ModeKeyword] only; [Info] tells which model it wants.
+//
+// An index that another release's fast or precise model built is embedded again, and keeps all that it
+// has learned. That takes as long as a build, so save [Index.Bytes] to do it only once.
 func Open(data []byte, model *Model) (*Index, error) {
 	ix, err := index.Open(data)
 	if err != nil {
@@ -40,6 +44,8 @@ func Open(data []byte, model *Model) (*Index, error) {
 		model = nil
 	case ix.Model == "":
 		return nil, fault.Mismatch.Errorf("the index was built with no model, not with %s; open it with none, or build it again", model.model.Name)
+	case model.model.Replaces(ix.Model, ix.Fingerprint):
+		return Build(context.Background(), BuildOptions{Sources: []Source{{Label: "index", Data: data}}, Model: model})
 	case ix.Fingerprint != model.model.Fingerprint || ix.Dims != model.model.Dims:
 		return nil, fault.Mismatch.Errorf("the index was built with the model %s (%s), not with %s (%s); use that model, or build it again",
 			ix.Model, ix.Fingerprint, model.model.Name, model.model.Fingerprint)

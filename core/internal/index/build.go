@@ -15,8 +15,8 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// Scoring is how the keyword index weighs name, group, description and parameters.
-var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8}, B: [...]float64{0.6, 0.6, 0.6, 0.75}}
+// Scoring is how the keyword index weighs name, group, description, parameters and response fields.
+var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8, 0.4}, B: [...]float64{0.6, 0.6, 0.6, 0.75, 0.5}}
 
 // Step is told how many records are done, between bounded amounts of work. Its error stops the work.
 type Step func(done, total int) error
@@ -192,6 +192,9 @@ func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources
 	for _, param := range view.Params {
 		terms.Add(keyword.Params, param.Name)
 		terms.Add(keyword.Params, param.About)
+	}
+	for _, output := range view.Outputs {
+		terms.Add(keyword.Outputs, output)
 	}
 	terms.EndRecord()
 }

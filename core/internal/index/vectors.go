@@ -123,6 +123,10 @@ func passageOf(e *entry, view catalog.View) embed.Passage {
 	if view.Title != "" {
 		p.Text = view.Title + ". " + p.Text
 	}
+	if view.Path != e.Name {
+		p.Route = text.Spell(view.Method + " " + view.Path)
+	}
+	p.Outputs = text.Spell(strings.Join(view.Outputs, " "))
 	var names, details []string
 	for _, param := range view.Params {
 		if param.Name != "" {

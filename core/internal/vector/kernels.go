@@ -38,6 +38,16 @@ func AddCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
 	}
 }
 
+// Decode writes the levels of 4-bit codes, laid out as for AddCodes, to out.
+func Decode[T int8 | float32](out []T, codes []byte, levels *[16]int8) {
+	for ; len(codes) >= Block/2; out, codes = out[Block:], codes[Block/2:] {
+		block := (*[Block]T)(out)
+		for i, pair := range (*[Block / 2]byte)(codes) {
+			block[i], block[i+Block/2] = T(levels[pair&15]), T(levels[pair>>4])
+		}
+	}
+}
+
 // FirstAbove returns the place of the first value over floor, or len(values).
 func FirstAbove(values []float32, floor float32) int {
 	skipped := 0

@@ -98,6 +98,17 @@ func NewQuery(q Query, v []float32) Query {
 	return q
 }
 
+// RowAsQuery returns row i as a query, reusing the memory of q.
+func (m *Matrix) RowAsQuery(q Query, i int) Query {
+	q = num.Zeroed(q, Stride(m.Dims))
+	// The scale is rounded down, so that no value can overflow.
+	scale := int16(m.scales[i] * queryScale * queryScale)
+	for j, level := range m.row(i) {
+		q[j] = int16(level) * scale
+	}
+	return q
+}
+
 // Norm returns the length of v.
 func Norm(v []float32) float64 { return math.Sqrt(Dot(v, v)) }
 

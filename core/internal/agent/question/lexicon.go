@@ -170,7 +170,7 @@ func (l *Lexicon) Embed(s string) []float32 {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	v := make([]float32, l.Model.Dims)
-	l.Model.EmbedQuery(&l.scratch, v, s)
+	l.Model.EmbedPhrase(&l.scratch, v, s)
 	vector.Normalize(v)
 	return v
 }

@@ -21,6 +21,7 @@ const (
 	Group
 	Description
 	Params
+	Outputs
 	fieldCount
 )
 

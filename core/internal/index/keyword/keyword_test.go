@@ -12,7 +12,7 @@ import (
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
-var params = BM25F{K1: 1.2, Weight: [...]float64{2, 1.5, 1, 0.5}, B: [...]float64{0.3, 0.5, 0.75, 1}}
+var params = BM25F{K1: 1.2, Weight: [...]float64{2, 1.5, 1, 0.5, 0.25}, B: [...]float64{0.3, 0.5, 0.75, 1, 0.5}}
 
 func indexOf(docs [][fieldCount][]string) Index {
 	b := NewBuilder()

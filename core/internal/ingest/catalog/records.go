@@ -88,7 +88,7 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 // head holds the top-level fields of a record that have a meaning, whatever its dialect.
 type head struct {
 	id, name, title, description, group, schema, output, vector gjson.Result
-	category, path, kind, dialect                               string
+	category, method, path, kind, dialect                       string
 }
 
 func headOf(record gjson.Result) (h head) {
@@ -111,6 +111,8 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 			h.group = value
 		case "category":
 			h.category = value.Str
+		case "method":
+			h.method = value.Str
 		case "path":
 			h.path = value.Str
 		case "type":

@@ -25,6 +25,7 @@ type View struct {
 	Title       string
 	Category    string
 	Description string
+	Method      string
 	Path        string // an HTTP route
 	Params      []Param
 	Outputs     []string // the names of the fields that a tool returns
@@ -45,6 +46,7 @@ func (r *Record) View() View {
 	}
 	h := headOf(record)
 	v := View{Title: h.title.Str, Category: h.category, Description: text.Clip(h.description.Str, maxDescriptionBytes), Path: h.path}
+	v.Method = text.Clip(h.method, MaxNameBytes)
 	v.addParams(h.schema, 0)
 	if v.Path == "" && strings.Contains(r.Name, "/") {
 		v.Path = r.Name

@@ -1,7 +1,6 @@
 package embed
 
 import (
-	"math"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/model/tensor"
@@ -107,13 +106,16 @@ func getEncoder(f *section.File, meta Meta, words int) *Encoder {
 		return nil
 	}
 	e := &Encoder{Layers: make([]Layer, shape.Layers)}
-	e.walk(shape, meta.Dims, words, slicer[int8](f, "EINT"), slicer[float32](f, "EFLT"))
+	e.walk(shape, meta.Dims, words, slicerOf(f, "EINT", getLevels(f)), slicer[float32](f, "EFLT"))
 	return e
 }
 
 // slicer hands out a section piece by piece.
 func slicer[T section.Number](f *section.File, tag string) func(*[]T, int) {
-	rest := section.Get[T](f, tag, section.AnyLength)
+	return slicerOf(f, tag, section.Get[T](f, tag, section.AnyLength))
+}
+
+func slicerOf[T section.Number](f *section.File, tag string, rest []T) func(*[]T, int) {
 	return func(to *[]T, n int) {
 		if f.Check(n <= len(rest), tag) {
 			*to, rest = rest[:n:n], rest[n:]
@@ -122,16 +124,21 @@ func slicer[T section.Number](f *section.File, tag string) func(*[]T, int) {
 }
 
 type encoderScratch struct {
-	name, states, other, wide []float32
-	linear                    tensor.Scratch
-	attention                 tensor.Attention
+	extra, states, other, wide []float32
+	linear                     tensor.Scratch
+	attention                  tensor.Attention
 }
 
-// encode writes the vector of s to out. Its length is the root of the number of tokens, so that a
-// sum of such vectors favours the longer texts, as a static model's does.
+// encode writes the unit vector of s to out.
 func (m *Model) encode(scratch *Scratch, out []float32, s string) {
-	t, shape, dims := &m.Tokenizer, m.Encoder, m.Dims
-	scratch.ids = append(t.Append(append(scratch.ids[:0], t.cls), s, shape.MaxTokens-1), t.sep)
+	scratch.ids = m.Tokenizer.Append(append(scratch.ids[:0], m.Tokenizer.cls), s, m.Encoder.MaxTokens-1)
+	m.encodeTokens(scratch, out)
+}
+
+// encodeTokens ends scratch's tokens with [SEP], and writes their unit vector to out.
+func (m *Model) encodeTokens(scratch *Scratch, out []float32) {
+	shape, dims := m.Encoder, m.Dims
+	scratch.ids = append(scratch.ids[:min(len(scratch.ids), shape.MaxTokens-1)], m.Tokenizer.sep)
 	states := m.encoder.run(&scratch.encoderScratch, scratch.ids, shape, dims)
 	copy(out, states)
 	for at := dims; at < len(states) && shape.Pooling == PoolMean; at += dims {
@@ -139,12 +146,9 @@ func (m *Model) encode(scratch *Scratch, out []float32, s string) {
 			out[j] += x
 		}
 	}
-	if vector.Normalize(out); !num.Finite(out) {
+	vector.Normalize(out)
+	if !num.Finite(out) {
 		clear(out)
-	}
-	length := float32(math.Sqrt(float64(len(scratch.ids))))
-	for j := range out {
-		out[j] *= length
 	}
 }
 
@@ -153,26 +157,42 @@ const (
 	maxTextBytes = 16 * MaxTokens // more than any encoder reads
 )
 
-// encodePassage reads a tool's name apart from its description, in which the name would be lost.
 func (m *Model) encodePassage(scratch *Scratch, out []float32, p Passage) {
-	name, about := strings.TrimSpace(p.Name+" "+p.Group), strings.TrimSpace(text.Clip(p.Text, maxTextBytes)+" "+p.Params)
+	p.Text = text.Clip(p.Text, maxTextBytes)
+	if m.Tuned && !p.IsDocument {
+		m.encodeTool(scratch, out, p)
+		return
+	}
+	name, about := strings.TrimSpace(p.Name+" "+p.Group), strings.TrimSpace(p.Text+" "+p.Params)
 	if p.IsDocument || name == "" || about == "" {
 		m.encode(scratch, out, m.Encoder.PassagePrefix+strings.TrimSpace(name+" "+about))
 		return
 	}
-	scratch.name = num.Zeroed(scratch.name, len(out))
-	m.encode(scratch, scratch.name, m.Encoder.PassagePrefix+name)
+	// A tool's name is read apart from its description, in which it would be lost.
 	m.encode(scratch, out, m.Encoder.PassagePrefix+about)
-	vector.Normalize(scratch.name)
-	vector.Normalize(out)
-	for j, x := range scratch.name {
-		out[j] += num.Mul(x, nameWeight)
+	m.addEncoded(scratch, out, m.Encoder.PassagePrefix+name, nameWeight)
+}
+
+// encodeTool reads a tool as the tuned encoder was trained to: the first tokens of each part, and the part's mark.
+func (m *Model) encodeTool(scratch *Scratch, out []float32, p Passage) {
+	t := &m.Tokenizer
+	ids := append(scratch.ids[:0], t.cls)
+	for _, part := range [...]struct {
+		text, mark string
+		tokens     int
+	}{{p.Name, ":", 16}, {p.Route, "/", 16}, {p.Text, "|", 56}, {p.Params, ";", 12}, {p.Outputs, "=", 20}} {
+		start := len(ids)
+		if ids = t.Append(ids, part.text, start+part.tokens); len(ids) > start {
+			ids = t.Append(ids, part.mark, len(ids)+1)
+		}
 	}
+	scratch.ids = ids
+	m.encodeTokens(scratch, out)
 }
 
 // run returns the last state of each token. Rows that only fill a tile are computed but never attended to.
 func (e *Encoder) run(s *encoderScratch, ids []int32, shape *Shape, dims int) []float32 {
-	rows := (len(ids) + tensor.Tile - 1) / tensor.Tile * tensor.Tile
+	rows := tensor.Rows(len(ids))
 	s.states, s.other = num.Zeroed(s.states, rows*dims), num.Zeroed(s.other, rows*dims)
 	s.wide = num.Zeroed(s.wide, rows*max(3*dims, shape.Inner))
 	for t, id := range ids {

@@ -25,9 +25,11 @@ type Meta struct {
 	Dims   int    `json:"dims"`
 	Casing Casing `json:"casing"`
 	// Floor is the usual cosine of unrelated texts, which differs much between models.
-	Floor       float32 `json:"floor"`
-	Encoder     *Shape  `json:"encoder,omitempty"`
-	Attribution string  `json:"attribution,omitempty"`
+	Floor float32 `json:"floor"`
+	// Tuned marks the project's own models, which were trained on requests, earlier turns and every part of a tool.
+	Tuned       bool   `json:"tuned,omitempty"`
+	Encoder     *Shape `json:"encoder,omitempty"`
+	Attribution string `json:"attribution,omitempty"`
 }
 
 // Model is an open model file. It is safe for concurrent use.
@@ -54,7 +56,7 @@ func Open(data []byte) (*Model, error) {
 	m.Tokenizer = getTokenizer(f, m.Casing)
 	switch m.Kind {
 	case KindStatic:
-		m.static = getStaticTable(f, m.Tokenizer.vocabulary.Len(), m.Dims)
+		m.static = getStaticTable(f, m.Meta, m.Tokenizer.vocabulary.Len())
 	case KindEncoder:
 		m.encoder = getEncoder(f, m.Meta, m.Tokenizer.vocabulary.Len())
 	default:
@@ -63,10 +65,17 @@ func Open(data []byte) (*Model, error) {
 	return m, f.Err()
 }
 
+// Replaces reports whether the model is one of the project's own, and another version of the one named.
+func (m *Model) Replaces(name, fingerprint string) bool {
+	return m.Tuned && m.Name == name && m.Fingerprint != fingerprint
+}
+
 // Scratch is the working memory of one caller at a time. Its zero value is ready.
 type Scratch struct {
 	ids  []int32
 	sums []int32
+	ends []int // where each part of a request ends in ids
+	gate gateScratch
 	encoderScratch
 }
 
@@ -74,19 +83,8 @@ type Scratch struct {
 type Passage struct {
 	Name, Group, Text string
 	Params, Details   string // the names of its parameters, and what is said about them
+	Route, Outputs    string // its HTTP method and path, and the names of the fields that it returns
 	IsDocument        bool
-}
-
-// EmbedQuery writes a vector for s to out, which has Dims values. It is zero for a text of which
-// the model knows nothing.
-func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
-	if m.encoder != nil {
-		m.encode(scratch, out, m.Encoder.QueryPrefix+s)
-		return
-	}
-	for j, sum := range m.static.sum(&m.Tokenizer, scratch, s) {
-		out[j] = float32(sum)
-	}
 }
 
 // EmbedPassage writes a vector for a record to out.

@@ -3,59 +3,152 @@ package embed
 import (
 	"math"
 
+	"github.com/toolsift/toolsift/core/internal/model/tensor"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
-// maxStaticTokens keeps the sum of the largest weights and levels within 32 bits.
-const maxStaticTokens = 512
+const (
+	// maxStaticTokens keeps the sum of the largest weights and levels within 32 bits.
+	maxStaticTokens = 512
+	// leadTokens is how much of a tool's description counts as its summary.
+	leadTokens = 20
+	// maxGate bounds a token's weight in a request.
+	maxGate = 4
+)
+
+// The parts of a record, each with its own weight.
+const (
+	namePart = iota
+	routePart
+	groupPart
+	leadPart
+	restPart
+	paramsPart
+	detailsPart
+	outputsPart
+	partCount
+)
+
+// plainWeights serve documents, and tables that weren't tuned on tools. They read a text whole, as its lead.
+var plainWeights = [partCount]float32{namePart: 1, groupPart: 1, leadPart: 1, paramsPart: 0.5, detailsPart: 0.3}
 
 // staticTable has one 4-bit vector and one weight for each token. A text is the sum of its tokens.
 type staticTable struct {
-	levels  *[16]int8
-	weights []int16
-	codes   []byte
-	dims    int
+	levels      *[16]int8
+	weights     []int16
+	codes       []byte
+	dims        int
+	toolWeights *[partCount]float32 // nil unless it is tuned, as gate is
+	gate        *gate
 }
 
-func getStaticTable(f *section.File, tokens, dims int) staticTable {
+func getStaticTable(f *section.File, meta Meta, tokens int) staticTable {
 	levels := section.Get[int8](f, "LEVL", 16)
-	table := staticTable{dims: dims, weights: section.Get[int16](f, "WGHT", tokens), codes: section.Get[byte](f, "CODE", tokens*dims/2)}
+	table := staticTable{dims: meta.Dims, weights: section.Get[int16](f, "WGHT", tokens), codes: section.Get[byte](f, "CODE", tokens*meta.Dims/2)}
 	if f.Err() == nil {
 		table.levels = (*[16]int8)(levels)
+	}
+	if meta.Tuned && f.Check(meta.Dims <= gateWidth*vector.Block, "META") {
+		table.gate = getGate(f, meta.Dims)
+		if parts := section.Get[float32](f, "PART", partCount); f.Check(num.Finite(parts), "PART") {
+			table.toolWeights = (*[partCount]float32)(parts)
+		}
 	}
 	return table
 }
 
-func (t *staticTable) sum(tokenizer *Tokenizer, scratch *Scratch, s string) []int32 {
-	scratch.ids = tokenizer.Append(scratch.ids[:0], s, maxStaticTokens)
-	scratch.sums = num.Zeroed(scratch.sums, t.dims)
-	width := t.dims / 2
-	for _, id := range scratch.ids {
-		vector.AddCodes(scratch.sums, t.codes[int(id)*width:][:width], t.levels, t.weights[id])
+func (t *staticTable) row(id int32) []byte { return t.codes[int(id)*t.dims/2:][:t.dims/2] }
+
+// embedRequest adds the request's vector to the first row of out, and each clause's to the rows after it.
+func (t *staticTable) embedRequest(tokenizer *Tokenizer, scratch *Scratch, out []float32, r Request) {
+	ids := tokenizer.appendContext(scratch.ids[:0], r.Context)
+	ends := append(scratch.ends[:0], len(ids))
+	for _, clause := range r.Clauses {
+		ids = tokenizer.Append(ids, clause, maxStaticTokens)
+		ends = append(ends, len(ids))
 	}
-	return scratch.sums
+	scratch.ids, scratch.ends = ids, ends
+	gates := t.gatesOf(scratch, ends[0])
+	start := 0
+	for segment, end := range ends {
+		scratch.sums = num.Zeroed(scratch.sums, t.dims)
+		for at := start; at < end; at++ {
+			t.addGated(scratch.sums, ids[at], gates[at*gateWidth:])
+		}
+		for j, sum := range scratch.sums {
+			out[j] += float32(sum)
+		}
+		for j := 0; j < t.dims && segment > 0 && len(r.Clauses) > 1; j++ {
+			out[segment*t.dims+j] = float32(scratch.sums[j])
+		}
+		start = end
+	}
 }
 
-// embedPassage divides each part by the root of its length, so that a long description weighs more
-// than a name but doesn't drown it.
+// gatesOf returns gateWidth values for each of scratch's tokens. A table with no gate halves earlier turns.
+func (t *staticTable) gatesOf(scratch *Scratch, contextTokens int) []float32 {
+	s := &scratch.gate
+	if t.gate == nil || len(scratch.ids) == 0 {
+		s.gates = num.Zeroed(s.gates, len(scratch.ids)*gateWidth)
+		for i := range contextTokens * gateWidth {
+			s.gates[i] = -0.5
+		}
+		return s.gates
+	}
+	s.directions = num.Zeroed(s.directions, tensor.Rows(len(scratch.ids))*t.dims)
+	for at, id := range scratch.ids {
+		vector.Decode(s.directions[at*t.dims:], t.row(id), t.levels)
+	}
+	return t.gate.run(s, len(scratch.ids), contextTokens)
+}
+
+func (t *staticTable) addGated(sums []int32, id int32, gates []float32) {
+	row := t.row(id)
+	for block := range t.dims / vector.Block {
+		weight := num.Round(float32(t.weights[id]) * (1 + gates[block%gateWidth]) / maxGate)
+		weight = max(-math.MaxInt16, min(weight, math.MaxInt16))
+		vector.AddCodes(sums[block*vector.Block:], row[block*vector.Block/2:][:vector.Block/2], t.levels, int16(weight))
+	}
+}
+
 func (t *staticTable) embedPassage(tokenizer *Tokenizer, scratch *Scratch, out []float32, p Passage) {
 	clear(out)
-	for _, part := range [...]struct {
-		text   string
-		weight float64
-	}{{p.Name, 1}, {p.Group, 1}, {p.Text, 1}, {p.Params, 0.5}, {p.Details, 0.3}} {
-		if part.text == "" {
+	weights := t.toolWeights
+	if p.IsDocument || weights == nil {
+		weights = &plainWeights
+	}
+	parts := [partCount]string{
+		namePart: p.Name, routePart: p.Route, groupPart: p.Group, leadPart: p.Text, paramsPart: p.Params, detailsPart: p.Details, outputsPart: p.Outputs,
+	}
+	for part, text := range parts {
+		if text == "" || weights[part] == 0 {
 			continue
 		}
-		sums, squares := t.sum(tokenizer, scratch, part.text), 0.0
-		for _, sum := range sums {
-			squares += num.Mul(float64(sum), float64(sum))
+		scratch.ids = tokenizer.Append(scratch.ids[:0], text, maxStaticTokens)
+		ids := scratch.ids
+		if part == leadPart && weights[restPart] > 0 && len(ids) > leadTokens {
+			t.addPart(scratch, out, ids[leadTokens:], weights[restPart])
+			ids = ids[:leadTokens]
 		}
-		scale := float32(part.weight / math.Sqrt(math.Sqrt(max(squares, 1))))
-		for j, sum := range sums {
-			out[j] += num.Mul(float32(sum), scale)
-		}
+		t.addPart(scratch, out, ids, weights[part])
+	}
+}
+
+// addPart divides a part by the root of its length, so that a long description weighs more than a
+// name but doesn't drown it.
+func (t *staticTable) addPart(scratch *Scratch, out []float32, ids []int32, weight float32) {
+	scratch.sums = num.Zeroed(scratch.sums, t.dims)
+	for _, id := range ids {
+		vector.AddCodes(scratch.sums, t.row(id), t.levels, t.weights[id])
+	}
+	squares := 0.0
+	for _, sum := range scratch.sums {
+		squares += num.Mul(float64(sum), float64(sum))
+	}
+	scale := float32(float64(weight) / math.Sqrt(math.Sqrt(max(squares, 1))))
+	for j, sum := range scratch.sums {
+		out[j] += num.Mul(float32(sum), scale)
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// Width divides the length of every row.
 	Width = 32
+	// MinOutputs divides the number of a Linear's outputs, of which the widest kernel writes as many at a time.
+	MinOutputs = 16
 	// Tile is the number of rows that Linear takes at a time.
 	Tile = 4
 	// MaxInputs keeps a sum of products of inputs and weights within 32 bits.
@@ -18,6 +20,9 @@ const (
 	inputScale = 4095
 	panel      = 8
 )
+
+// Rows rounds a number of rows up to whole tiles.
+func Rows(n int) int { return (n + Tile - 1) / Tile * Tile }
 
 // Linear is a dense layer with int8 weights and one scale for each output.
 type Linear struct {
@@ -30,6 +35,9 @@ type Linear struct {
 
 // NewLinear quantises weights, which have a row for each output.
 func NewLinear(weights, bias []float32) Linear {
+	if len(bias)%MinOutputs != 0 {
+		panic("tensor: the kernels would write past a layer's outputs")
+	}
 	l := Linear{len(weights) / len(bias), make([]int8, len(weights)), make([]float32, len(bias)), bias}
 	row := make([]int8, l.Inputs)
 	for output := range bias {
@@ -113,6 +121,19 @@ func GELU(x []float32) {
 	const scale = -2 * math.Log2E * 0.7978845608
 	gelu(x, newCurve(scale, scale*0.044715))
 }
+
+// Exponentials replaces each value with e raised to it, and returns their sum. It may grow x.
+func Exponentials(x []float32) ([]float32, float32) {
+	n := len(x)
+	for len(x)%8 != 0 {
+		x = append(x, -1e30)
+	}
+	var lanes [8]float32
+	exponentials(x, exponentialCurve, &lanes)
+	return x[:n], total(lanes[:4])
+}
+
+var exponentialCurve = newCurve(0, math.Log2E)
 
 // Attention is the working memory of self-attention. Its zero value is ready.
 type Attention struct{ keys, scores []float32 }

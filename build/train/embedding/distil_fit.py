@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from teacher import Lessons
+from distil_teacher import Lessons
 
 BATCH = 1024
 EPOCHS = 4

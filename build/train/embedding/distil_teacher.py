@@ -6,7 +6,8 @@ import torch
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
+from dataset import MINILM
+
 MAX_TOKENS = 72
 BATCH_TOKENS = 2048
 
@@ -20,8 +21,8 @@ class Lessons:
 
 
 def teach(texts: list[str]) -> Lessons:
-    tokenizer = AutoTokenizer.from_pretrained(NAME)
-    model = AutoModel.from_pretrained(NAME, dtype=torch.bfloat16).eval()
+    tokenizer = AutoTokenizer.from_pretrained(MINILM)
+    model = AutoModel.from_pretrained(MINILM, dtype=torch.bfloat16).eval()
     ids = tokenizer(texts, add_special_tokens=False, truncation=True, max_length=MAX_TOKENS)
     rows: list[list[int]] = [row for row in ids["input_ids"] if row]
     vocabulary = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))

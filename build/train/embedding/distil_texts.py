@@ -1,22 +1,16 @@
 """The text that the fast model is fitted on. It holds nothing of the labelled tool sets."""
 
-import json
 import random
 import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from phrasing import as_request
+from dataset import read_lines
+from distil_phrasing import as_request
 
 WORDNET = Path("/usr/share/wordnet")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
-
-
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
 
 
 def words_of(identifier: str) -> str:

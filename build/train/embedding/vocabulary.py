@@ -1,0 +1,32 @@
+"""Extends BERT's vocabulary with the words of software, which it splits: "delete", "invoice", "webhook"."""
+
+import re
+from collections import Counter, defaultdict
+
+import torch
+from tokenizers import BertWordPieceTokenizer
+from torch import Tensor
+
+from dataset import Tool
+
+# As many as keep the model file under 2.5 MB.
+ADDED_WORDS = 2200
+
+
+def tokenizer_of(vocabulary: list[str]) -> BertWordPieceTokenizer:
+    return BertWordPieceTokenizer({token: at for at, token in enumerate(vocabulary)})
+
+
+def extend(vocabulary: list[str], table: Tensor, tools: list[Tool]) -> tuple[list[str], Tensor]:
+    """Adds the words that the most apps use. Each starts as the sum of the pieces that it had."""
+    words_by_app: dict[str, set[str]] = defaultdict(set)
+    for tool in tools:
+        text = " ".join([tool.name, tool.text[:200], *(request.query for request in tool.requests)])
+        words_by_app[tool.app].update(re.findall(r"\b[a-z]{2,20}\b", text.lower()))
+    known = set(vocabulary)
+    apps = Counter(word for words in words_by_app.values() for word in sorted(words - known))
+    added = [word for word, _ in apps.most_common(ADDED_WORDS)]
+    pieces = tokenizer_of(vocabulary).encode_batch(added, add_special_tokens=False)
+    rows = torch.stack([table[encoding.ids].sum(0) for encoding in pieces])
+    kept = [at for at, token in enumerate(vocabulary) if not token.startswith("[unused")]
+    return [vocabulary[at] for at in kept] + added, torch.cat([table[kept], rows])
