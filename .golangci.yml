@@ -1,6 +1,4 @@
 version: "2"
-run:
-  build-tags: [tune]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]

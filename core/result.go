@@ -30,6 +30,7 @@ func (r Result) AppendJSON(out []byte) []byte {
 		out = append(out, '}')
 	}
 	out = strconv.AppendBool(append(out, `],"noMatch":`...), r.NoMatch)
+	out = appendString(out, `,"match":`, string(r.Match))
 	out = appendString(out, `,"mode":`, string(r.Mode))
 	out = strconv.AppendInt(append(out, `,"tokens":`...), int64(r.Tokens), 10)
 	if r.OverBudget != nil {

@@ -29,6 +29,18 @@ const (
 
 var modeNames = [...]Mode{rank.Hybrid: ModeHybrid, rank.Keyword: ModeKeyword, rank.Vector: ModeVector}
 
+// Match tells how sure a search is that one of its hits serves the request.
+type Match string
+
+// The degrees of a match.
+const (
+	MatchStrong Match = "strong"
+	MatchWeak   Match = "weak" // the hits are worth showing, but may well not serve
+	MatchNone   Match = "none" // it is nearly sure that no record serves
+)
+
+var matchNames = [...]Match{rank.NoMatch: MatchNone, rank.WeakMatch: MatchWeak, rank.StrongMatch: MatchStrong}
+
 // SearchOptions shapes a search. The zero value finds the best five records.
 type SearchOptions struct {
 	// K is the most hits to return: 5 if it is 0, and at most 1000.
@@ -39,6 +51,9 @@ type SearchOptions struct {
 	Filter Filter `json:"filter,omitzero"`
 	// MaxTokens, if not 0, is a budget for the hits' Tokens together.
 	MaxTokens int `json:"maxTokens,omitempty"`
+	// Context is the earlier turns of the conversation, oldest first. Their last words tell what a query
+	// such as "and now delete it" is about.
+	Context []string `json:"context,omitempty"`
 	// Vector is the query's vector, for an index of the caller's vectors.
 	Vector []float32 `json:"vector,omitempty"`
 	// NoPolicy leaves out what the index has learned.
@@ -49,10 +64,11 @@ type SearchOptions struct {
 // Result is the answer to a search.
 type Result struct {
 	Hits []Hit `json:"hits"`
-	// NoMatch is advice: nothing is a credible match. The best hits are listed all the same.
-	NoMatch bool `json:"noMatch"`
-	Mode    Mode `json:"mode"`
-	Tokens  int  `json:"tokens"`
+	// NoMatch is advice: the Match is weak or none. The best hits are listed all the same.
+	NoMatch bool  `json:"noMatch"`
+	Match   Match `json:"match"`
+	Mode    Mode  `json:"mode"`
+	Tokens  int   `json:"tokens"`
 	// OverBudget lists the records that would have been hits but for MaxTokens.
 	OverBudget []Key `json:"overBudget,omitempty"`
 	// Rewrite is set by SearchWithLLM, and by Explain on an index with a policy.
@@ -62,7 +78,7 @@ type Result struct {
 // Hit is a record that a search found.
 type Hit struct {
 	Record
-	// Score orders the hits of one search. It isn't comparable between searches.
+	// Score orders the hits of one search. It is roughly the probability that the record is needed, if any is.
 	Score float32 `json:"score"`
 	// Tokens estimates what the record's JSON costs in a prompt, at four bytes a token.
 	Tokens      int          `json:"tokens"`
@@ -94,7 +110,7 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 	if options.MaxTokens > 0 {
 		depth += budgetSlack
 	}
-	plan := s.Parse(query, options.Vector)
+	plan := s.Parse(rank.Query{Text: query, Context: strings.Join(options.Context, " "), Vector: options.Vector})
 	result, familiar := Result{Mode: modeNames[s.Mode]}, false
 	if s.rewriter != nil && !options.NoPolicy && s.Mode != rank.Vector {
 		rewritten, changes := s.rewriter.Rewrite(plan)
@@ -104,7 +120,12 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 		plan, familiar = rewritten, s.rewriter.Familiar()
 	}
 	ranked := s.Rank(plan, depth)
-	result.Hits, result.NoMatch = make([]Hit, 0, min(k, len(ranked))), s.NoMatch() && (!familiar || len(ranked) == 0)
+	match := s.Match(plan)
+	if familiar && len(ranked) > 0 {
+		match = rank.StrongMatch
+	}
+	result.Match, result.NoMatch = matchNames[match], match != rank.StrongMatch
+	result.Hits = make([]Hit, 0, min(k, len(ranked)))
 	for i := 0; i < len(ranked) && len(result.Hits) < k; i++ {
 		record, err := ix.record(int(ranked[i].Record))
 		if err != nil {
@@ -156,7 +177,7 @@ func (ix *Index) searcher(query string, options SearchOptions) (*searcher, error
 			s.rewriter = ix.policy.Rewriter(s.Searcher)
 		}
 	}
-	s.SetMode(mode)
+	s.Mode = mode
 	s.Accept = accept
 	return s, nil
 }
@@ -206,7 +227,7 @@ func (ix *Index) explain(s *rank.Searcher, plan *rank.Plan, hit *rank.Hit) *Expl
 	why := &Explanation{Keyword: hit.Keyword, Cosine: hit.Cosine, Words: []string{}, Named: hit.Named, Taught: hit.Asked}
 	for _, term := range s.Matched(plan, hit) {
 		switch term.Origin {
-		case rank.Added:
+		case rank.Added, rank.FromContext:
 		case rank.Corrected:
 			why.Fuzzy = append(why.Fuzzy, plan.Text[term.Start:term.End])
 		default:

@@ -62,8 +62,11 @@ var (
 	askingCues = SetOf("need needs want wants like looking wondering searching trying require requires wish must please can could")
 )
 
-// IsAside reports whether a clause only sets the scene, as "I'm planning a trip" does.
+// IsAside reports whether a clause asks for nothing, as "I'm planning a trip" and "don't delete it" do.
 func IsAside(clause []Token) bool {
+	if len(clause) > 0 && negators[clause[0].Text] {
+		return true
+	}
 	return len(clause) > 0 && speakers[clause[0].Text] && !slices.ContainsFunc(clause, func(t Token) bool { return askingCues[t.Text] })
 }
 

@@ -106,9 +106,9 @@ func (sess *Session) ranked(set *Set, mode rank.Mode, a Args) *Result {
 	if len(set.Records) < sess.Index.Len() {
 		s.Accept = sess.bitsOf(set.Records).has
 	}
-	s.SetMode(mode)
+	s.Mode = mode
 	found := &Set{Query: a.Query}
-	for _, hit := range s.Rank(s.Parse(a.Query, a.Vector), cmp.Or(a.K, defaultHits)) {
+	for _, hit := range s.Rank(s.Parse(rank.Query{Text: a.Query, Vector: a.Vector}), cmp.Or(a.K, defaultHits)) {
 		found.Records, found.Scores = append(found.Records, hit.Record), append(found.Scores, hit.Score)
 	}
 	return &Result{Set: found, Shown: min(a.K, defaultHits), Notes: []string{"these are the best hits, not every match"}}

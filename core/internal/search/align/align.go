@@ -27,7 +27,7 @@ func (t Target) read(examples []Example) (*rank.Searcher, []*rank.Plan, *index.I
 	if t.Model != nil {
 		batch = t.Model.Batch()
 	} else if t.Index.Dims == 0 || slices.ContainsFunc(examples, func(e Example) bool { return len(e.Vector) != t.Index.Dims }) {
-		ranker.SetMode(rank.Keyword)
+		ranker.Mode = rank.Keyword
 	}
 	step := t.Stage("reading examples")
 	plans, texts := make([]*rank.Plan, len(examples)), make([]string, len(examples))
@@ -35,7 +35,7 @@ func (t Target) read(examples []Example) (*rank.Searcher, []*rank.Plan, *index.I
 		if t.Model != nil {
 			example.Vector = nil
 		}
-		if plans[i], texts[i] = ranker.Parse(example.Query, example.Vector).Clone(), example.Query; i%batch == 0 {
+		if plans[i], texts[i] = ranker.Parse(rank.Query{Text: example.Query, Vector: example.Vector}).Clone(), example.Query; i%batch == 0 {
 			if err := step(i, len(examples)); err != nil {
 				return nil, nil, nil, err
 			}

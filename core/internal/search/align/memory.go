@@ -158,11 +158,12 @@ type neighbour struct {
 
 func (r *Rewriter) recall(plan *rank.Plan) {
 	r.neighbours, r.vector = r.neighbours[:0], r.vector[:0]
-	if r.recaller.SetMode(rank.Keyword); len(plan.Vector) > 0 && r.memory.queries.Dims == r.index.Dims {
+	r.recaller.Mode = rank.Keyword
+	if len(plan.Vector) > 0 && r.memory.queries.Dims == r.index.Dims {
 		r.vector = floatsOf(r.vector, plan.Vector[:r.index.Dims])
-		r.recaller.SetMode(rank.Hybrid)
+		r.recaller.Mode = rank.Hybrid
 	}
-	own := r.recaller.Parse(plan.Text, r.vector)
+	own := r.recaller.Parse(rank.Query{Text: plan.Text, Vector: r.vector})
 	total := num.Exp(voteSharpness * 0.25) // a vote for no tool, which wins where no example is near
 	for _, hit := range r.recaller.Rank(own, maxNeighbours) {
 		n := neighbour{example: hit.Record, cosine: float64(max(0, min(hit.Cosine, 1)))}

@@ -10,7 +10,7 @@ import (
 type Ask struct {
 	Record int32
 	Pull   float32 // how much of the way to third place it goes
-	Lift   float32 // what it gains besides, as a share of the best score
+	Lift   float32 // what it gains besides, from 0 to 1
 }
 
 // CopyTo makes to a copy that can be edited. It shares the vectors, which no edit changes.
@@ -49,35 +49,34 @@ func (p *Plan) Split(at int) {
 // Add adds a term that wasn't typed, to the first clause that asks for something.
 func (p *Plan) Add(term int32, weight float32) {
 	clause := max(0, slices.IndexFunc(p.Clauses, func(c Clause) bool { return !c.Aside }))
-	p.Terms = append(p.Terms, Term{ID: term, Weight: weight, Clause: clause, Origin: Added})
+	p.Terms = append(p.Terms, Term{ID: term, Weight: weight, Clause: clause, Origin: Added, salience: 1})
 }
 
-// Similarity returns the rescaled cosine of a record with the query of the last Rank.
-func (s *Searcher) Similarity(record int32) float32 {
-	if len(s.cosines) == 0 {
-		return 0
+// grantAsks adds what a rewrite asks for to the candidates' logits.
+func (s *Searcher) grantAsks(asks []Ask) {
+	if len(asks) == 0 {
+		return
 	}
-	return s.similarity(s.cosines[record])
-}
-
-// grantAsks adds what a rewrite asks for to the candidates' scores.
-func (s *Searcher) grantAsks(asks []Ask, intents []intent, base float32) {
-	var leading [3]float32
+	leading := [3]float32{-100, -100, -100}
 	for i := range s.pool {
-		s.rescore(&s.pool[i], intents, base)
-		for at, score := 0, s.pool[i].Score; at < len(leading); at++ {
-			if score > leading[at] {
-				leading[at], score = score, leading[at]
+		logit := s.pool[i].outputs[0]
+		for at := range leading {
+			if logit > leading[at] {
+				leading[at], logit = logit, leading[at]
 			}
 		}
 	}
-	best := max(leading[0], 0.1) // a scale for when nothing matches, as with slang
-	goal := leading[2] + num.Mul(0.02, best)
+	goal := leading[min(len(s.pool), len(leading))-1] + pullMargin
 	for _, ask := range asks {
 		if slot := s.slots[ask.Record]; slot > 0 {
 			c := &s.pool[slot-1]
-			gain := num.Mul(ask.Pull, max(0, goal-c.Score)) + num.Mul(ask.Lift, best)
-			c.whole, c.Asked = c.whole+gain, c.Asked+gain
+			c.Asked += num.Mul(ask.Pull, max(0, goal-c.outputs[0])) + num.Mul(ask.Lift, liftScale)
 		}
 	}
 }
+
+// Both are in logits.
+const (
+	pullMargin = 0.2
+	liftScale  = 10
+)

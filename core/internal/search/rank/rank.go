@@ -1,5 +1,6 @@
 // Package rank orders records for a query. It gathers a small pool of candidates from the keyword
-// and vector indexes, then picks hits one at a time, each in the light of those before it.
+// and vector indexes, scores each with a small trained network, and then picks hits one at a time,
+// each in the light of those before it.
 package rank
 
 import (
@@ -28,36 +29,53 @@ type Searcher struct {
 	Index   *index.Index
 	Model   *embed.Model // nil if queries bring their own vectors, or have none
 	Mode    Mode
-	Weights *Weights
+	Network *Network
 	// Accept is the filter, or nil. It is asked only about records that would otherwise be candidates.
 	Accept func(record int32) bool
 
-	floor     float32
-	plan      Plan
-	tokens    []text.Token
-	mentions  []text.Mention
-	scratch   embed.Scratch
-	sum, part []float32
+	floor    float32      // the cosine of unrelated texts
+	centroid vector.Query // the direction of the mean record
 
-	columns          []column
-	postings         []keyword.Posting
-	matches          []match
-	keywords, clause []float32 // a score for every record
+	// For parsing.
+	plan        Plan
+	tokens      []text.Token
+	mentions    []text.Mention
+	clauseTexts []string
+	vectors     []float32
+	scratch     embed.Scratch
+
+	// For gathering.
+	terms            []queryTerm
+	keywords, scores []float32 // a score for every record
 	cosines          []float32 // a long document has that of its best chunk
 	chunkCosines     []float32
 	scanned          vector.Query // what they are the cosines with
 	slots            []int32      // for every record, its place in pool + 1
 	top              []scored
 	pool             []candidate
-	hits             []Hit
-	evidence         Evidence
+
+	// For scoring.
+	postings       []keyword.Posting
+	matches        []termMatch
+	summary        poolSummary
+	inputs         []float32
+	networkScratch networkScratch
+
+	// For picking.
+	picks     pickState
+	logits    []float32
+	hitVector vector.Query
+	wanted    []wantedTool
+	hits      []Hit
+	odds      float32 // that some candidate serves the request
 }
 
-// NewSearcher returns a Searcher in a mode, with the weights that suit it.
+// NewSearcher returns a Searcher with the shipped network.
 func NewSearcher(ix *index.Index, model *embed.Model, mode Mode) *Searcher {
-	s := &Searcher{Index: ix, Model: model, floor: floorOf(ix, model)}
-	s.SetMode(mode)
-	return s
+	return &Searcher{
+		Index: ix, Model: model, Mode: mode, Network: shippedNetwork(),
+		floor: floorOf(ix, model), centroid: vector.NewQuery(nil, ix.Centroid),
+	}
 }
 
 // Hit is a ranked record, with the reasons for its place.
@@ -69,46 +87,71 @@ type Hit struct {
 	Clause   int   // the one that it answers best, or -1
 	Supplies int32 // the earlier hit that needs this one, or -1
 	Named    bool
-	Asked    float32 // what a rewrite added to its score
-	terms    uint64  // the columns that it matches
+	Asked    float32 // what a rewrite added to its logit
+
+	terms       uint64 // the query's terms that it holds
+	outsidePool bool   // its terms weren't looked for
 }
 
 // Rank returns the k best records. The first hits are the same for every k. The result is valid
 // until the next call.
 func (s *Searcher) Rank(p *Plan, k int) []Hit {
-	s.hits, s.pool = s.hits[:0], s.pool[:0]
+	s.hits = s.hits[:0]
 	if s.Mode == Vector {
-		s.rankByCosine(p, k)
+		s.scan(p)
+		for _, best := range s.best(s.cosines, k, -2) {
+			s.hits = append(s.hits, Hit{Record: best.record, Score: best.score, Cosine: best.score, Supplies: -1})
+		}
 		return s.hits
 	}
-	s.gather(p)
-	s.describe(p)
-	s.choose(p, k)
-	for i := range s.pool {
-		s.slots[s.pool[i].Record] = 0
+	if !s.scorePool(p) {
+		return s.hits
 	}
+	s.pickHits(p, k)
+	s.freeSlots()
 	if len(s.hits) < k {
 		s.appendRest(k)
 	}
 	return s.hits
 }
 
-func (s *Searcher) rankByCosine(p *Plan, k int) {
-	s.evidence = Evidence{}
-	s.scan(p)
-	for _, best := range s.best(s.cosines, k, -2) {
-		s.hits = append(s.hits, Hit{Record: best.record, Score: best.score, Cosine: best.score, Supplies: -1})
-		s.evidence.Cosine = max(s.evidence.Cosine, s.similarity(best.score))
+// scorePool reports whether there are any candidates.
+func (s *Searcher) scorePool(p *Plan) bool {
+	s.gather(p)
+	if len(s.pool) == 0 {
+		return false
 	}
+	s.measure(p)
+	s.scoreCandidates(p)
+	return true
 }
 
 // Matched returns the query's terms that a hit of the last Rank holds, each once.
 func (s *Searcher) Matched(p *Plan, hit *Hit) []Term {
+	if hit.outsidePool {
+		s.findTerms()
+	}
 	var terms []Term
-	for i, column := range s.columns {
+	for i, term := range s.terms {
 		if hit.terms>>i&1 != 0 {
-			terms = append(terms, p.Terms[column.first])
+			terms = append(terms, p.Terms[term.first])
 		}
 	}
 	return terms
+}
+
+// findTerms finds the terms of every hit, for those that weren't in the pool.
+func (s *Searcher) findTerms() {
+	for i := range s.hits {
+		s.slots[s.hits[i].Record], s.hits[i].outsidePool = int32(i+1), false
+	}
+	for i := range s.terms {
+		s.postings = s.Index.Keywords.Among(s.postings, s.terms[i].id, s.slots, len(s.hits))
+		for _, posting := range s.postings {
+			s.hits[s.slots[posting.Record]-1].terms |= 1 << i
+		}
+	}
+	for i := range s.hits {
+		s.slots[s.hits[i].Record] = 0
+	}
 }

@@ -1,0 +1,92 @@
+package rank
+
+import (
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/index/link"
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+// A prerequisite is a tool that finds an id which a hit needs. Its probability is that of the hits
+// that need it, times the strength of their links.
+var (
+	// LikelyPrerequisite is the probability from which a prerequisite is added.
+	LikelyPrerequisite float32 = 0.2
+	// DirectHit is the probability from which a candidate comes before every prerequisite.
+	DirectHit float32 = 0.12
+)
+
+// wantedTool is a prerequisite that isn't a hit yet.
+type wantedTool struct {
+	record, neededBy int32
+	probability      float32
+}
+
+// notePrerequisites notes, for each need of a hit that no hit meets yet, the likeliest supplier.
+func (s *Searcher) notePrerequisites(hit Hit) {
+	links := s.Index.Links.At(int(hit.Record))
+	for len(links) > 0 {
+		end := 1
+		for end < len(links) && links[end].Need() == links[0].Need() {
+			end++
+		}
+		if supplier, found := s.likeliestSupplier(links[:end]); found {
+			s.want(supplier.Supplier(), hit.Record, num.Mul(hit.Score, supplier.Strength()))
+		}
+		links = links[end:]
+	}
+}
+
+// likeliestSupplier chooses among the links of one need, by their strength and their fit to the query.
+func (s *Searcher) likeliestSupplier(links []link.Link) (best link.Link, found bool) {
+	var bestFit float32
+	for _, l := range links {
+		record := l.Supplier()
+		if s.isHit(record) {
+			return 0, false
+		}
+		fit := l.Strength() + s.Similarity(record) + s.keywords[record]/(2*(s.summary.keyword+keywordFloor))
+		if s.Accepts(record) && (!found || fit > bestFit) {
+			best, bestFit, found = l, fit, true
+		}
+	}
+	return best, found
+}
+
+func (s *Searcher) want(record, neededBy int32, probability float32) {
+	for i := range s.wanted {
+		if s.wanted[i].record == record {
+			s.wanted[i].probability += probability
+			return
+		}
+	}
+	s.wanted = append(s.wanted, wantedTool{record, neededBy, probability})
+}
+
+func (s *Searcher) isHit(record int32) bool {
+	return slices.ContainsFunc(s.hits, func(hit Hit) bool { return hit.Record == record })
+}
+
+// addPrerequisite makes the likeliest prerequisite the next hit, unless next is a direct hit.
+func (s *Searcher) addPrerequisite(next *candidate) bool {
+	if next != nil && (next.Named || next.Score >= DirectHit) {
+		return false
+	}
+	var best wantedTool
+	for _, wanted := range s.wanted {
+		if wanted.probability > best.probability && !s.isHit(wanted.record) {
+			best = wanted
+		}
+	}
+	if best.probability < LikelyPrerequisite {
+		return false
+	}
+	hit := s.hitOutsidePool(best.record)
+	if slot := s.slots[best.record]; slot > 0 {
+		hit, s.pool[slot-1].chosen = s.pool[slot-1].Hit, true
+	}
+	hit.Score, hit.Supplies = min(best.probability, 1), best.neededBy
+	s.hits = append(s.hits, hit)
+	s.notePrerequisites(hit)
+	return true
+}
