@@ -53,18 +53,16 @@ func TestNothingOutsideTheFolderIsRead(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	text := "openapi: 3.0.3\npaths:\n  /open: {$ref: alias.yaml}\n"
 	refs := []string{"../secret.yaml", "%2e%2e/secret.yaml", `..\secret.yaml`, secret, "file://" + secret, "a-link.yaml", "up/secret.yaml"}
-	for i, ref := range refs {
-		text += fmt.Sprintf("  /%d: {$ref: '%s'}\n", i, ref)
-	}
 	root := filepath.Join(folder, "api.yaml")
-	if err := os.WriteFile(root, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for _, path := range []string{root, folder} {
-		if info := buildPaths(t, path).Info(); info.Tools != 1 || len(info.Warnings) != len(refs) {
-			t.Errorf("%s gave %+v", path, info)
+	for _, ref := range refs {
+		text := fmt.Sprintf("openapi: 3.0.3\npaths:\n  /open: {$ref: alias.yaml}\n  /other: {$ref: '%s'}\n", ref)
+		if err := os.WriteFile(root, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{root, folder} {
+			_, err := core.Build(t.Context(), core.BuildOptions{Sources: testkit.Must(Sources([]string{path}))})
+			testkit.WantError(t, err, core.ErrInvalid, fmt.Sprintf("%q can't be read", ref))
 		}
 	}
 }

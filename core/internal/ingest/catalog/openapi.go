@@ -56,7 +56,10 @@ func (c *Catalog) readOpenAPI(document gjson.Result, file File) error {
 	}
 	refs := newResolver(c, document, file)
 	c.text = refs.bundle.text
-	paths := refs.follow(document.Get("paths"))
+	paths, err := refs.followToOperations(document.Get("paths"))
+	if err != nil {
+		return err
+	}
 	if paths.Type != gjson.Null && !paths.IsObject() {
 		return refs.bundle.at(paths, fault.Invalid.Errorf(`"paths" must be an object`))
 	}
@@ -67,7 +70,11 @@ func (c *Catalog) readOpenAPI(document gjson.Result, file File) error {
 		if item.Type != gjson.Null && !item.IsObject() {
 			return refs.bundle.at(item, fault.Invalid.Errorf("the path %.100q must be an object", path.Str))
 		}
-		for _, op := range refs.operationsOf(path.Str, item) {
+		operations, err := refs.operationsOf(path.Str, item)
+		if err != nil {
+			return err
+		}
+		for _, op := range operations {
 			if err := c.addOperation(op, refs); err != nil {
 				return refs.bundle.at(op.spec, err)
 			}
@@ -76,11 +83,28 @@ func (c *Catalog) readOpenAPI(document gjson.Result, file File) error {
 	return refs.failure
 }
 
+// followToOperations is follow for a value that holds operations. A schema that can't be read is left
+// open, but here tools would be lost.
+func (r *resolver) followToOperations(value gjson.Result) (gjson.Result, error) {
+	target, ref := r.follow(value), value.Get("$ref")
+	if target.Exists() || ref.Str == "" {
+		return target, nil
+	}
+	if r.failure != nil {
+		return target, r.failure
+	}
+	return target, r.bundle.at(ref, fault.Invalid.Errorf("the operations behind the $ref %.200q can't be read: %s", ref.Str, r.lastMiss))
+}
+
 // operationsOf reads a path item, whose own fields add to those of its $ref, and win over them.
-func (r *resolver) operationsOf(path string, own gjson.Result) (operations []operation) {
+func (r *resolver) operationsOf(path string, own gjson.Result) (operations []operation, err error) {
 	parts := []gjson.Result{own}
 	if own.Get("$ref").Exists() {
-		parts = append(parts, r.follow(own))
+		referred, err := r.followToOperations(own)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, referred)
 	}
 	for _, part := range parts {
 		earlier := text.Set{}
@@ -98,7 +122,7 @@ func (r *resolver) operationsOf(path string, own gjson.Result) (operations []ope
 			}
 		}
 	}
-	return operations
+	return operations, nil
 }
 
 func (c *Catalog) addOperation(op operation, refs *resolver) error {
@@ -106,10 +130,11 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	if !op.spec.IsObject() {
 		return fault.Invalid.Errorf("the operation %.100q must be an object", id)
 	}
-	op.spec = refs.follow(op.spec)
-	if !op.spec.Exists() {
-		return nil // follow has warned of it
+	spec, err := refs.followToOperations(op.spec)
+	if err != nil {
+		return err
 	}
+	op.spec = spec
 	name := cmp.Or(op.spec.Get("operationId").String(), strings.Join(text.Words(id), "_"))
 	summary := strings.TrimSpace(cmp.Or(op.spec.Get("summary").Str, op.shared("summary").Str))
 	description := strings.TrimSpace(cmp.Or(op.spec.Get("description").Str, op.shared("description").Str))

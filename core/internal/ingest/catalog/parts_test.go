@@ -47,6 +47,19 @@ func TestAFaultInAPartNamesThatFile(t *testing.T) {
 	}
 }
 
+func TestOperationsThatCannotBeReadAreAnError(t *testing.T) {
+	for paths, phrase := range map[string]string{
+		`{"$ref":"gone.json"}`:                            "its file is missing",
+		`{"/a":{"get":{}},"/b":{"$ref":"gone.json"}}`:     `"gone.json" can't be read: its file is missing`,
+		`{"/a":{"get":{"$ref":"https://example.com/a"}}}`: "nothing is fetched",
+		`{"/a":{"$ref":"#/nowhere"}}`:                     "points to nothing",
+		`{"/a":{"$ref":"#/paths/~1a"}}`:                   "never ends",
+	} {
+		_, err := readSplit(`{"openapi":"3.0.0","paths":`+paths+`}`, nil)
+		testkit.WantError(t, err, fault.Invalid, phrase)
+	}
+}
+
 func TestABaseNameStandsForOnePartOnly(t *testing.T) {
 	for refs, want := range map[string]bool{
 		`"/a":{"$ref":"x/a.json"}`: true, `"/a":{"$ref":"../a.json"}`: false, `"/a":{"$ref":"x/a.json"},"/b":{"$ref":"y/a.json"}`: false,

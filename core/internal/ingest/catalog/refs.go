@@ -23,7 +23,8 @@ const (
 type resolver struct {
 	catalog  *Catalog
 	bundle   *bundle
-	failure  error // of a part that a reference led to
+	failure  error  // of a part that a reference led to
+	lastMiss string // why the latest reference that led nowhere did so
 	consumes gjson.Result
 	children map[int]map[string]gjson.Result // by the parent's offset; gjson would rescan it each time
 	budget   int64
@@ -77,12 +78,15 @@ func (r *resolver) target(ref gjson.Result) gjson.Result {
 		}
 	}
 	if origin, _ := splitOrigin(ref.Str); hasFile {
+		r.lastMiss = "it points to nothing"
 		r.catalog.warn("the $ref %.200q points to nothing and is left open", ref.Str)
+		return gjson.Result{}
 	} else if origin != "" {
-		r.catalog.warn("the external $ref %.200q is left open, as nothing is fetched; save the file beside the document, and refer to it there", ref.Str)
+		r.lastMiss = "nothing is fetched; save the file beside the document, and refer to it there"
 	} else {
-		r.catalog.warn("the external $ref %.200q is left open, as its file is missing or outside the document's folder; give the files together", ref.Str)
+		r.lastMiss = "its file is missing or outside the document's folder; give the files together"
 	}
+	r.catalog.warn("the external $ref %.200q is left open, as %s", ref.Str, r.lastMiss)
 	return gjson.Result{}
 }
 
@@ -139,6 +143,7 @@ func (r *resolver) follow(value gjson.Result) gjson.Result {
 		}
 		value = r.target(ref)
 	}
+	r.lastMiss = "its chain of $refs never ends"
 	r.catalog.warn("a chain of $refs never ends and is left open")
 	return gjson.Result{}
 }
