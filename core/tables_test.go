@@ -155,6 +155,8 @@ func TestCellsKeepTheirValues(t *testing.T) {
 func TestRepeatedNamesAndIDsLoseNothing(t *testing.T) {
 	wantIDs(t, recordsOf(tableOf("ID,x,X,x 2 / a,b,c,d / a,e,f,g")),
 		`{"original id":"a","x":"b","X 3":"c","x 2":"d"}`, `{"original id":"a","x":"e","X 3":"f","x 2":"g"}`)
+	wantIDs(t, recordsOf(build(nil, source("d.jsonl", `{"id":7,"text":"a"}{"id":7,"text":"b","original id":"c"}`))),
+		`{"original id":7,"text":"a"}`, `{"original id 2":7,"text":"b","original id":"c"}`)
 }
 
 func countWhere(ix *core.Index, where string) int64 {

@@ -1,5 +1,6 @@
 import { type Failure, fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
 import type { Host } from "./guest.ts";
+import { parseResponse } from "./response.ts";
 import type { LLM, LLMReply, LLMRequest, LongWork, Progress, Step, ToolCall } from "./types.ts";
 
 export interface Hooks extends LongWork {
@@ -133,7 +134,8 @@ export class Connection {
     let blob: Uint8Array<ArrayBuffer> | undefined;
     try {
       const reply = await this.host.call(request, blobs);
-      [response, blob, this.memoryBytes] = [JSON.parse(reply.text), reply.blob, reply.memoryBytes];
+      response = parseResponse(reply.text);
+      [blob, this.memoryBytes] = [reply.blob, reply.memoryBytes];
     } catch (error) {
       this.alive = false;
       throw error;

@@ -53,8 +53,8 @@ test("the files of a split document open as one source", async () => {
 
 test("a $ref is never fetched", async (t) => {
   const { url, requests } = await standIn(t, { get: {} });
-  const index = await build(`openapi: 3.0.3\npaths: {/a: {$ref: "${url}/a.json"}}`, none);
-  assert.match(index.info.warnings[0], /nothing is fetched/);
+  const document = `openapi: 3.0.3\npaths: {/a: {$ref: "${url}/a.json"}}`;
+  await assert.rejects(build(document, none), { code: "invalid", message: /nothing is fetched/ });
   assert.equal(requests.length, 0);
 });
 
@@ -131,4 +131,19 @@ test("an embedder serves sources with and without vectors of their own", async (
   const bare = { label: "b", data: [tool("b", "Two")] };
   const index = await build([own, bare], { model: (texts) => texts.map(() => [1, 0]) });
   assert.equal(index.info.tools, 2);
+});
+
+test("a document's long ids keep their digits, and a schema's bounds stay numbers", async () => {
+  const long = "9007199254740993123";
+  const index = await build(
+    [
+      { label: "d", data: `{"id":"a","text":"memo \\",${long}","owners":[${long},5]}` },
+      { label: "t", data: `[{"name":"memo","inputSchema":{"maximum":${long}}}]` },
+    ],
+    none,
+  );
+  const { hits } = await index.search("memo");
+  const { document, tool: bounded } = Object.fromEntries(hits.map((hit) => [hit.kind, hit.record]));
+  assert.deepEqual(document, { id: "a", text: `memo ",${long}`, owners: [long, 5] });
+  assert.equal(bounded.inputSchema.maximum, Number(long));
 });

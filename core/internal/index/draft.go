@@ -100,7 +100,7 @@ func (d *Draft) Add(in Input) error {
 	}
 	switch {
 	case in.Merge && c.Numbered:
-		return fault.Invalid.Errorf(`documents need an "id" to be added to a source; replace the whole source instead`)
+		return fault.Invalid.Errorf(`documents need an "id" to be added to a source, and no two the same; replace the whole source instead`)
 	case in.Merge && old == nil:
 		c.Warnings = append(c.Warnings, "the index had no source of this label, so it is a new one")
 	}

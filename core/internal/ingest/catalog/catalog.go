@@ -149,11 +149,7 @@ func (c *Catalog) checkIDs() error {
 	for i := range c.Records {
 		record := &c.Records[i]
 		if offset, twice := first[record.ID]; twice {
-			advice := ""
-			if record.Kind == Document {
-				advice = `; if "id" isn't what tells documents apart, give that field another name`
-			}
-			return c.At(record, fault.Invalid.Errorf("the id %q occurs twice, first on line %d%s", record.ID, lineOf(c.text, offset), advice))
+			return c.At(record, fault.Invalid.Errorf("the id %q occurs twice, first on line %d", record.ID, lineOf(c.text, offset)))
 		}
 		first[record.ID] = record.offset
 	}

@@ -44,6 +44,9 @@ func (c *Catalog) readRecords(values []gjson.Result, kind Kind) error {
 			return err
 		}
 	}
+	if kind == Document {
+		c.numberRepeatedDocuments()
+	}
 	return nil
 }
 

@@ -216,7 +216,7 @@ func (t *table) renameRepeatedIDs(c *Catalog) {
 		for _, r := range t.rows {
 			id := r.cell(column)
 			if seen[id] && id != "" {
-				renamed := "original id"
+				renamed := originalID
 				if slices.Contains(t.header, renamed) {
 					renamed = freeName(renamed, t.header)
 				}
