@@ -59,6 +59,23 @@ func (r row) isComment(width int) bool {
 	return isShort && strings.HasPrefix(r.cells[0], "# ") || len(r.cells) == 1 && width > 1 && strings.HasPrefix(r.cells[0], "#")
 }
 
+// dropComments leaves out the comments among the rows. One whose commas make it as wide as a row is known
+// by its words where the other rows have numbers.
+func (t *table) dropComments() {
+	isMarked := func(r row) bool {
+		return strings.HasPrefix(r.cells[0], "# ") && !slices.ContainsFunc(r.cells, isNumber)
+	}
+	hasNumbers := false
+	if slices.ContainsFunc(t.rows, isMarked) {
+		for column := range t.header {
+			hasNumbers = hasNumbers || t.kindOf(column).mark != 0
+		}
+	}
+	t.rows = slices.DeleteFunc(t.rows, func(r row) bool {
+		return r.isComment(len(t.header)) || hasNumbers && isMarked(r) && r.filled() >= len(t.header)
+	})
+}
+
 // dropUnitsRow leaves out a first row that has a unit above columns of numbers, and nothing else but notes in brackets.
 func (t *table) dropUnitsRow(c *Catalog) {
 	if len(t.rows) < someRows {

@@ -170,7 +170,7 @@ func freeName(name string, taken []string) string {
 }
 
 func (t *table) checkRows(c *Catalog, top row) error {
-	t.rows = slices.DeleteFunc(t.rows, func(r row) bool { return r.isComment(len(t.header)) })
+	t.dropComments()
 	for len(t.rows) > 1 && t.isFootnote(t.rows[len(t.rows)-1], top) {
 		c.warn("line %d is taken for a footnote, and left out", t.rows[len(t.rows)-1].line)
 		t.rows = t.rows[:len(t.rows)-1]
@@ -198,12 +198,23 @@ func (t *table) isFootnote(r, top row) bool {
 		return false
 	}
 	note := strings.Join(r.cells, "")
-	if len(r.cells) == 1 || hasSummaryWord(note) {
+	if len(r.cells) == 1 || namesSummary(note, nil) {
 		return true
 	}
 	body := t.rows[:max(1, len(t.rows)-maxFooterRows)]
 	bodyHasLoneCells := slices.ContainsFunc(body, func(above row) bool { return above.filled() == 1 })
-	return strings.Contains(note, " ") && !isNumber(note) && !bodyHasLoneCells
+	return strings.Contains(note, " ") && !isNumber(note) && !bodyHasLoneCells && !t.fitsColumn(note, slices.Index(r.cells, note))
+}
+
+// fitsColumn reports whether the last row's text is like those above it, as a name is whose other cells are still empty.
+func (t *table) fitsColumn(cell string, column int) bool {
+	if kind := t.kindOf(column); kind.mark != 0 || kind.isDate || strings.ContainsAny(cell, ":*©") {
+		return false
+	}
+	words := len(strings.Fields(cell))
+	return slices.ContainsFunc(t.rows, func(above row) bool {
+		return above.filled() > 1 && len(strings.Fields(above.cell(column))) >= words
+	})
 }
 
 // renameRepeatedIDs makes an ordinary field of an id column that doesn't tell the rows apart.

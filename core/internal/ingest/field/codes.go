@@ -14,8 +14,6 @@ const (
 	minPhoneDigits = 8
 	// From here on, a float64 can't hold every integer.
 	maxExactInteger = 1 << 53
-	// So many different values aren't all valid dates by chance.
-	enoughDates = 4
 )
 
 var (
@@ -100,7 +98,7 @@ func (p *Profile) holdsCompactDates() bool {
 	for _, s := range p.strings {
 		months[text.Clip(s, len("202405"))] = true
 	}
-	return p.namedAs(dateNames) || !p.namedAs(codeNames) && len(months) > 1 && p.values >= enoughDates
+	return p.namedAs(dateNames) || !p.namedAs(codeNames) && len(months) > 1
 }
 
 // holdsSerialDates reports whether a field that is named as a date has a spreadsheet's day numbers, from 1927 to 2064.

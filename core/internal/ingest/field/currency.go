@@ -17,6 +17,9 @@ var currencies = text.SetOf(`AED AFN AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN
 	SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF
 	YER ZAR ZMW ZWG RMB kr kr. Kr Kr. zl Kc Ft Fr. Rs Rs. Rp lei TL 円 元 руб руб.`)
 
+// A bare $ has no entry, since beside USD it may well be another dollar.
+var codesOfSymbols = map[string]string{"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "R$": "BRL"}
+
 func isSymbol(r rune) bool {
 	return r == '%' || r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r)
 }

@@ -14,7 +14,10 @@ const maxDigits = 15
 // ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
 // that start with a zero, which are codes.
 func ParseNumber(s string, decimal byte) (float64, bool) {
-	s, _, sign := splitAffixes(s)
+	s, ornament, sign := splitAffixes(s)
+	if s == "" && ornament != "" && sign < 0 { // the accounting format shows zero as "$ -"
+		return 0, true
+	}
 	exponent := ""
 	if at := strings.IndexAny(s, "eE"); at > 0 {
 		s, exponent = s[:at], s[at:]

@@ -93,6 +93,7 @@ func (p *Profile) Add(value gjson.Result, inList bool, place int) {
 // noteSign notes a number's currency. A bare number fits any currency, but no percentage.
 func (p *Profile) noteSign(number string) {
 	_, sign, _ := splitAffixes(number)
+	sign = cmp.Or(codesOfSymbols[sign], sign)
 	p.hasBare = p.hasBare || sign == ""
 	p.sign = cmp.Or(p.sign, sign)
 	p.mixed = p.mixed || sign != "" && sign != p.sign || p.hasBare && p.sign == "%"
