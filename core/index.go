@@ -45,12 +45,20 @@ func Open(data []byte, model *Model) (*Index, error) {
 	case ix.Model == "":
 		return nil, fault.Mismatch.Errorf("the index was built with no model, not with %s; open it with none, or build it again", model.model.Name)
 	case model.model.Replaces(ix.Model, ix.Fingerprint):
-		return Build(context.Background(), BuildOptions{Sources: []Source{{Label: "index", Data: data}}, Model: model})
+		return embedAgain(data, model)
 	case ix.Fingerprint != model.model.Fingerprint || ix.Dims != model.model.Dims:
 		return nil, fault.Mismatch.Errorf("the index was built with the model %s (%s), not with %s (%s); use that model, or build it again",
 			ix.Model, ix.Fingerprint, model.model.Name, model.model.Fingerprint)
 	}
 	return newIndex(ix, model)
+}
+
+func embedAgain(data []byte, model *Model) (*Index, error) {
+	ix, err := Build(context.Background(), BuildOptions{Sources: []Source{{Label: "index", Data: data}}, Model: model})
+	if err == nil {
+		ix.warnings = append(ix.warnings, "another release's "+model.model.Name+" model built the index, so it has been embedded again")
+	}
+	return ix, err
 }
 
 func newIndex(ix *index.Index, model *Model) (*Index, error) {
@@ -91,6 +99,7 @@ type Info struct {
 	Bytes     int          `json:"bytes"`
 	Sources   []SourceInfo `json:"sources"`
 	// Warnings are what the Build or Update that made this value noticed. They aren't stored.
+	// Open leaves one only if it embedded the index again.
 	Warnings []string `json:"warnings,omitempty"`
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/search/align"
 	"github.com/toolsift/toolsift/core/internal/search/rewrite"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // SearchWithLLM has an LLM rewrite the query, given a few of the index's tools, and searches for
@@ -33,7 +34,11 @@ func (ix *Index) SearchWithLLM(ctx context.Context, llm LLM, query string, optio
 	options.NoPolicy = true
 	result, err := ix.Search(rewritten, options)
 	// An LLM can word anything as the tools are worded, so only the user's words can show a match.
-	result.Rewrite, result.NoMatch = &Rewrite{Text: rewritten}, plain.NoMatch || len(result.Hits) == 0
+	result.Rewrite, result.Match = &Rewrite{Text: rewritten}, plain.Match
+	if len(result.Hits) == 0 {
+		result.Match = MatchNone
+	}
+	result.NoMatch = result.Match != MatchStrong
 	return result, err
 }
 
@@ -42,7 +47,19 @@ func (ix *Index) rewritePrompt(query string, options SearchOptions) ([]chat.Mess
 	options.K, options.MaxTokens = rewrite.Candidates, 0
 	options.NoPolicy, options.Explain = true, false
 	best, err := ix.Search(query, options)
-	return rewrite.Prompt(query, convertAll(best.Hits, func(hit Hit) string { return hit.Name + ": " + hit.Description() })), err
+	return rewrite.Prompt(withTurns(query, options.Context), convertAll(best.Hits, func(hit Hit) string { return hit.Name + ": " + hit.Description() })), err
+}
+
+// maxPromptTurnsBytes is how much of the end of earlier turns an LLM is shown.
+const maxPromptTurnsBytes = 2000
+
+// withTurns adds earlier turns to a request, so that its rewrite can name what "it" is.
+func withTurns(query string, turns Turns) string {
+	earlier := text.Tail(chat.OneLine(turns.text()), maxPromptTurnsBytes)
+	if earlier == "" {
+		return query
+	}
+	return query + "\n\nWhat the user said before, only to show what the request refers to: " + earlier
 }
 
 // SampleOptions shapes the making of data to train an LLM on, by [Index.Pairs] and [Index.Trajectories].

@@ -52,8 +52,8 @@ type SearchOptions struct {
 	// MaxTokens, if not 0, is a budget for the hits' Tokens together.
 	MaxTokens int `json:"maxTokens,omitempty"`
 	// Context is the earlier turns of the conversation, oldest first. Their last words tell what a query
-	// such as "and now delete it" is about.
-	Context []string `json:"context,omitempty"`
+	// such as "and now delete it" is about. Together they may be as long as a query.
+	Context Turns `json:"context,omitempty"`
 	// Vector is the query's vector, for an index of the caller's vectors.
 	Vector []float32 `json:"vector,omitempty"`
 	// NoPolicy leaves out what the index has learned.
@@ -110,7 +110,7 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 	if options.MaxTokens > 0 {
 		depth += budgetSlack
 	}
-	plan := s.Parse(rank.Query{Text: query, Context: strings.Join(options.Context, " "), Vector: options.Vector})
+	plan := s.Parse(rank.Query{Text: query, Context: options.Context.text(), Vector: options.Vector})
 	result, familiar := Result{Mode: modeNames[s.Mode]}, false
 	if s.rewriter != nil && !options.NoPolicy && s.Mode != rank.Vector {
 		rewritten, changes := s.rewriter.Rewrite(plan)
@@ -163,7 +163,7 @@ func (ix *Index) searcher(query string, options SearchOptions) (*searcher, error
 		return nil, fault.Invalid.Errorf("k and the token budget can't be negative")
 	}
 	mode, err := ix.modeOf(options)
-	if err != nil {
+	if err := cmp.Or(options.Context.check(), err); err != nil {
 		return nil, err
 	}
 	accept, err := options.Filter.compile(ix.index)

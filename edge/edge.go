@@ -17,6 +17,8 @@ import (
 	"runtime"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/core/precisemodel"
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/mcpserver"
@@ -28,6 +30,8 @@ import (
 )
 
 const defaultMemory = 2 << 30
+
+var builtIn = map[string]func() *core.Model{"fast": fastmodel.Model, "precise": precisemodel.Model}
 
 // Options configures a Handler. With the zero value it has no index and takes no writes.
 type Options struct {
@@ -46,6 +50,7 @@ type Options struct {
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
 	Index []byte
 	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
+	// A model that the config names takes its place.
 	Model *core.Model
 	// Runtime, if set, runs the engine in its pool and not natively. Close it after the Handler.
 	Runtime *wasm.Runtime
@@ -53,6 +58,15 @@ type Options struct {
 	LLM core.LLM
 	// Logger gets a record for each request. With nil it is slog's default.
 	Logger *slog.Logger
+}
+
+// ConfigModel returns the name of the model that Config chooses, or "". It is for a program that builds Index with that model.
+func (o Options) ConfigModel() (string, error) {
+	settings, err := config.Read(o.Config, config.Variables(o.ConfigPath))
+	if err != nil {
+		return "", err
+	}
+	return settings.Model, nil
 }
 
 // Handler is the service. It is safe for concurrent use.
@@ -71,7 +85,7 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	host := service.Options{
 		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
-		IsLocal: isLocal,
+		IsLocal: isLocal, BuiltIn: builtIn, ModelAdvice: "start it with that model as --model",
 	}
 	digest := sha256.Sum256(options.Config)
 	host.ConfigID, host.Stdio = hex.EncodeToString(digest[:8]), options.Stdio

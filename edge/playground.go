@@ -12,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/core/precisemodel"
 	"github.com/toolsift/toolsift/wasm"
 	"github.com/toolsift/toolsift/web/playground"
 )
@@ -24,6 +25,8 @@ func servePlayground(w http.ResponseWriter, r *http.Request) {
 		file = wasm.Module()
 	case name == "fast.siftmodel.bin":
 		file = fastmodel.Model().Bytes()
+	case name == "precise.siftmodel.bin":
+		file = precisemodel.Model().Bytes()
 	case err != nil:
 		http.NotFound(w, r)
 		return

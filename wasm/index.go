@@ -39,7 +39,17 @@ func (r *Runtime) Build(ctx context.Context, options core.BuildOptions) (*Index,
 // Open is [core.Open] in the module. The Index keeps data, which must not change.
 func (r *Runtime) Open(ctx context.Context, data []byte, model *core.Model) (*Index, error) {
 	ix := &Index{runtime: r, data: data, model: model}
-	return ix.closeOnError(ix.call(ctx, func(p indexParams) request { return request{op: "info", params: p} }, &ix.info))
+	return ix.closeOnError(ix.withInstance(ctx, nil, func(in *instance, p indexParams) error {
+		if _, err := in.do(ctx, request{op: "info", params: p}, &ix.info); err != nil || len(ix.info.Warnings) == 0 {
+			return err
+		}
+		// It was embedded again. With the new file, no other instance has to repeat that.
+		saved, err := in.do(ctx, request{op: "save", params: p}, nil)
+		if err == nil {
+			ix.data = saved
+		}
+		return err
+	}))
 }
 
 func (ix *Index) closeOnError(err error) (*Index, error) {

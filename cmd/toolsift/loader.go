@@ -34,7 +34,7 @@ type loader struct {
 
 func (e *loader) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&e.model, "model", "", "fast, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
+	flags.StringVar(&e.model, "model", "", "fast, precise, none, a hub name such as intfloat/e5-small-v2, a folder or a model file (default: the index's own, else fast)")
 	flags.StringVar(&e.runtime, "runtime", "native", "native, or wasm to run the WebAssembly module")
 	flags.StringVar(&e.kind, "as", "", "read records as this `KIND`, tool or document, where they could be either")
 	flags.StringArrayVar(&e.fields, "field", nil, "give a field its type, as `NAME=TYPE`: number[:point|:comma], date[:dmy|:mdy|:serial], boolean, keyword, list[:SEPARATOR] or text (repeatable)")
@@ -78,6 +78,9 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 	}
 	e.loaded = model
 	e.out.warn(ix)
+	if opening && len(ix.Info().Warnings) > 0 {
+		e.out.note("To do that only once, save it: toolsift build FILE.sift -o FILE.sift")
+	}
 	return ix, nil
 }
 

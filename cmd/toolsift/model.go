@@ -13,10 +13,11 @@ func modelCommand(out *console) *cobra.Command {
 		Short: "Download and convert a model, and maybe save its file",
 		Long: `Download or read a sentence encoder, and convert it to one compact file.
 
-NAME is a model on huggingface.co, a folder, or fast. Downloads honour HF_ENDPOINT and
-HF_TOKEN. Converted models are kept in $TOOLSIFT_CACHE, or else your cache folder.
+NAME is a model on huggingface.co, a folder, fast or precise. Downloads honour HF_ENDPOINT
+and HF_TOKEN. Converted models are kept in $TOOLSIFT_CACHE, or else your cache folder.
 Save the file to load it in a page, a Worker or a Go program.`,
-		Example: "  toolsift model sentence-transformers/all-MiniLM-L6-v2 -o minilm.siftmodel",
+		Example: `  toolsift model precise -o precise.siftmodel
+  toolsift model sentence-transformers/all-MiniLM-L6-v2 -o minilm.siftmodel`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "none" {
 				return usageError(command, "give the NAME of one model")

@@ -19,11 +19,16 @@ const noPolicyHelp = "leave out what the index has learned"
 
 const modeHelp = "hybrid, keyword or vector (default: hybrid if the index has a model)"
 
+var matchAdvice = map[core.Match]string{
+	core.MatchWeak: "These are weak matches, which may not do what you ask.",
+	core.MatchNone: "Nothing matches. These are only the nearest.",
+}
+
 type search struct {
 	loader
 	options       core.SearchOptions
 	queries, mode string
-	where         []string
+	where, turns  []string
 	asJSON        bool
 	llmFlags      llmFlags
 	llm           core.LLM
@@ -36,6 +41,7 @@ func searchCommand(out *console) *cobra.Command {
 		Short: "Find the tools or documents for a request",
 		Example: `  toolsift search catalogs/workplace "move the budget review and tell the team" --explain
   toolsift search tools.sift "merge a pull request" --group code --deny 'delete_*' -k 3
+  toolsift search tools.sift "now cancel it" --context "find the budget review meeting"
   toolsift search tools.sift --queries queries.jsonl --json`,
 		Args: needs(),
 		RunE: s.run,
@@ -43,6 +49,7 @@ func searchCommand(out *console) *cobra.Command {
 	flags, filter := command.Flags(), &s.options.Filter
 	flags.IntVarP(&s.options.K, "k", "k", 5, "how many hits, at most 1000")
 	flags.StringVar(&s.queries, "queries", "", queriesHelp)
+	flags.StringArrayVar(&s.turns, "context", nil, "an earlier `TURN` of the conversation, oldest first (repeatable)")
 	flags.BoolVar(&s.asJSON, "json", false, "print one line of JSON for each query")
 	flags.BoolVar(&s.options.Explain, "explain", false, "say why each hit has its place")
 	flags.StringVar(&s.mode, "mode", "", modeHelp)
@@ -155,7 +162,7 @@ func (s *search) readWhere() error {
 }
 
 func (s *search) answer(ctx context.Context, ix engine.Index, query core.Example) error {
-	s.options.Vector = query.Vector
+	s.options.Vector, s.options.Context = query.Vector, s.turns
 	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
 		s.out.note("warning: searched without a rewrite from the LLM: %s", result.Rewrite.Fallback)
@@ -197,8 +204,8 @@ func (s *search) print(result core.Result) {
 		s.out.line("No hits.")
 	} else {
 		s.out.table(rows, !s.options.Explain)
-		if result.NoMatch {
-			s.out.line("None of these is a credible match.")
+		if advice, isUnsure := matchAdvice[result.Match]; isUnsure {
+			s.out.line("%s", advice)
 		}
 	}
 	for _, key := range result.OverBudget {

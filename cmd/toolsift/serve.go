@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,10 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 			return err
 		}
 	}
+	options.ConfigPath, options.Stdio = s.config, s.stdio
+	if err := s.useConfigModel(options); err != nil {
+		return err
+	}
 	// An instance is held while its LLM answers, so there are more of them than cores.
 	options.Runtime, err = s.pool(ctx, 16)
 	if err != nil {
@@ -59,13 +64,22 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 	if err != nil {
 		return err
 	}
-	options.ConfigPath, options.Stdio = s.config, s.stdio
 	handler, err := edge.New(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer handler.Close()
 	return work(handler)
+}
+
+// useConfigModel has the sources built with the model that the config names.
+func (s *server) useConfigModel(options edge.Options) error {
+	name, err := options.ConfigModel()
+	if name != "" && s.model != "" && name != s.model {
+		return fmt.Errorf("--model is %s and the config's model is %s; leave one out", s.model, name)
+	}
+	s.model = cmp.Or(s.model, name)
+	return err
 }
 
 // fileOf builds the sources natively, which gives the same bytes as the module and sooner.

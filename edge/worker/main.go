@@ -10,6 +10,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall/js"
@@ -66,17 +67,20 @@ func start(logger *slog.Logger) (http.Handler, error) {
 	options := service.Options{
 		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
 		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
-		IsLocal: access.NamesLoopback,
+		IsLocal: access.NamesLoopback, BuiltIn: map[string]func() *core.Model{"fast": fastmodel.Model},
+		ModelAdvice: "save that model with `toolsift model NAME -o FILE`, and deploy with WORKER_MODEL=FILE",
 	}
-	model := bytesOf(host.Get("model"))
-	if model != nil {
-		options.Model, err = core.OpenModel(model)
+	// JavaScript keeps its own copy of each bundled file.
+	bundled := int64(len(options.Index) + host.Get("model").Length())
+	if host.Get("model").Length() > 0 {
+		before := liveBytes()
+		options.Model, err = core.OpenModel(bytesOf(host.Get("model")))
 		if err != nil {
 			return nil, err
 		}
+		bundled += liveBytes() - before // more than its file, if its weights were packed
 	}
-	// JavaScript keeps its own copy of each bundled file.
-	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory-int64(len(options.Index)+2*len(model)))
+	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory-bundled)
 	if cloudflare.GetBinding("INDEXES").Truthy() {
 		options.Store = bucket{}
 	}
@@ -91,6 +95,13 @@ func start(logger *slog.Logger) (http.Handler, error) {
 		return nil, err
 	}
 	return rest.New(s), nil
+}
+
+func liveBytes() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }
 
 // variable reads a Worker variable, which the wrangler config may give as a string or as JSON.

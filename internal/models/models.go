@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/core/precisemodel"
 	"github.com/toolsift/toolsift/internal/atomicfile"
 	"github.com/toolsift/toolsift/internal/hub"
 	"github.com/toolsift/toolsift/internal/load"
@@ -20,8 +21,9 @@ import (
 
 // The names that need no file.
 const (
-	Fast = "fast"
-	None = "none"
+	Fast    = "fast"
+	Precise = "precise"
+	None    = "none"
 )
 
 const extension = ".siftmodel"
@@ -46,6 +48,8 @@ func (s Store) Get(ctx context.Context, name string) (*core.Model, error) {
 	switch name {
 	case Fast:
 		return fastmodel.Model(), nil
+	case Precise:
+		return precisemodel.Model(), nil
 	case None:
 		return nil, nil
 	}
@@ -62,7 +66,7 @@ func (s Store) Get(ctx context.Context, name string) (*core.Model, error) {
 	case hub.IsName(name) && !strings.HasSuffix(name, extension):
 		return s.fromHub(ctx, name)
 	}
-	return nil, fmt.Errorf("there is no model %q: give fast, none, a hub name such as sentence-transformers/all-MiniLM-L6-v2, a folder or a file", name)
+	return nil, fmt.Errorf("there is no model %q: give fast, precise, none, a hub name such as sentence-transformers/all-MiniLM-L6-v2, a folder or a file", name)
 }
 
 // For returns the model that an index was built with, or nil if it has none. It downloads nothing,
@@ -76,6 +80,9 @@ func (s Store) For(wanted *core.ModelInfo) (*core.Model, error) {
 	}
 	if model := cached(wanted.Fingerprint); model != nil {
 		return model, nil
+	}
+	if wanted.Name == Precise {
+		return precisemodel.Model(), nil
 	}
 	return nil, fmt.Errorf("the index was built with the model %q, which isn't in the cache; name it, or its folder or file, with --model", wanted.Name)
 }

@@ -15,7 +15,7 @@ func (r *Registry) SetDefault(ctx context.Context, file []byte) error {
 	if err := r.admission.Fits("serving the index", indexcache.Cost(int64(len(file))), "raise limits.memoryBytes, or "+admission.SplitAdvice); err != nil {
 		return err
 	}
-	ix, err := r.open(ctx, file)
+	ix, err := r.open(ctx, file, indexcache.Cost(int64(len(file))))
 	if err == nil {
 		r.pin(ix)
 	}

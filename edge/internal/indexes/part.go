@@ -37,7 +37,7 @@ func partKey(name, version string, groups []string) indexcache.Key {
 
 // makePart must be called under the write lock.
 func (r *Registry) makePart(ctx context.Context, entry store.Entry, groups []string) (*indexcache.Lease, error) {
-	whole, err := r.lease(ctx, entry)
+	whole, err := r.lease(ctx, entry, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/admission"
 	"github.com/toolsift/toolsift/edge/internal/etag"
 	"github.com/toolsift/toolsift/edge/internal/indexcache"
-	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/store"
 	"github.com/toolsift/toolsift/internal/engine"
 )
@@ -126,52 +125,18 @@ func (r *Registry) Open(ctx context.Context, name string, match etag.Match) (*in
 	if err != nil {
 		return nil, err
 	}
-	return r.lease(ctx, entry)
+	return r.lease(ctx, entry, 0)
 }
 
-// lease loads the entry's index. If that version has been replaced in the store, it returns the later one.
-func (r *Registry) lease(ctx context.Context, entry store.Entry) (*indexcache.Lease, error) {
+// lease loads the entry's index, for a caller that holds some bytes of the budget. If that version has been replaced
+// in the store, it returns the later one.
+func (r *Registry) lease(ctx context.Context, entry store.Entry, held int64) (*indexcache.Lease, error) {
 	if pinned := r.leasePinned(entry.Name); pinned != nil {
 		return pinned, nil
 	}
 	return r.cache.GetOrLoad(ctx, indexcache.Key{Name: entry.Name, Version: entry.Version}, func() (*indexcache.Lease, error) {
-		entry, file, err := r.Store.Open(ctx, entry.Name)
-		if file == nil {
-			return nil, cmp.Or(err, notFound(entry.Name))
-		}
-		defer file.Close()
-		release, err := r.admission.Reserve(ctx, 0, indexcache.Cost(entry.Bytes), "serving the index", admission.SplitAdvice)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		data, err := admission.ReadFull(file, entry.Bytes)
-		if err != nil {
-			return nil, err
-		}
-		ix, err := r.open(ctx, data)
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), error(problem.Internal.Errorf("the stored index %q can't be opened: %v", entry.Name, err)))
-		}
-		r.mutex.Lock()
-		if r.stats[entry.Name].Version != entry.Version {
-			r.stats[entry.Name] = cachedStat{Entry: entry} // with no time, so that the next request asks again
-		}
-		r.mutex.Unlock()
-		return r.cache.Put(indexcache.Key{Name: entry.Name, Version: entry.Version}, ix), nil
+		return r.load(ctx, entry.Name, held)
 	})
-}
-
-func (r *Registry) open(ctx context.Context, data []byte) (engine.Index, error) {
-	bare, err := core.Open(data, nil)
-	if err != nil {
-		return nil, err
-	}
-	model, err := r.ModelFor(bare.Info().Model)
-	if err != nil {
-		return nil, err
-	}
-	return r.Runtime.Open(ctx, data, model)
 }
 
 // Download returns an index's file. A stored one comes straight from the store, so a slow reader holds no memory.

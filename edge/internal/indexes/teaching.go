@@ -147,7 +147,7 @@ func (r *Registry) makeUntaught(ctx context.Context, name string, match etag.Mat
 		}
 		var base *indexcache.Lease
 		if groups == nil {
-			base, err = r.lease(ctx, entry)
+			base, err = r.lease(ctx, entry, 0)
 		} else {
 			base, err = r.makePart(ctx, entry, groups)
 		}

@@ -57,7 +57,7 @@ func (r *Registry) Replace(ctx context.Context, name string, match etag.Match, u
 			case core.IsIndex(body.data) && body.MustBuild:
 				return core.ErrInvalid.Errorf("a .sift file is served as it was built, and takes no model, kind or field")
 			case core.IsIndex(body.data):
-				ix, err := r.open(ctx, body.data)
+				ix, err := r.open(ctx, body.data, body.held)
 				if err != nil {
 					return err
 				}
@@ -152,7 +152,7 @@ func (r *Registry) derive(ctx context.Context, old store.Entry, match etag.Match
 	if err := cmp.Or(match.Check(old), r.admission.Fits(what, held+indexcache.Cost(old.Bytes), admission.BuildAdvice)); err != nil {
 		return err
 	}
-	base, err := r.lease(ctx, old)
+	base, err := r.lease(ctx, old, held)
 	if errors.Is(err, core.ErrNotFound) {
 		return store.ErrConflict
 	} else if err != nil {

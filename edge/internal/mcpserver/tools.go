@@ -64,8 +64,9 @@ func (s *Server) toolsOf(set toolSet) (tools []tool) {
 	if set.tools {
 		tools = append(tools, tool{
 			name: "search_tools", run: withArguments(s.searchTools),
-			description: "Find the few tools that a task needs, among many. Describe the whole task in plain words, or give a tool's name. If noMatch is true there is probably no such tool, and rewording won't find one.",
+			description: "Find the few tools that a task needs, among many. Describe the whole task in plain words, or give a tool's name. The best hits are always listed, and match says whether they are strong, weak or none.",
 			schema: `{"type":"object","properties":{"query":{"type":"string"},"k":{"type":"integer","minimum":1,"description":"How many. Default 5."},` +
+				`"context":{"anyOf":[{"type":"string"},{"type":"array","items":{"type":"string"}}],"description":"The user's last few turns, oldest first, if the query refers to them."},` +
 				`"groups":{"type":"array","items":{"type":"string"},"description":"Look in these groups or servers only."},` +
 				`"definitions":{"type":"boolean","description":"Give each tool's whole definition, which spares describe_tool."}},"required":["query"]}`,
 		}, tool{
@@ -102,10 +103,11 @@ func (s *Server) toolsOf(set toolSet) (tools []tool) {
 }
 
 type searchArguments struct {
-	Query       string   `json:"query"`
-	K           int      `json:"k"`
-	Groups      []string `json:"groups"`
-	Definitions bool     `json:"definitions"`
+	Query       string     `json:"query"`
+	Context     core.Turns `json:"context"`
+	K           int        `json:"k"`
+	Groups      []string   `json:"groups"`
+	Definitions bool       `json:"definitions"`
 }
 
 type summary struct {
@@ -130,18 +132,20 @@ func safetyHints(record core.RawJSON) map[string]bool {
 }
 
 type searchResult struct {
-	Hits        []summary `json:"hits"`
-	NoMatch     bool      `json:"noMatch"`
-	Unavailable []string  `json:"unavailableServers,omitempty"`
+	Hits        []summary  `json:"hits"`
+	NoMatch     bool       `json:"noMatch"`
+	Match       core.Match `json:"match"`
+	Advice      string     `json:"advice,omitempty"`
+	Unavailable []string   `json:"unavailableServers,omitempty"`
 }
 
 func (s *Server) searchTools(ctx context.Context, state *service.RequestState, arguments searchArguments) (searchResult, error) {
-	request := service.SearchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Filter: core.Filter{Kind: core.KindTool}}}
+	request := service.SearchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Context: arguments.Context, Filter: core.Filter{Kind: core.KindTool}}}
 	if len(arguments.Groups) > 0 { // models send an empty list when they mean no filter
 		request.Filter.Groups = arguments.Groups
 	}
 	result, err := s.Search(ctx, state, request)
-	out := searchResult{Hits: []summary{}, NoMatch: result.NoMatch}
+	out := searchResult{Hits: []summary{}, NoMatch: result.NoMatch, Match: result.Match}
 	for _, hit := range result.Hits {
 		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score, Annotations: safetyHints(hit.JSON)}
 		if arguments.Definitions {
@@ -154,7 +158,21 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 	if s.IsGateway(state) {
 		out.Unavailable = slices.DeleteFunc(s.Gateway.Unavailable(), func(server string) bool { return !state.Caller.SeesGroup(server) })
 	}
+	out.Advice = out.advice()
 	return out, err
+}
+
+// advice tells the model what to make of the hits. It says to stop only if the search is sure, and saw every server's tools.
+func (r searchResult) advice() string {
+	switch {
+	case r.Match == core.MatchStrong:
+		return ""
+	case r.Match == core.MatchWeak:
+		return "These are weak matches. Use one only if it does what is needed, or search again in other words."
+	case len(r.Unavailable) > 0:
+		return "No tool matches, but one of the unavailable servers may have it. Any hits are only the nearest."
+	}
+	return "No tool matches, so don't search for it again. Any hits are only the nearest."
 }
 
 func truncate(description string) string {

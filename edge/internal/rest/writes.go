@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
-	"github.com/toolsift/toolsift/core/fastmodel"
 	"github.com/toolsift/toolsift/edge/internal/indexes"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/service"
@@ -33,14 +32,10 @@ func (h *Handler) putIndex(ctx context.Context, e *exchange) error {
 		return err
 	}
 	upload.MustBuild = query.Has("model") || query.Has("kind") || query.Has("field")
-	switch name := query.Get("model"); {
-	case name == "" || h.Model != nil && name == h.Model.Info().Name:
-	case name == "none":
-		upload.Model = nil
-	case name == "fast":
-		upload.Model = fastmodel.Model()
-	default:
-		return core.ErrInvalid.Errorf("the service has no model %.100q; give fast or none, or leave it out", name)
+	if name := query.Get("model"); name != "" {
+		if upload.Model, err = h.ModelNamed(name); err != nil {
+			return err
+		}
 	}
 	return e.replyWritten(h.Indexes.Replace(ctx, e.Index, e.Match, upload))
 }

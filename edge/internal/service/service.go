@@ -12,7 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolsift/toolsift/core"
-	"github.com/toolsift/toolsift/core/fastmodel"
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/gateway"
@@ -31,13 +30,16 @@ type Options struct {
 	Store  store.Store // nil for none
 	// Index is a .sift file to serve as the default index, or nil.
 	Index []byte
-	// Model embeds uploads; nil is for keywords only. Files that were built with it or with fast are served.
-	Model     *core.Model
-	Runtime   engine.Runtime
-	Transport http.RoundTripper
-	LLM       core.LLM // in place of the config's
-	Logger    *slog.Logger
-	Site      http.Handler // the playground, unless the platform serves it
+	// Model embeds uploads; nil is for keywords only. Files that were built with it or with one of BuiltIn are served.
+	Model *core.Model
+	// BuiltIn has the models that are compiled into the host, by name. ModelAdvice tells how to add another.
+	BuiltIn     map[string]func() *core.Model
+	ModelAdvice string
+	Runtime     engine.Runtime
+	Transport   http.RoundTripper
+	LLM         core.LLM // in place of the config's
+	Logger      *slog.Logger
+	Site        http.Handler // the playground, unless the platform serves it
 	// IsLocal tells whether a request reached the service on loopback.
 	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
@@ -64,6 +66,12 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	s := &Service{Options: options, Limits: options.Config.Limits, Guard: access.NewGuard(options.Config)}
 	for _, warning := range s.Config.Warnings {
 		s.Logger.Warn(warning)
+	}
+	if s.Config.Model != "" {
+		var err error
+		if s.Model, err = s.ModelNamed(s.Config.Model); err != nil {
+			return nil, fmt.Errorf("the config: %w", err)
+		}
 	}
 	if endpoint := s.Config.LLM; s.LLM == nil && endpoint != nil {
 		client, err := llm.New(endpoint.URL, endpoint.Fields)
@@ -112,18 +120,6 @@ func (s *Service) openDefault(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (s *Service) modelFor(wanted *core.ModelInfo) (*core.Model, error) {
-	switch {
-	case wanted == nil:
-		return nil, nil
-	case s.Model != nil && s.Model.Info().Fingerprint == wanted.Fingerprint:
-		return s.Model, nil
-	case wanted.Name == fastmodel.Model().Info().Name:
-		return fastmodel.Model(), nil
-	}
-	return nil, core.ErrMismatch.Errorf("the index was built with the model %q, which the service wasn't started with", wanted.Name)
 }
 
 // Close ends the gateway's connections and frees the indexes, after the last request.
