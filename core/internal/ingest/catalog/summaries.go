@@ -38,6 +38,7 @@ func totalAmong(rows []*figureRow) map[*figureRow]verdict {
 	own := newTally(len(all.sums))
 	for _, r := range rows {
 		clear(own.sums)
+		clear(own.sizes)
 		clear(own.terms)
 		own.add(r)
 		// Any row could be the one, so it takes more than at the table's end.

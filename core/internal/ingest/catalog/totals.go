@@ -17,7 +17,7 @@ const (
 	mostDigits = 5 // are enough for the sum of a whole table
 	someRows   = 3
 	manyRows   = 6
-	longRows   = 12 // rows so many don't add up to another by chance, however round their figures
+	longRows   = 12
 	// Subtotals that look like any other row are believed only if they recur about this often.
 	maxRowsPerSubtotal = 40
 	// A total's rows start after one of the latest totals, or at the table's end.
@@ -29,14 +29,17 @@ const (
 
 // tally is the running sum of some rows.
 type tally struct {
-	rows, plain int // plain ones have no gaps and no summary word
-	sums        []float64
+	rows, plain int          // plain ones have no gaps and no summary word
+	sums, sizes []float64    // sizes add up the figures without their signs
 	last        [][2]float64 // the two latest figures of each column, the latest first
 	terms       []int        // how many figures of each column aren't zero
 }
 
 func newTally(columns int) tally {
-	return tally{sums: make([]float64, columns), last: make([][2]float64, columns), terms: make([]int, columns)}
+	return tally{
+		sums: make([]float64, columns), sizes: make([]float64, columns),
+		last: make([][2]float64, columns), terms: make([]int, columns),
+	}
 }
 
 func (t *tally) add(r *figureRow) {
@@ -44,6 +47,7 @@ func (t *tally) add(r *figureRow) {
 	for i, figure := range r.figures {
 		if figure != 0 && !math.IsNaN(figure) {
 			t.sums[i] += figure
+			t.sizes[i] += math.Abs(figure)
 			t.terms[i]++
 			t.last[i] = [2]float64{figure, t.last[i][0]}
 		}
@@ -51,7 +55,8 @@ func (t *tally) add(r *figureRow) {
 }
 
 func (t tally) clone() tally {
-	t.sums, t.last, t.terms = slices.Clone(t.sums), slices.Clone(t.last), slices.Clone(t.terms)
+	t.sums, t.sizes = slices.Clone(t.sums), slices.Clone(t.sizes)
+	t.last, t.terms = slices.Clone(t.last), slices.Clone(t.terms)
 	return t
 }
 
@@ -62,10 +67,11 @@ func (r *figureRow) shape() string { return r.gaps + strings.Repeat("named", one
 
 // agreement is how well the figures of a row agree with those of other rows.
 type agreement struct {
-	sums, means, misses int // columns
-	digits, meanDigits  int // of the figures that agree, and only those that chance wouldn't give
-	copies              int // sums of one figure
-	terms               int // the most that a sum has
+	sums, means, misses int  // columns
+	digits, meanDigits  int  // of the figures that agree, and only those that chance wouldn't give
+	copies              int  // sums of one figure
+	terms               int  // the most that a sum has
+	wanders             bool // a sum has terms of both signs, and so passes many values on its way
 }
 
 // compare checks a row's figures against those of the rows that were added between two tallies.
@@ -90,6 +96,7 @@ func (r *figureRow) compare(from, to tally) (a agreement) {
 		case math.Abs(figure-sum) <= slack:
 			a.copies += oneIf(terms == 1)
 			a.sums, a.terms = a.sums+1, max(a.terms, terms)
+			a.wanders = a.wanders || to.sizes[i]-from.sizes[i] > 1.2*math.Abs(sum)
 			if terms > 1 {
 				a.digits += tellingDigits(figure, to.last[i])
 			}
@@ -125,7 +132,7 @@ type verdict int
 
 const (
 	ordinary verdict = iota
-	// repeats has the figures of one row. It is a total only if others of its shape have more to show.
+	// repeats has the figures of one row, or a sum as easily met. It is a total only if others of its shape have more to show.
 	repeats
 	// likely is a total if most rows of its shape are.
 	likely
@@ -148,7 +155,7 @@ func (r *figureRow) judge(a agreement, whole bool) verdict {
 		return certain
 	case a.terms > 1 && a.digits >= manyDigits && !r.dated:
 		return certain
-	case a.terms == 1 || a.copies > 0 && a.digits == 1:
+	case a.terms == 1 || a.digits <= 1 && (a.copies > 0 || !r.named && r.cells[0] != ""):
 		return repeats
 	}
 	return likely
@@ -157,11 +164,16 @@ func (r *figureRow) judge(a agreement, whole bool) verdict {
 // isBeyondChance decides on a row that sums the whole table, and has only its gaps to stand out by.
 // An ordinary row can lack a cell too, but rarely its first one, or several.
 func (r *figureRow) isBeyondChance(a agreement) bool {
-	if r.cells[0] == "" || a.digits >= someDigits || a.terms >= manyRows {
+	if r.cells[0] == "" || a.digits >= someDigits || r.sumsManyRows(a) {
 		return true
 	}
 	hasSeveralGaps := len(strings.Fields(r.gaps)) > 1
-	return a.digits > 1 && (a.terms >= someRows || hasSeveralGaps)
+	return a.digits > 1 && (r.isLast && a.terms >= someRows || hasSeveralGaps)
+}
+
+// sumsManyRows holds where the number of terms is proof enough, however round they are.
+func (r *figureRow) sumsManyRows(a agreement) bool {
+	return a.terms >= longRows || r.isLast && a.terms >= manyRows
 }
 
 // judgePlain decides on a row that is as full as any other, and has no word for a total.
@@ -177,11 +189,11 @@ func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
 		return certain
 	case r.labels > 1 && a.sums < 2:
 		return ordinary
-	case whole && r.labels <= 1 && (isTelling || a.terms >= longRows || r.isLast && a.terms >= manyRows):
+	case whole && r.labels <= 1 && (isTelling || r.sumsManyRows(a)):
 		return certain
 	case a.digits >= manyDigits && (whole || a.sums > 1 || a.terms >= someRows):
 		return certain
-	case isTelling:
+	case isTelling && !a.wanders:
 		return likely
 	}
 	return ordinary
