@@ -141,8 +141,9 @@ bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/vectors.py --data $(DATA) --count 1000 > .cache/vectors.jsonl
 	$(BENCH) agreement.ts
 
-bench-quality: $(NODE_READY)
+bench-quality: $(NODE_READY) build
 	$(BENCH) quality.ts
+	$(BENCH) everyday.ts
 
 bench-encoder: $(NODE_READY) build
 	$(BENCH) encoder.ts

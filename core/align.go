@@ -27,7 +27,9 @@ type AlignOptions struct {
 // Alignment tells how training went.
 type Alignment struct {
 	Examples int `json:"examples"` // old and new together
-	Pairs    int `json:"pairs"`    // of a chosen and a rejected rewrite
+	// Skipped is how many of the given examples can't be learned from: no record serves them, or they have a Context.
+	Skipped int `json:"skipped,omitempty"`
+	Pairs   int `json:"pairs"` // of a chosen and a rejected rewrite
 	// HeldOut is how many examples Before and After are measured on, each by a policy that wasn't
 	// trained on it. With under 5 examples it is 0, and they are empty.
 	HeldOut int       `json:"heldOut"`
@@ -52,6 +54,10 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if err != nil {
 		return nil, Alignment{}, err
 	}
+	if len(given) == 0 {
+		return nil, Alignment{}, fault.Invalid.Errorf(`there is nothing to learn from: each example has an empty list of ids, or a "context"`)
+	}
+	skipped := len(examples) - len(given)
 	if ix.policy != nil && !options.Fresh {
 		given = append(ix.policy.Portable().Examples, given...)
 	}
@@ -59,7 +65,7 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if err != nil {
 		return nil, Alignment{}, err
 	}
-	result := Alignment{Examples: report.Examples, Pairs: report.Pairs, HeldOut: report.HeldOut, Installed: options.Force || !report.ClearlyWorse}
+	result := Alignment{Examples: report.Examples, Skipped: skipped, Pairs: report.Pairs, HeldOut: report.HeldOut, Installed: options.Force || !report.ClearlyWorse}
 	if depths := []int{5, align.Depth}; report.HeldOut > 0 {
 		result.Before, result.After = meansOf(depths, report.Before[:], report.HeldOut), meansOf(depths, report.After[:], report.HeldOut)
 	}
@@ -71,7 +77,8 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	return aligned, result, err
 }
 
-// lessonsOf checks examples as their searches would, and gives each its records' ids.
+// lessonsOf checks examples as their searches would, and gives each its records' ids. It leaves out
+// those with no record, and those with a context, since "now delete it" alone must not be tied to one tool.
 func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 	if len(examples) == 0 {
 		return nil, fault.Invalid.Errorf("there are no examples")
@@ -79,15 +86,18 @@ func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 	if err := ix.needModel("taught"); err != nil {
 		return nil, err
 	}
-	lessons := make([]align.Example, len(examples))
+	lessons := make([]align.Example, 0, len(examples))
 	for i := range examples {
 		example := &examples[i]
+		if example.unserved() || len(example.Context) > 0 {
+			continue
+		}
 		gold, unknown := ix.goldOf(example)
 		_, badVector := ix.modeOf(SearchOptions{Vector: example.Vector})
 		if err := cmp.Or(checkQuery(example.Query), badVector, unknown); err != nil {
 			return nil, example.place(i, err)
 		}
-		lessons[i] = align.Example{Query: example.Query, Gold: gold, Vector: example.Vector}
+		lessons = append(lessons, align.Example{Query: example.Query, Gold: gold, Vector: example.Vector})
 	}
 	return lessons, nil
 }

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -25,21 +24,46 @@ type EvaluateOptions struct {
 
 // Evaluation is how well an index answers labelled queries. Its figures are percentages.
 type Evaluation struct {
-	Queries   int       `json:"queries"`
-	NoMatch   float64   `json:"noMatch"`
-	Fallbacks int       `json:"fallbacks,omitempty"` // how many queries the LLM failed on
-	Metrics   []Metrics `json:"metrics"`             // of one search, over the queries that have gold records
+	Queries int `json:"queries"`
+	// Unserved is how many of the queries say that no record serves them.
+	Unserved int `json:"unserved"`
+	// First is the share of queries whose first hit is right, among those that a record serves.
+	First float64 `json:"first"`
+	// NoMatch is the share of all searches that gave NoMatch.
+	NoMatch float64 `json:"noMatch"`
+	// FalseNoMatch is the share that gave NoMatch, among the queries that a record serves.
+	FalseNoMatch float64 `json:"falseNoMatch"`
+	// MissedNoMatch is the share that didn't give NoMatch, among the unserved queries.
+	MissedNoMatch float64   `json:"missedNoMatch"`
+	Fallbacks     int       `json:"fallbacks,omitempty"` // how many queries the LLM failed on
+	Metrics       []Metrics `json:"metrics"`             // of one search, over the queries that a record serves
+	// Styles has the figures of the searches of each style, in the order in which the styles first appear.
+	Styles []StyleMetrics `json:"styles,omitempty"`
 	// Answers is the agent's, if the index has documents and some example has an answer.
 	Answers []AnswerMetrics `json:"answers,omitempty"`
+}
+
+// StyleMetrics are the figures of an [Evaluation] over the queries of one style.
+type StyleMetrics struct {
+	Style         string    `json:"style"`
+	Queries       int       `json:"queries"`
+	Unserved      int       `json:"unserved"`
+	First         float64   `json:"first"`
+	NoMatch       float64   `json:"noMatch"`
+	FalseNoMatch  float64   `json:"falseNoMatch"`
+	MissedNoMatch float64   `json:"missedNoMatch"`
+	Metrics       []Metrics `json:"metrics"`
 }
 
 // Metrics are the means over queries at one depth, as percentages.
 type Metrics struct {
 	K int `json:"k"`
-	// Sufficiency counts the queries whose hits hold every gold record.
+	// Sufficiency counts the queries whose hits hold every gold record, and one of Any or of each step.
 	Sufficiency float64 `json:"sufficiency"`
 	Recall      float64 `json:"recall"`
 	NDCG        float64 `json:"ndcg"` // with binary gains
+	// Hit counts the queries whose hits hold at least one right record.
+	Hit float64 `json:"hit"`
 }
 
 // Evaluate searches for each example and scores the hits against its gold records. Where examples
@@ -60,33 +84,28 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options Evalu
 		}
 		options.LLM = nil
 	}
-	sums, searched := make([]metrics.Scores, len(depths)), 0
+	var outcomes []outcome
 	step := stepper(ctx, "evaluating", options.OnProgress)
 	for i := range examples {
 		example := &examples[i]
-		if asks && len(example.Gold) == 0 {
+		if asks && len(example.rightIDs()) == 0 {
 			continue
 		}
-		gold, err := ix.goldOf(example)
-		if err = cmp.Or(err, step(i, len(examples))); err != nil {
-			return Evaluation{}, example.place(i, err)
+		scored, err := outcome{}, step(i, len(examples))
+		if err == nil {
+			scored, err = ix.outcomeOf(ctx, example, depths, options)
 		}
-		found, err := ix.SearchWithLLM(ctx, options.LLM, example.Query, SearchOptions{K: slices.Max(depths), Mode: options.Mode, Vector: example.Vector, NoPolicy: options.NoPolicy})
 		if err != nil {
 			return Evaluation{}, example.place(i, err)
 		}
-		for at, k := range depths {
-			sums[at].Add(metrics.At(k, neededOf(found.Hits, gold), len(gold)))
-		}
-		if searched++; found.NoMatch {
-			result.NoMatch++
-		}
-		if found.Rewrite != nil && found.Rewrite.Fallback != "" {
+		if outcomes = append(outcomes, scored); scored.fellBack {
 			result.Fallbacks++
 		}
 	}
-	searched = max(searched, 1)
-	result.NoMatch, result.Metrics = 100*result.NoMatch/float64(searched), meansOf(depths, sums, searched)
+	all := summaryOf(outcomes, depths)
+	result.Unserved, result.First, result.Metrics = all.Unserved, all.First, all.Metrics
+	result.NoMatch, result.FalseNoMatch, result.MissedNoMatch = all.NoMatch, all.FalseNoMatch, all.MissedNoMatch
+	result.Styles = stylesOf(outcomes, depths)
 	return result, nil
 }
 
@@ -104,7 +123,7 @@ func neededOf(hits []Hit, gold []string) []bool {
 func meansOf(depths []int, sums []metrics.Scores, queries int) (means []Metrics) {
 	percent := func(sum float64) float64 { return 100 * sum / float64(queries) }
 	for at, sum := range sums {
-		means = append(means, Metrics{depths[at], percent(sum.Sufficiency), percent(sum.Recall), percent(sum.NDCG)})
+		means = append(means, Metrics{depths[at], percent(sum.Sufficiency), percent(sum.Recall), percent(sum.NDCG), percent(sum.Hit)})
 	}
 	return means
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/search/examples"
@@ -12,7 +13,16 @@ type Example struct {
 	ID    string `json:"id,omitempty"`
 	Query string `json:"query"`
 	// Gold holds record ids. A name will do where it is no record's id and only one record's name.
-	Gold []string `json:"gold,omitempty"`
+	// All of them are needed. An empty Gold or Any that isn't nil, with no other ids, says that no record serves.
+	Gold []string `json:"gold,omitzero"`
+	// Any holds ids of which one is enough.
+	Any []string `json:"any,omitzero"`
+	// Steps holds, for each step of a request, ids of which one is enough. With it, Any only names more right records.
+	Steps [][]string `json:"steps,omitempty"`
+	// Context is the earlier turns of the conversation, as in [SearchOptions].
+	Context []string `json:"context,omitempty"`
+	// Style groups searches in an evaluation.
+	Style string `json:"style,omitempty"`
 	// Answer is a question's right answer, if that is known. null means that it should have none.
 	Answer RawJSON `json:"answer,omitempty"`
 	// Type groups questions in an evaluation.
@@ -24,11 +34,14 @@ type Example struct {
 }
 
 // ReadExamples reads JSON Lines, or a JSON array, of objects with "query" and maybe "id", "gold",
-// "answer", "type" and "vector". The label names the file in errors.
+// "any", "steps", "context", "style", "answer", "type" and "vector". The label names the file in errors.
 func ReadExamples(label string, data []byte) ([]Example, error) {
 	read, err := examples.Read(data)
 	return convertAll(read, func(e examples.Example) Example {
-		return Example{ID: e.ID, Query: e.Query, Gold: e.Gold, Answer: RawJSON(e.Answer), Type: e.Type, Vector: e.Vector, Source: label, Line: e.Line}
+		return Example{
+			ID: e.ID, Query: e.Query, Gold: e.Gold, Any: e.Any, Steps: e.Steps, Context: e.Context, Style: e.Style,
+			Answer: RawJSON(e.Answer), Type: e.Type, Vector: e.Vector, Source: label, Line: e.Line,
+		}
 	}), fault.In(label, fault.OnLine(1, err))
 }
 
@@ -40,10 +53,44 @@ func (e *Example) place(i int, err error) error {
 	return fault.In(e.Source, fault.OnLine(e.Line, err))
 }
 
-// goldOf returns the ids that an example needs, each once.
+// rightIDs returns every id that the example names as right.
+func (e *Example) rightIDs() []string {
+	return slices.Concat(e.Gold, e.Any, slices.Concat(e.Steps...))
+}
+
+// unserved reports whether the example says that no record serves it, as opposed to saying nothing.
+func (e *Example) unserved() bool {
+	return (e.Gold != nil || e.Any != nil) && len(e.rightIDs()) == 0
+}
+
+// goldOf returns the ids that are right for an example, each once.
 func (ix *Index) goldOf(e *Example) ([]string, error) {
-	if len(e.Gold) == 0 {
-		return nil, fault.Invalid.Errorf(`the query %.60q has no "gold" ids`, e.Query)
+	ids := e.rightIDs()
+	if len(ids) == 0 {
+		return nil, fault.Invalid.Errorf(`the query %.60q has no "gold" ids, and none in "any"`, e.Query)
 	}
-	return examples.ResolveGold(ix.index, e.Gold)
+	return examples.ResolveGold(ix.index, ids)
+}
+
+// needsOf returns what an example needs, as lists of ids of which one is enough.
+func (ix *Index) needsOf(e *Example) ([][]string, error) {
+	gold, err := examples.ResolveGold(ix.index, e.Gold)
+	if err != nil {
+		return nil, err
+	}
+	needs, choices := slices.Collect(slices.Chunk(gold, 1)), e.Steps
+	if len(choices) == 0 && len(e.Any) > 0 {
+		choices = [][]string{e.Any}
+	}
+	for _, choice := range choices {
+		if len(choice) == 0 {
+			return nil, fault.Invalid.Errorf(`the query %.60q has a step with no ids`, e.Query)
+		}
+		ids, err := examples.ResolveGold(ix.index, choice)
+		if err != nil {
+			return nil, err
+		}
+		needs = append(needs, ids)
+	}
+	return needs, nil
 }

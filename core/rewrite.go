@@ -99,7 +99,7 @@ func (ix *Index) Pairs(ctx context.Context, examples []Example, options SampleOp
 		return nil, fault.Limit.Errorf("tries must be from 1 to %d", maxTries)
 	}
 	var builtIn func(int) string
-	if options.LLM == nil {
+	if options.LLM == nil && len(lessons) > 0 {
 		if builtIn, err = target(ctx, ix.index, ix.model, options.OnProgress).Sampler(lessons, options.Seed); err != nil {
 			return nil, err
 		}

@@ -73,7 +73,7 @@ func (ix *Index) lessonOf(example *Example) (lesson policy.Lesson, err error) {
 		return lesson, err
 	}
 	var gold []string
-	if len(example.Gold) > 0 || example.Answer == "" {
+	if len(example.rightIDs()) > 0 || example.Answer == "" {
 		gold, err = ix.goldOf(example)
 	}
 	lesson = policy.Lesson{Task: ix.asker.Task(example.Query, ix.agentOptions(options)), Answer: gjson.Parse(string(example.Answer)).Raw}

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { type Evaluation, type Example, jsonLines, toolsFile } from "./data.ts";
 
 export const MINILM = "sentence-transformers/all-MiniLM-L6-v2";
+export const MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
 export const inRepository = (path: string): string =>
   fileURLToPath(new URL(`../../${path}`, import.meta.url));

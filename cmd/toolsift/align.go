@@ -44,6 +44,9 @@ file already has, so feedback can be added as it comes.`,
 				} else if err := out.json(alignment); err != nil {
 					return nil, err
 				}
+				if alignment.Skipped > 0 {
+					out.note("Skipped %s with no tool or with a \"context\"; only eval uses those.", count(alignment.Skipped, "example"))
+				}
 				if !alignment.Installed {
 					out.note("warning: the policy is clearly worse than none, and was not installed. Check the examples, or use --force.")
 				}

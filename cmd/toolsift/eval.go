@@ -22,7 +22,12 @@ func evalCommand(out *console) *cobra.Command {
 		Long: `Measure search against labelled queries, one {"query": ..., "gold": [ids]} a line.
 
 Sufficiency is the share of queries whose top k holds every gold record, Recall the share
-of gold records in the top k, and nDCG also rewards ranking them early. All are percentages.
+of gold records in the top k, and nDCG also rewards ranking them early. Hit is the share
+with at least one right record in the top k. All are percentages.
+
+A line may have "any" in place of "gold": ids of which one is enough. An empty list says that
+no record serves the query. "steps" has such a list for each step, "context" has earlier
+turns, and queries with a "style" are also scored for each style.
 
 Where the queries have an "answer" they are also asked, and scored for each "type".`,
 		Example: "  toolsift eval catalogs/workplace --queries catalogs/workplace.queries.jsonl -k 1,5,10",
@@ -50,12 +55,7 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 			if evaluation.Answers != nil {
 				printAnswerMetrics(out, evaluation)
 			}
-			rows := [][]string{{"K", "SUFFICIENCY", "RECALL", "NDCG"}}
-			for _, m := range evaluation.Metrics {
-				rows = append(rows, []string{strconv.Itoa(m.K), percent(m.Sufficiency), percent(m.Recall), percent(m.NDCG)})
-			}
-			out.table(rows, false)
-			out.line("\nQueries: %d. With no credible match: %s%%.", evaluation.Queries, percent(evaluation.NoMatch))
+			printSearchMetrics(out, evaluation)
 			return nil
 		},
 	}
@@ -69,6 +69,54 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 	rewriter.add(command, "rewrite each query, or answer it if it has an answer")
 	e.addFlags(command)
 	return command
+}
+
+func printSearchMetrics(out *console, e core.Evaluation) {
+	rows := [][]string{{"K", "SUFFICIENCY", "RECALL", "NDCG", "HIT"}}
+	for _, m := range e.Metrics {
+		rows = append(rows, []string{strconv.Itoa(m.K), percent(m.Sufficiency), percent(m.Recall), percent(m.NDCG), percent(m.Hit)})
+	}
+	served := e.Queries - e.Unserved
+	if served > 0 {
+		out.table(rows, false)
+		out.line("")
+	}
+	out.line("Queries: %d. With no credible match: %s%%.", e.Queries, percent(e.NoMatch))
+	if served > 0 {
+		out.line("Where a record serves, the first hit is right for %s%%, and noMatch fires for %s%%.", percent(e.First), percent(e.FalseNoMatch))
+	}
+	if e.Unserved > 0 {
+		out.line("Where none does (%d of the queries), noMatch stays silent for %s%%.", e.Unserved, percent(e.MissedNoMatch))
+	}
+	if len(e.Styles) > 0 {
+		out.line("")
+		printStyles(out, e)
+	}
+}
+
+func printStyles(out *console, e core.Evaluation) {
+	header := []string{"STYLE", "QUERIES", "FIRST"}
+	for _, m := range e.Metrics {
+		header = append(header, fmt.Sprintf("HIT@%d", m.K))
+	}
+	rows := [][]string{append(header, "FALSE NOMATCH", "MISSED NOMATCH")}
+	for _, style := range e.Styles {
+		served := style.Queries - style.Unserved
+		row := []string{oneLine(style.Style), strconv.Itoa(style.Queries), shareOf(style.First, served)}
+		for _, m := range style.Metrics {
+			row = append(row, shareOf(m.Hit, served))
+		}
+		rows = append(rows, append(row, shareOf(style.FalseNoMatch, served), shareOf(style.MissedNoMatch, style.Unserved)))
+	}
+	out.table(rows, false)
+}
+
+// shareOf shows a dash for a share of no queries.
+func shareOf(value float64, queries int) string {
+	if queries == 0 {
+		return "-"
+	}
+	return percent(value)
 }
 
 func printAnswerMetrics(out *console, e core.Evaluation) {

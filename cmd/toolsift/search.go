@@ -162,7 +162,7 @@ func (s *search) readWhere() error {
 }
 
 func (s *search) answer(ctx context.Context, ix engine.Index, query core.Example) error {
-	s.options.Vector, s.options.Context = query.Vector, s.turns
+	s.options.Vector, s.options.Context = query.Vector, slices.Concat(s.turns, query.Context)
 	result, err := ix.SearchWithLLM(ctx, s.llm, query.Query, s.options)
 	if result.Rewrite != nil && result.Rewrite.Fallback != "" {
 		s.out.note("warning: searched without a rewrite from the LLM: %s", result.Rewrite.Fallback)

@@ -168,10 +168,14 @@ export class Index extends Handled {
   private async examplesOf(given: Examples, work: T.LongWork): Promise<object[]> {
     let examples = given as T.Example[];
     if (Array.isArray(given)) {
-      examples = given.map(({ id, query, gold, answer, type, vector }) => {
-        if (typeof gold === "string") gold = [gold];
-        return { id: id?.toString(), query, gold, answer, type, vector: vector && compact(vector) };
-      });
+      const listOf = (value?: string | string[]) => (typeof value === "string" ? [value] : value);
+      examples = given.map(
+        ({ id, query, gold, any, steps, context, style, answer, type, vector }) => ({
+          ...{ id: id?.toString(), query, steps, style, answer, type },
+          ...{ gold: listOf(gold), any: listOf(any), context: listOf(context) },
+          vector: vector && compact(vector),
+        }),
+      );
     } else {
       refusePath(given);
       const file = [await this.files.read(given, work)];

@@ -152,8 +152,16 @@ export type AnswerValue = number | string | string[] | null;
 export interface Example {
   id?: string;
   query: string;
-  /** The ids of the records that it needs. */
+  /** The ids of the records that it needs. An empty list, here or in `any`, says that none serves. */
   gold?: string | string[];
+  /** Ids of which one is enough. */
+  any?: string | string[];
+  /** For each step of the request, ids of which one is enough. */
+  steps?: string[][];
+  /** The earlier turns of the conversation, oldest first. */
+  context?: string | string[];
+  /** Groups searches in an evaluation. */
+  style?: string;
   answer?: AnswerValue;
   type?: string;
   vector?: ArrayLike<number>;
@@ -165,6 +173,8 @@ export interface Metrics {
   sufficiency: number;
   recall: number;
   ndcg: number;
+  /** The share of queries with at least one right record. */
+  hit: number;
 }
 
 export interface TrainOptions extends LongWork {
@@ -180,6 +190,8 @@ export interface AlignOptions extends TrainOptions {
 
 export interface Alignment {
   examples: number;
+  /** How many of the given examples were left out, for having no record or for having a `context`. */
+  skipped?: number;
   pairs: number;
   /** How many examples `before` and `after` are cross-validated on: none, with under 5. */
   heldOut: number;
@@ -211,11 +223,24 @@ export interface EvaluateOptions extends LongWork {
   llm?: LLM;
 }
 
-export interface Evaluation {
+/** How well some labelled queries were searched. The shares are percentages. */
+export interface SearchMetrics {
   queries: number;
+  /** How many of the queries say that no record serves them. */
+  unserved: number;
+  /** The share whose first hit is right, among those that a record serves. */
+  first: number;
   noMatch: number;
-  fallbacks?: number;
+  /** The share with `noMatch`, among those that a record serves. */
+  falseNoMatch: number;
+  /** The share without `noMatch`, among the unserved. */
+  missedNoMatch: number;
   metrics: Metrics[];
+}
+
+export interface Evaluation extends SearchMetrics {
+  fallbacks?: number;
+  styles?: (SearchMetrics & { style: string })[];
   answers?: AnswerMetrics[];
 }
 

@@ -14,11 +14,13 @@ import (
 
 // Example is one labelled query. core.Example documents its fields.
 type Example struct {
-	ID, Query    string
-	Gold         []string
-	Answer, Type string
-	Vector       []float32
-	Line         int
+	ID, Query           string
+	Gold, Any           []string // nil where the field is absent
+	Steps               [][]string
+	Context             []string
+	Answer, Type, Style string
+	Vector              []float32
+	Line                int
 }
 
 // Read parses JSON Lines or a JSON array of examples.
@@ -51,17 +53,30 @@ func Read(data []byte) ([]Example, error) {
 	return examples, nil
 }
 
-func (e *Example) parse(value gjson.Result) error {
+func (e *Example) parse(value gjson.Result) (err error) {
 	e.ID, e.Query = value.Get("id").String(), value.Get("query").Str
-	e.Answer, e.Type = value.Get("answer").Raw, value.Get("type").Str
+	e.Answer, e.Type, e.Style = value.Get("answer").Raw, value.Get("type").Str, value.Get("style").Str
 	if e.Query == "" {
 		return fault.Invalid.Errorf(`expected an object with a "query" that is a string and not empty`)
 	}
-	for _, id := range value.Get("gold").Array() {
-		if id.Type != gjson.String && id.Type != gjson.Number {
-			return fault.Invalid.Errorf(`"gold" must be a list of ids, and holds %.40s`, id.Raw)
+	if e.Gold, err = idsOf(`"gold"`, value.Get("gold")); err != nil {
+		return err
+	}
+	if e.Any, err = idsOf(`"any"`, value.Get("any")); err != nil {
+		return err
+	}
+	for _, step := range value.Get("steps").Array() {
+		ids, err := idsOf(`each of "steps"`, step)
+		if err != nil {
+			return err
 		}
-		e.Gold = append(e.Gold, id.String())
+		e.Steps = append(e.Steps, ids)
+	}
+	for _, turn := range value.Get("context").Array() {
+		if turn.Type != gjson.String {
+			return fault.Invalid.Errorf(`"context" must be a list of earlier turns as strings, and holds %.40s`, turn.Raw)
+		}
+		e.Context = append(e.Context, turn.Str)
 	}
 	for _, x := range value.Get("vector").Array() {
 		if x.Type != gjson.Number {
@@ -70,6 +85,20 @@ func (e *Example) parse(value gjson.Result) error {
 		e.Vector = append(e.Vector, float32(x.Num))
 	}
 	return nil
+}
+
+// idsOf reads one id or a list of them. An empty list gives an empty slice, and null gives nil.
+func idsOf(field string, value gjson.Result) (ids []string, _ error) {
+	if value.IsArray() {
+		ids = []string{}
+	}
+	for _, id := range value.Array() {
+		if id.Type != gjson.String && id.Type != gjson.Number {
+			return nil, fault.Invalid.Errorf(`%s must be a list of ids, and holds %.40s`, field, id.Raw)
+		}
+		ids = append(ids, id.String())
+	}
+	return ids, nil
 }
 
 // ResolveGold turns the ids or names of records into their ids, sorted and each once.
