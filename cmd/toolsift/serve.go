@@ -76,7 +76,7 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 func (s *server) useConfigModel(options edge.Options) error {
 	name, err := options.ConfigModel()
 	if name != "" && s.model != "" && name != s.model {
-		return fmt.Errorf("--model is %s and the config's model is %s; leave one out", s.model, name)
+		return fmt.Errorf("--model is %s and the config's embeddingModel is %s; leave one out", s.model, name)
 	}
 	s.model = cmp.Or(s.model, name)
 	return err

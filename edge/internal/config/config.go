@@ -29,7 +29,7 @@ type Config struct {
 	Origins    []string          `json:"origins"`
 	Hosts      []string          `json:"hosts"`
 	Servers    map[string]Server `json:"-"`
-	Model      string            `json:"model"` // in place of the host's
+	Model      string            `json:"embeddingModel"` // an MCP client's own file may have a "model" of another kind
 	LLM        *LLM              `json:"llm"`
 	Limits     Limits            `json:"limits"`
 	Refresh    Seconds           `json:"refreshSeconds"`
@@ -66,7 +66,7 @@ type Seconds float64
 // Duration returns the time as a time.Duration.
 func (s Seconds) Duration() time.Duration { return time.Duration(min(s, 1e8) * Seconds(time.Second)) }
 
-var ownKeys = []string{"tokens", "reads", "origins", "hosts", "model", "llm", "limits", "refreshSeconds", "logQueries"}
+var ownKeys = []string{"tokens", "reads", "origins", "hosts", "embeddingModel", "llm", "limits", "refreshSeconds", "logQueries"}
 
 // Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
 func Read(data []byte, variable func(string) string) (*Config, error) {
