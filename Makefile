@@ -68,11 +68,14 @@ site: $(WEB_READY) ## Build the playground's committed scripts
 playground: $(WEB_READY) ## Serve the playground on port 8080, or PORT
 	cd web && node --import tsx scripts/serve.ts
 
-# INDEX=FILE.sift bundles an index, and WORKER_MODEL=FILE.siftmodel a model. An isolate has 128 MB in all.
+# INDEX=FILE.sift bundles an index, and WORKER_MODEL=precise or FILE.siftmodel a model. An isolate has 128 MB in all.
+# The index is built again here, so that no isolate has to embed one of an earlier model as it starts.
 worker: ## Build the Cloudflare Worker
 	@rm -rf $(WORKER) && mkdir -p $(WORKER) && cp -r $(SITE) $(WORKER)/site
 	@cp $(MODULE) $(WORKER)/site/ && cp core/fastmodel/fast.siftmodel $(WORKER)/site/fast.siftmodel.bin
-	@cat "$(or $(INDEX),/dev/null)" > $(WORKER)/index.bin && cat "$(or $(WORKER_MODEL),/dev/null)" > $(WORKER)/model.bin
+	@touch $(WORKER)/index.bin $(WORKER)/model.bin
+	$(if $(WORKER_MODEL),go run ./cmd/toolsift model "$(WORKER_MODEL)" -o $(WORKER)/model.bin)
+	$(if $(INDEX),go run ./cmd/toolsift build "$(INDEX)" -o $(WORKER)/index.bin)
 	@cat "$$($(WASM_GO) env GOROOT)/lib/wasm/wasm_exec.js" > $(WORKER)/wasm_exec.js
 	$(WORKER_GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o $(WORKER)/worker.wasm ./edge/worker
 	go run ./build/shrink -traces -memory 96 $(WORKER)/worker.wasm

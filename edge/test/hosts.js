@@ -62,7 +62,7 @@ export async function native({ config = {}, env, index, data = scratch("data"), 
 export const wazero = (options) => native({ ...options, flags: ["--runtime", "wasm"] });
 
 // What `wrangler deploy --dry-run` made, so that it is the deployed code that runs.
-function modulesOf(index) {
+function modulesOf(index, model) {
   const folder = inRepository("edge/worker/dist/bundle");
   const types = { js: "ESModule", wasm: "CompiledWasm", bin: "Data" };
   return readdirSync(folder)
@@ -70,8 +70,8 @@ function modulesOf(index) {
     .filter(({ type }) => type)
     .sort((a, b) => (b.type === "ESModule") - (a.type === "ESModule"))
     .map((module) => {
-      const own = index && module.path.endsWith("index.bin");
-      return { ...module, contents: own ? index : readFileSync(join(folder, module.path)) };
+      const own = { "index.bin": index, "model.bin": model }[module.path.split("-").pop()];
+      return { ...module, contents: own ?? readFileSync(join(folder, module.path)) };
     });
 }
 
@@ -84,6 +84,7 @@ export async function workerd({
   config = {},
   env,
   index,
+  model,
   isolates = 1,
   ai,
   front,
@@ -97,7 +98,7 @@ export async function workerd({
     name: `toolsift${i}`,
     modules: [
       ...(front ? [{ type: "ESModule", path: "front.js", contents: front }] : []),
-      ...modulesOf(index),
+      ...modulesOf(index, model),
     ],
     compatibilityDate: wrangler.compatibility_date,
     compatibilityFlags: wrangler.compatibility_flags,

@@ -68,7 +68,7 @@ func start(logger *slog.Logger) (http.Handler, error) {
 		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
 		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
 		IsLocal: access.NamesLoopback, BuiltIn: map[string]func() *core.Model{"fast": fastmodel.Model},
-		ModelAdvice: "save that model with `toolsift model NAME -o FILE`, and deploy with WORKER_MODEL=FILE",
+		ModelAdvice: "deploy with that model's name or file as WORKER_MODEL",
 	}
 	// JavaScript keeps its own copy of each bundled file.
 	bundled := int64(len(options.Index) + host.Get("model").Length())

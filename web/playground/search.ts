@@ -1,4 +1,4 @@
-import type { Hit, Result, StoredRecord, ToolDefinition } from "toolsift";
+import type { Hit, Match, Result, StoredRecord, ToolDefinition } from "toolsift";
 import { anthropicTool } from "toolsift/anthropic";
 import { chatTool, responsesTool } from "toolsift/openai";
 import { definitionOf, safeDefinitions } from "toolsift/tools";
@@ -12,6 +12,12 @@ const IDEAS = [
   "roll back the last deploymnet",
   "what is the boiling point of mercury",
 ];
+
+const ADVICE: Record<Match, string> = {
+  strong: "",
+  weak: "These are weak matches, which may not do what you ask.",
+  none: "Nothing matches. These are only the nearest.",
+};
 
 const FORMATS: Record<string, (tools: ToolDefinition[]) => unknown> = {
   anthropic: (tools) => tools.map(anthropicTool),
@@ -68,6 +74,7 @@ export function startSearch(catalog: Dataset): void {
     const all = catalog.index?.info.tokens ?? 0;
     const saved = result && all ? Math.floor((1000 * (all - result.tokens)) / all) / 10 : undefined;
     byId("hits").replaceChildren(...(result?.hits.map(cardOf) ?? []));
+    byId("no-match").textContent = ADVICE[result?.match ?? "strong"];
     byId("no-match").hidden = !result?.noMatch;
     byId("time").textContent = result ? `${Math.max(milliseconds, 0.1).toFixed(1)} ms` : "–";
     byId("saved").textContent = saved === undefined ? "–" : `${Math.max(saved, 0)}%`;

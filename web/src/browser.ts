@@ -8,10 +8,13 @@ const locate = (place: string): URL => new URL(place, globalThis.location?.href)
 const found = (url: URL): URL =>
   locate(url.href.replace("/node_modules/.vite/deps/", "/node_modules/toolsift/dist/"));
 
-// Bundlers recognise these exact expressions, and copy the files that they name.
+// Bundlers recognise these `new URL` expressions, and copy the files that they name.
+const fastModel = async (): Promise<URL> => found(new URL("./fast.siftmodel.bin", import.meta.url));
+
 export const { start, build, open } = toolsiftOn({
   module: async () => found(new URL("./toolsift.wasm", import.meta.url)),
-  fastModel: async () => found(new URL("./fast.siftmodel.bin", import.meta.url)),
+  fastModel,
+  preciseModel: async () => new URL("precise.siftmodel.bin", await fastModel()),
   worker: () => new Worker(new URL("./worker.js", import.meta.url), { type: "module" }),
   locate,
 });

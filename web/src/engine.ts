@@ -5,6 +5,7 @@ import { embedSources } from "./embedding.ts";
 import { fail, messageOf, optionsIn, unlessAborted } from "./errors.ts";
 import { type File, Files, isBytes, type Platform } from "./files.ts";
 import { hostHere } from "./guest.ts";
+import { missingPrecise } from "./precise.ts";
 import { hostIn } from "./remote.ts";
 import { Index, type Opened } from "./search-index.ts";
 import { convertingYaml, listOf, load, type Sources, withAdvice } from "./sources.ts";
@@ -22,7 +23,7 @@ export interface StartOptions extends Cancellable {
 }
 
 export interface OpenOptions extends LongWork {
-  /** The model that built the index. By default it is `"fast"` if the index needs that, and else none. */
+  /** The model that built the index. By default it is `"fast"` or `"precise"` if the index needs one, and else none. */
   model?: Model;
 }
 
@@ -35,7 +36,7 @@ export interface BuildOptions extends LongWork {
 
 const PROTOCOL = 1;
 // The fingerprint of the package's fast model, so that a cache never serves an older release's.
-export const FAST_FINGERPRINT = "1117d060de940b66";
+export const FAST_FINGERPRINT = "4fb3e4fdb82b5629";
 
 interface OpenModel {
   handle: number;
@@ -148,7 +149,7 @@ export class Engine {
     const needed = bare.info.model?.name;
     if (!needed && (model || !bare.info.dims)) return bare;
     bare.dispose();
-    if (needed === "fast" && !model) return open("fast");
+    if ((needed === "fast" || needed === "precise") && !model) return open(needed);
     throw fail(
       "mismatch",
       `the index was built with ${needed ?? "your own vectors"}; give that as model, or "none"`,
@@ -194,9 +195,11 @@ export class Engine {
   }
 
   private async openModel(model: Bytes | string, work: LongWork): Promise<OpenModel> {
-    const place = model === "fast" ? await this.files.platform.fastModel() : this.locate(model);
     const open = async (file: File): Promise<OpenModel> =>
       (await this.connection.run<OpenModel>("openModel", {}, {}, [file])).result;
+    // A site can replace this file under the same URL, so it is left to the HTTP cache.
+    if (model === "precise") return open(await this.readPrecise(work));
+    const place = model === "fast" ? await this.files.platform.fastModel() : this.locate(model);
     if (!this.cachesModels || !(place instanceof URL))
       return open(await this.files.read(place, work));
     const [name, stamp] = model === "fast" ? ["model", FAST_FINGERPRINT] : [`model ${place}`, "1"];
@@ -206,6 +209,15 @@ export class Engine {
     const opened = await open(file);
     await remember(name, stamp, file);
     return opened;
+  }
+
+  private async readPrecise(work: LongWork): Promise<File> {
+    const place = await this.files.platform.preciseModel();
+    return this.files.read(place, work).catch((error) => {
+      if (place.protocol === "file:") throw error;
+      const then = `serve the file at ${place.href}, or give its URL as model (${messageOf(error)})`;
+      throw missingPrecise("precise.siftmodel.bin", then, error);
+    });
   }
 }
 

@@ -7,6 +7,8 @@ export type File = Uint8Array<ArrayBuffer>;
 export interface Platform {
   module(): Promise<Bytes | WebAssembly.Module>;
   fastModel(): Promise<Bytes>;
+  /** Throws if it can tell that the file is missing. */
+  preciseModel(): Promise<URL>;
   /** Makes a URL of a string that names a file. */
   locate(place: string): URL;
   readFile?(url: URL): Promise<Uint8Array>;

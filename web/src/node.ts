@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { toolsiftOn } from "./engine.ts";
+import { missingPrecise } from "./precise.ts";
 
 export * from "./api.ts";
 
@@ -16,10 +17,23 @@ function packaged(copied: URL, name: string): URL {
   }
 }
 
+const fastModel = async (): Promise<URL> =>
+  packaged(new URL("./fast.siftmodel.bin", import.meta.url), "fast.siftmodel.bin");
+
+/** Finds the file in the working folder, or in the clone that the package runs from. */
+async function preciseModel(): Promise<URL> {
+  const name = "precise.siftmodel";
+  const dist = dirname(fileURLToPath((await fastModel()).href));
+  const folders = [process.cwd(), join(dist, "..", "..", "core", "precisemodel")];
+  const path = folders.map((folder) => join(folder, name)).find(existsSync);
+  if (path) return new URL(pathToFileURL(path).href);
+  throw missingPrecise(name, `keep the file in ${process.cwd()}, or give its path as model`);
+}
+
 export const { start, build, open } = toolsiftOn({
   module: async () => packaged(new URL("./toolsift.wasm", import.meta.url), "toolsift.wasm"),
-  fastModel: async () =>
-    packaged(new URL("./fast.siftmodel.bin", import.meta.url), "fast.siftmodel.bin"),
+  fastModel,
+  preciseModel,
   locate: (place) => new URL(/^(https?|file):/.test(place) ? place : pathToFileURL(place).href),
   readFile: (url) => readFile(fileURLToPath(url.href)),
 });

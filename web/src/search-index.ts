@@ -1,6 +1,7 @@
 import { type Asking, asking } from "./asking.ts";
 import type { Connection, Hooks } from "./connection.ts";
-import { embedAll, embedSources } from "./embedding.ts";
+import { embedRequests } from "./context.ts";
+import { embedSources } from "./embedding.ts";
 import { fail, optionsIn, unlessAborted } from "./errors.ts";
 import type { Files } from "./files.ts";
 import { Handled } from "./handle.ts";
@@ -158,11 +159,11 @@ export class Index extends Handled {
 
   private async vectorOf(
     query: string,
-    { vector, signal }: T.Cancellable & { vector?: ArrayLike<number> },
+    { vector, context, signal }: Pick<T.SearchOptions, "vector" | "context" | "signal">,
   ): Promise<number[] | undefined> {
     if (vector) return compact(vector);
     if (!this.embed || !this.info.dims || !query?.trim?.()) return undefined;
-    return (await embedAll(this.embed, [query], "query", { signal }))[0];
+    return (await embedRequests(this.embed, [{ query, context }], { signal }))[0];
   }
 
   private async examplesOf(given: Examples, work: T.LongWork): Promise<object[]> {
@@ -183,8 +184,7 @@ export class Index extends Handled {
       examples = (await this.connection.run<T.Example[]>("readExamples", params, {}, file)).result;
     }
     if (!this.embed) return examples;
-    const queries = examples.map(({ query }) => query);
-    const vectors = await embedAll(this.embed, queries, "query", work);
+    const vectors = await embedRequests(this.embed, examples, work);
     return examples.map((example, i) => ({ ...example, vector: example.vector ?? vectors[i] }));
   }
 

@@ -30,8 +30,8 @@ export type Embedder = (
   context: { kind: "query" | "record"; signal?: AbortSignal },
 ) => Promise<ArrayLike<number>[]>;
 
-/** `"fast"`, `"none"` for keywords only, a model file or its URL, or your own embedder. */
-export type Model = "fast" | "none" | (string & {}) | Bytes | Embedder;
+/** `"fast"`, `"precise"`, `"none"` for keywords only, a model file or its URL, or your own embedder. */
+export type Model = "fast" | "precise" | "none" | (string & {}) | Bytes | Embedder;
 
 export interface Progress {
   stage: string;
@@ -72,7 +72,7 @@ export interface Info {
   trained: boolean;
   bytes: number;
   sources: { label: string; format: string; records: number }[];
-  /** What the last build or update noticed. */
+  /** What the last build or update noticed, or that `open` embedded the index again. */
   warnings?: string[];
 }
 
@@ -99,7 +99,15 @@ export interface Filter {
 
 export type Mode = "hybrid" | "keyword" | "vector";
 
+/** Earlier turns of a conversation, oldest first. */
+export type Turns = string | readonly string[];
+
+/** How sure a search is that one of its hits serves the request. */
+export type Match = "strong" | "weak" | "none";
+
 export interface SearchOptions extends Cancellable {
+  /** What was said before, which tells what "now delete it" is about. At most 32 KiB in all. */
+  context?: Turns;
   /** The most hits: 5 by default, and at most 1000. */
   k?: number;
   mode?: Mode;
@@ -134,8 +142,9 @@ export interface Explanation {
 
 export interface Result {
   hits: Hit[];
-  /** Advice: nothing is a credible match. The best hits are listed all the same. */
+  /** Advice: `match` is weak or none. The best hits are listed all the same. */
   noMatch: boolean;
+  match: Match;
   mode: Mode;
   tokens: number;
   overBudget?: Key[];

@@ -1,6 +1,7 @@
 // A Worker can't compile bytes. Wrangler's default rules import these two as a module and as data.
 import { toolsiftOn } from "./engine.ts";
 import fastModel from "./fast.siftmodel.bin";
+import { missingPrecise } from "./precise.ts";
 import module from "./toolsift.wasm";
 
 export * from "./api.ts";
@@ -8,5 +9,9 @@ export * from "./api.ts";
 export const { start, build, open } = toolsiftOn({
   module: async () => module,
   fastModel: async () => fastModel,
+  preciseModel: async () => {
+    const then = '`import precise from "./precise.siftmodel.bin"` to give as model';
+    throw missingPrecise("precise.siftmodel.bin", then);
+  },
   locate: (place) => new URL(place),
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launch } from "../scripts/chromium.ts";
 import { filesIn, serve } from "../scripts/site.ts";
@@ -13,7 +14,7 @@ const browser = await launch(
 after(() => browser.close());
 
 /** Opens a page beside dist/, with the package as the global Toolsift. */
-async function pageWith(t, { policy = STRICT, classic = false, missing } = {}) {
+async function pageWith(t, { policy = STRICT, classic = false, missing, more } = {}) {
   const files = filesIn(inRepository("web/dist"), { "content-security-policy": policy });
   const fetched = [];
   const own = {
@@ -27,6 +28,7 @@ async function pageWith(t, { policy = STRICT, classic = false, missing } = {}) {
       "text/javascript",
       'import * as all from "./browser.js"; globalThis.Toolsift = all;',
     ],
+    ...more,
   };
   const served = await serve((request, response) => {
     fetched.push(request.url);
@@ -61,6 +63,29 @@ test("a script tag of either kind searches under a strict CSP, and keywords fetc
     assert.equal(await page.evaluate(bestOf, [tools, { worker: true }, {}]), "book_flight");
     assert.equal(models(), 1);
   }
+});
+
+test("precise is found beside fast, or the error says where to put it", async (t) => {
+  const file = readFileSync(inRepository("core/precisemodel/precise.siftmodel"));
+  const more = { "/precise.siftmodel.bin": ["application/octet-stream", file] };
+  const asking = [tools, { worker: true }, { model: "precise" }];
+  for (const classic of [false, true]) {
+    const served = await pageWith(t, { classic, more });
+    assert.equal(await served.page.evaluate(bestOf, asking), "book_flight");
+    const { page } = await pageWith(t, { classic });
+    const advice = /^load: .*toolsift model precise -o .* at http:\S+\d\/precise.siftmodel.bin/;
+    assert.match(await page.evaluate(bestOf, asking), advice);
+  }
+});
+
+test("an index of an earlier fast model opens with what it was taught", async (t) => {
+  const file = readFileSync(inRepository("core/testdata/v1/tools.sift"));
+  const { page } = await pageWith(t, { more: { "/old.sift": ["application/octet-stream", file] } });
+  const found = await page.evaluate(async () => {
+    const index = await (await Toolsift.start({ worker: true, cache: true })).open("old.sift");
+    return [(await index.search("do the blue form")).hits[0].id, index.info.policy.examples];
+  });
+  assert.deepEqual(found, ["send_receipt", 4]);
 });
 
 test("a CSP or a missing file is a clear error", async (t) => {

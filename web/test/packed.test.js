@@ -94,6 +94,18 @@ test("Node runs the READMEs' snippets, and the package has its licence", () => {
   }
 });
 
+const precise = readFileSync(inRepository("core/precisemodel/precise.siftmodel"));
+const modelOf = (model) =>
+  `await toolsift.build(${tools}, { model: ${model} }).then((index) => index.info.model.name, String)`;
+
+test("precise isn't packed: Node says how to get it, and finds it in the working folder", () => {
+  assert.doesNotMatch(run(["tar", "-tzf", tarball]), /precise\.siftmodel/);
+  write({ "precise.js": `${IMPORT} console.log(${modelOf('"precise"')});` });
+  assert.match(run(["node", "precise.js"]), /toolsift model precise -o precise.siftmodel`/);
+  write({ "precise.siftmodel": precise });
+  assert.equal(run(["node", "precise.js"]).trim(), "precise");
+});
+
 test("the types compile in a browser's project and in Node's", () => {
   const imports = ["ai", "anthropic", "openai", "mcp", "tools"].map(
     (name) => `export * as ${name} from "toolsift/${name}";`,
@@ -141,21 +153,34 @@ test("Next.js, in a client component and in a route", async (t) => {
   assert.equal(await (await fetch(`${url}api`)).text(), "book_flight");
 });
 
+const wranglerFlags = [
+  "--compatibility-date",
+  "2026-04-01",
+  "--ip",
+  "127.0.0.1",
+  "--inspector-port",
+  "0",
+  "--port",
+];
+
 test("a Cloudflare Worker, at module scope and in a request", async (t) => {
   write({
     "worker.js": `${IMPORT} const index = await toolsift.build(${tools});
       export default { fetch: async () => new Response([(await index.search("aircraft")).hits[0].id, ${best("toolsift")}].join()) };`,
   });
-  const flags = [
-    "--compatibility-date",
-    "2026-04-01",
-    "--ip",
-    "127.0.0.1",
-    "--inspector-port",
-    "0",
-    "--port",
-  ];
-  const url = await started(t, "wrangler", "dev", "worker.js", ...flags);
+  const url = await started(t, "wrangler", "dev", "worker.js", ...wranglerFlags);
   for (let request = 0; request < 2; request++)
     assert.equal(await (await fetch(url)).text(), "book_flight,book_flight");
+});
+
+test("precise in a Cloudflare Worker is imported as the error says", async (t) => {
+  write({
+    "precise.siftmodel.bin": precise,
+    "worker.js": `${IMPORT} import precise from "./precise.siftmodel.bin";
+      export default { fetch: async () => Response.json([${modelOf('"precise"')}, ${modelOf("precise")}]) };`,
+  });
+  const url = await started(t, "wrangler", "dev", "worker.js", ...wranglerFlags);
+  const [byName, imported] = await (await fetch(url)).json();
+  assert.match(byName, /import precise from/);
+  assert.equal(imported, "precise");
 });

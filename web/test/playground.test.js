@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { open } from "toolsift";
 import { launch } from "../scripts/chromium.ts";
 import { filesIn, SITE, serve } from "../scripts/site.ts";
-import { calling, sample, saying, standIn, tool } from "./helpers.js";
+import { calling, inRepository, sample, saying, standIn, tool } from "./helpers.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -63,7 +63,7 @@ test("Search: by keyboard, with reasons, figures and each provider's format", as
     );
   }
   await page.fill("#query", "boiling point of mercury");
-  await shows("#no-match");
+  await shows("#no-match", /weak matches|Nothing matches/);
   await page.press("#tab-search", "ArrowLeft");
   await shows("#ask");
 });
@@ -91,6 +91,14 @@ test("Search: dropped files stay text, YAML is read, and a bad file loses nothin
   await choose(page, "billing.yaml", `${sample("workplace/billing.yaml")}`.replaceAll("\n", "\r"));
   await page.fill("#query", "refund");
   await shows("#hits h3", "refundInvoice");
+});
+
+test("Search: an index of an earlier fast model opens with what it was taught", async (t) => {
+  const { page, shows } = await playground(t);
+  await choose(page, "old.sift", readFileSync(inRepository("core/testdata/v1/tools.sift")));
+  await shows("#source-about", "taught 4 examples");
+  await page.fill("#query", "do the blue form");
+  await shows("#hits li:first-child h3", "send_receipt");
 });
 
 test("Teach: mark, train, chart, download and undo", async (t) => {

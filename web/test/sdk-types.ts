@@ -20,6 +20,7 @@ declare const [index, anthropic, openai, mcp, oldMcp]: [
 const model = "m";
 
 toolSearch({ search: rankTools() });
+toolSearch({ search: rankTools({ messages: () => [], context: "earlier" }) });
 await followMcp(index, "new", mcp);
 await followMcp(index, "old", oldMcp);
 
@@ -31,7 +32,7 @@ const { content } = await anthropic.messages.create({
   tools: claude.tools,
   messages: turns,
 });
-turns.push({ role: "user", content: await claude.answer(content) });
+turns.push({ role: "user", content: await claude.answer(content, turns) });
 
 const responses = responsesSearch(index);
 const { output } = await openai.responses.create({ model, tools: responses.tools, input: "" });
@@ -40,7 +41,7 @@ await openai.responses.create({ model, input: await responses.answer(output) });
 const chat = chatSearch(index);
 const messages: OpenAI.ChatCompletionMessageParam[] = [];
 const { choices } = await openai.chat.completions.create({ model, tools: chat.tools, messages });
-for (const { message } of choices) messages.push(...(await chat.answer(message)));
+for (const { message } of choices) messages.push(...(await chat.answer(message, messages)));
 
 export const llm: LLM = async ({ messages }) =>
   (await openai.chat.completions.create({ model, messages })).choices[0]?.message.content ?? "";

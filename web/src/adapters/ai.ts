@@ -1,6 +1,7 @@
 import { build } from "toolsift";
 import type { Index } from "../search-index.ts";
 import type { Model, SearchOptions } from "../types.ts";
+import { contextIn } from "./queries.ts";
 import { safeDefinitions } from "./tools.ts";
 
 export interface RankerOptions extends SearchOptions {
@@ -8,6 +9,8 @@ export interface RankerOptions extends SearchOptions {
   index?: Index;
   /** The model to index names and descriptions with, where there is no `index`. */
   model?: Model;
+  /** The conversation, or a function that returns it, since the SDK gives a ranker only the query. */
+  messages?: readonly object[] | (() => readonly object[]);
 }
 
 interface Offered {
@@ -21,7 +24,7 @@ const DEFAULT_HITS = 20;
 const MAX_HITS = 200;
 
 /** Ranks for the Vercel AI SDK, version 7 or later: `toolSearch({ search: rankTools() })`. */
-export function rankTools({ index, model, ...options }: RankerOptions = {}) {
+export function rankTools({ index, model, messages, ...options }: RankerOptions = {}) {
   let own: Index | undefined;
   let indexed = "";
   let last: Promise<unknown> = Promise.resolve();
@@ -37,12 +40,14 @@ export function rankTools({ index, model, ...options }: RankerOptions = {}) {
       indexed = data;
     }
     const offered = new Set(names);
+    const conversation = typeof messages === "function" ? messages() : messages;
     const result = await (index ?? own)?.search(query, {
       ...options,
+      context: contextIn({ query }, conversation) ?? options.context,
       k: index ? MAX_HITS : (options.k ?? DEFAULT_HITS),
     });
     // The SDK may know a tool by its id, its name, or the safe form of that.
-    const found = (!result || result.noMatch ? [] : result.hits).flatMap(
+    const found = (result?.hits ?? []).flatMap(
       (hit) =>
         [hit.id, hit.name, safeDefinitions([hit])[0]?.name ?? ""].find((name) =>
           offered.has(name),

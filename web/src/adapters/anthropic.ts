@@ -1,6 +1,6 @@
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
-import { whyNone } from "./queries.ts";
+import { inWords, withAdvice } from "./advice.ts";
 import { portable } from "./schemas.ts";
 import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
@@ -51,7 +51,7 @@ class AnthropicSearch extends ToolLoader {
   /** Send these with every request. Loaded tools are deferred, so the prompt cache survives. */
   get tools(): AnthropicTool[] {
     const loaded = this.loaded.map((tool) => ({
-      ...anthropicTool(tool.definition),
+      ...anthropicTool(withAdvice(tool.definition, tool.advice)),
       defer_loading: true,
     }));
     return [anthropicTool(this.search), ...loaded];
@@ -64,22 +64,32 @@ class AnthropicSearch extends ToolLoader {
   }
 
   /** Answers the searches in a message's content. Other calls are yours to answer. */
-  async answer(content: readonly object[]): Promise<AnthropicResult[]> {
+  async answer(
+    blocks: readonly object[],
+    messages?: readonly object[],
+  ): Promise<AnthropicResult[]> {
     const results: AnthropicResult[] = [];
-    for (const block of content as { type: string; id: string; name: string; input: unknown }[]) {
+    for (const block of blocks as { type: string; id: string; name: string; input: unknown }[]) {
       if (block.type !== "tool_use" || block.name !== this.search.name) continue;
-      const references = (await this.load(block.input)).map(({ definition }) => ({
-        type: "tool_reference" as const,
-        tool_name: definition.name,
-      }));
-      const none = [{ type: "text" as const, text: whyNone(block.input) }];
-      results.push({
-        type: "tool_result",
-        tool_use_id: block.id,
-        content: references.length ? references : none,
-      });
+      const content = await this.contentFor(block.input, messages);
+      results.push({ type: "tool_result", tool_use_id: block.id, content });
     }
     return results;
+  }
+
+  /**
+   * The API refuses a result that has both references and text. So advice travels in the definitions
+   * of the tools that a search loads, and as text if it loads none.
+   */
+  private async contentFor(
+    input: unknown,
+    messages?: readonly object[],
+  ): Promise<AnthropicResult["content"]> {
+    const before = this.loaded.length;
+    const { tools, advice } = await this.find(input, { messages });
+    const needsText = tools.length === 0 || (advice && this.loaded.length === before);
+    if (needsText) return [{ type: "text", text: inWords(tools, advice) }];
+    return tools.map(({ definition }) => ({ type: "tool_reference", tool_name: definition.name }));
   }
 }
 

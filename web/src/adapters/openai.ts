@@ -1,7 +1,7 @@
 import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
-import { whyNone } from "./queries.ts";
+import { inWords, withAdvice } from "./advice.ts";
 import { portable } from "./schemas.ts";
 import { type LoaderOptions, ToolLoader } from "./tools.ts";
 
@@ -54,18 +54,18 @@ class ResponsesSearch extends ToolLoader {
   }
 
   /** Answers the searches in a response's output. Other calls are yours to answer. */
-  async answer(output: readonly object[]): Promise<SearchOutput[]> {
+  async answer(output: readonly object[], messages?: readonly object[]): Promise<SearchOutput[]> {
     const results: SearchOutput[] = [];
     for (const item of output as JsonObject[]) {
       if (item.type !== "tool_search_call" || item.execution === "server") continue;
-      const found = await this.load(item.arguments);
+      const { tools, advice } = await this.find(item.arguments, { messages });
       results.push({
         type: "tool_search_output",
         execution: "client",
         call_id: item.call_id,
         status: "completed",
-        tools: found.map(({ definition }) => ({
-          ...responsesTool(definition),
+        tools: tools.map(({ definition }) => ({
+          ...responsesTool(withAdvice(definition, advice)),
           defer_loading: true,
         })),
       });
@@ -88,18 +88,15 @@ class ChatSearch extends ToolLoader {
   }
 
   /** Answers the searches in an assistant's message. Other calls are yours to answer. */
-  async answer(message: { tool_calls?: readonly object[] | null }) {
+  async answer(message: { tool_calls?: readonly object[] | null }, messages?: readonly object[]) {
     if ("choices" in message)
       throw fail("invalid", "answer takes a message, not the whole completion");
     const results: { role: "tool"; tool_call_id: string; content: string }[] = [];
     for (const { id, function: call } of (message.tool_calls ?? []) as JsonObject[]) {
       if (call?.name !== this.search.name) continue;
-      const names = (await this.load(call.arguments, this.room)).map(
-        (tool) => tool.definition.name,
-      );
-      const full = this.loaded.length >= this.room;
-      const none = full ? "No more tools can be loaded." : whyNone(call.arguments);
-      const content = names.length ? `You can now call: ${names.join(", ")}` : none;
+      const { tools, advice } = await this.find(call.arguments, { messages, limit: this.room });
+      const full = tools.length === 0 && this.loaded.length >= this.room;
+      const content = full ? "No more tools can be loaded." : inWords(tools, advice);
       results.push({ role: "tool", tool_call_id: id, content });
     }
     return results;

@@ -1,12 +1,30 @@
 // What the providers' adapters share: tools under safe names, loaded once for a conversation.
 import type { Index } from "../search-index.ts";
-import type { JsonObject, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
-import { queryIn } from "./queries.ts";
+import type { JsonObject, Match, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
+import { adviceOn, BAD_INPUT, matchOf } from "./advice.ts";
+import { contextIn, queryIn } from "./queries.ts";
 import { portable } from "./schemas.ts";
 
 export interface LoadedTool extends StoredRecord {
   /** Its definition, under the name that the model knows. */
   definition: ToolDefinition;
+  /** The advice of the search that loaded it, if that was no strong match. */
+  advice?: string;
+}
+
+export interface FindOptions {
+  /** The conversation so far, in any of the SDKs' forms. The user's last turns are the search's context. */
+  messages?: readonly object[];
+  /** The most tools that the conversation may have loaded. */
+  limit?: number;
+}
+
+export interface Found {
+  tools: LoadedTool[];
+  /** Absent if the call had no query. */
+  match?: Match;
+  /** What to tell the model, unless the match is strong. */
+  advice?: string;
 }
 
 export interface LoaderOptions extends SearchOptions {
@@ -125,18 +143,28 @@ export class ToolLoader {
     return this.#loaded.find((tool) => tool.definition.name === name);
   }
 
-  /** Searches by a call's input, and loads the hits. It loads none if nothing is a credible match. */
-  async load(input: unknown, limit = Number.POSITIVE_INFINITY): Promise<LoadedTool[]> {
+  /** Searches by a call's input and the user's recent turns, and loads the best hits, however weak. */
+  async find(input: unknown, { messages, limit = Infinity }: FindOptions = {}): Promise<Found> {
     const query = queryIn(input);
-    if (!query) return [];
-    const { hits, noMatch } = await this.index.search(query, this.#options);
-    return (noMatch ? [] : hits).flatMap(({ id, source, name, group, kind, record }) => {
+    if (!query) return { tools: [], advice: BAD_INPUT };
+    const context = contextIn(input, messages) ?? this.#options.context;
+    const result = await this.index.search(query, { ...this.#options, context });
+    const match = matchOf(result);
+    const advice = adviceOn(match, query);
+    const tools = result.hits.flatMap(({ id, source, name, group, kind, record }) => {
       const known = this.#loaded.find((tool) => tool.id === id && tool.source === source);
       if (known || kind !== "tool" || this.#loaded.length >= limit) return known ?? [];
       const stored = { id, source, name, group, kind, record };
-      const tool = { ...stored, definition: safeDefinition(stored, this.#taken) };
+      const definition = safeDefinition(stored, this.#taken);
+      const tool = { ...stored, definition, ...(advice && { advice }) };
       this.#loaded.push(tool);
       return tool;
     });
+    return { tools, match, advice };
+  }
+
+  /** The tools of `find` alone. */
+  async load(input: unknown, limit?: number): Promise<LoadedTool[]> {
+    return (await this.find(input, { limit })).tools;
   }
 }

@@ -1,8 +1,9 @@
 import { fail } from "../errors.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject } from "../types.ts";
+import { adviceOn, matchOf } from "./advice.ts";
 import { type FollowOptions, follow, type LiveSource } from "./live.ts";
-import { queryIn } from "./queries.ts";
+import { contextIn, queryIn } from "./queries.ts";
 import { definitionOf, type LoaderOptions, ToolLoader } from "./tools.ts";
 
 /** What is used of the draft's `document.modelContext`. */
@@ -11,13 +12,21 @@ export interface ModelContext extends EventTarget {
   getTools(): Promise<JsonObject[]>;
 }
 
-export interface WebMcpOptions extends FollowOptions, Omit<LoaderOptions, "loaded" | "reserved"> {
+export interface WebMcpOptions
+  extends FollowOptions,
+    Omit<LoaderOptions, "loaded" | "reserved" | "context"> {
   /** The source's label: `page` by default. */
   label?: string;
   /** Whether to offer the browser's agent a search tool too. It does by default. */
   register?: boolean;
   context?: ModelContext;
 }
+
+// Only the browser's agent has the conversation.
+const TURNS = {
+  anyOf: [{ type: "string" }, { type: "array", items: { type: "string" } }],
+  description: "The user's last few turns, oldest first, if the query refers to them.",
+};
 
 /** Keeps a source of the index equal to the page's WebMCP tools, and registers a tool that searches it. */
 export async function followWebMcp(index: Index, options: WebMcpOptions = {}): Promise<LiveSource> {
@@ -39,12 +48,21 @@ export async function followWebMcp(index: Index, options: WebMcpOptions = {}): P
     });
   };
   const execute = async (input: unknown): Promise<object> => {
-    const { hits, noMatch } = await index.search(queryIn(input), searchOptions);
-    return { tools: hits.map(definitionOf), noMatch };
+    const query = queryIn(input);
+    const result = await index.search(query, { ...searchOptions, context: contextIn(input) });
+    const match = matchOf(result);
+    return {
+      tools: result.hits.map(definitionOf),
+      noMatch: result.noMatch,
+      match,
+      advice: adviceOn(match, query),
+    };
   };
   const listen = async (changed: () => void): Promise<() => void> => {
     const stop = new AbortController();
-    const tool = { ...search, annotations: { readOnlyHint: true }, execute };
+    const properties = { ...search.inputSchema.properties, context: TURNS };
+    const inputSchema = { ...search.inputSchema, properties };
+    const tool = { ...search, inputSchema, annotations: { readOnlyHint: true }, execute };
     if (register) await context.registerTool(tool, { signal: stop.signal });
     context.addEventListener("toolchange", changed, { signal: stop.signal });
     return () => stop.abort();
