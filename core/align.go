@@ -3,13 +3,12 @@ package core
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/search/align"
-	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/core/internal/teaching"
 )
 
 // AlignOptions shapes training.
@@ -61,7 +60,7 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if ix.policy != nil && !options.Fresh {
 		given = append(ix.policy.Portable().Examples, given...)
 	}
-	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(latestOf(given), options.Seed)
+	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(teaching.Latest(given), options.Seed)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
@@ -100,20 +99,6 @@ func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 		lessons = append(lessons, align.Example{Query: example.Query, Gold: gold, Vector: example.Vector})
 	}
 	return lessons, nil
-}
-
-// latestOf keeps the last example of each query. A copy would also pass for a held-out example.
-func latestOf(examples []align.Example) (latest []align.Example) {
-	places := map[string]int{}
-	for _, example := range examples {
-		key := cmp.Or(strings.Join(text.Words(example.Query), " "), example.Query)
-		if at, seen := places[key]; seen {
-			latest[at] = example
-		} else {
-			places[key], latest = len(latest), append(latest, example)
-		}
-	}
-	return latest
 }
 
 func target(ctx context.Context, ix *index.Index, model *Model, onProgress func(Progress)) align.Target {
