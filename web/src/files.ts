@@ -1,3 +1,4 @@
+import { SCHEMA_KEYS } from "./dialects.ts";
 import { fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
 import type { Bytes, Data, JsonObject, LongWork } from "./types.ts";
 
@@ -21,7 +22,7 @@ export const isBytes = (data: unknown): data is Bytes =>
 
 /** Turns a tool's schema from Zod and its like, or from the AI SDK, into JSON Schema. */
 function withJsonSchemas(this: JsonObject, key: string, value: unknown): unknown {
-  if (key !== "inputSchema" && key !== "input_schema" && key !== "parameters") return value;
+  if (!SCHEMA_KEYS.includes(key)) return value;
   const standard = this[key]?.["~standard"];
   if (standard && !standard.jsonSchema)
     throw new Error(`this ${standard.vendor} schema must be converted to JSON Schema`);

@@ -1,4 +1,5 @@
 // What the providers' adapters share: tools under safe names, loaded once for a conversation.
+import { SCHEMA_KEYS, WRAPPER_KEYS } from "../dialects.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, Match, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
 import { adviceOn, BAD_INPUT, matchOf } from "./advice.ts";
@@ -60,18 +61,13 @@ function schemaOf(given: unknown): JsonObject {
   return isBare ? { properties: schema } : schema;
 }
 
-// This reads the record itself, since it is synchronous and also takes hits from REST or from storage,
-// where there is no engine to ask. A test checks that it finds the same fields as the engine.
+// This is synchronous, and also takes hits from REST or from storage, where there is no engine to ask.
+// It therefore looks in the record itself, under the keys that the engine lists.
 /** Gives a tool of any dialect as MCP defines one. */
 export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
-  const tool: JsonObject = [record.function, record.custom].find((inner) => inner?.name) ?? record;
-  const schema = schemaOf(
-    tool.inputSchema ??
-      tool.input_schema ??
-      tool.parameters ??
-      tool.parametersJsonSchema ??
-      tool.parameters_json_schema,
-  );
+  const tool: JsonObject =
+    WRAPPER_KEYS.map((key) => record[key]).find((inner) => inner?.name) ?? record;
+  const schema = schemaOf(SCHEMA_KEYS.map((key) => tool[key]).find((value) => value != null));
   const inputSchema = { properties: {}, ...schema, type: "object" as const };
   return { name, description: String(tool.description ?? tool.title ?? ""), inputSchema };
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,22 +123,16 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 			h.kind = value.Str
 		case "outputSchema", "returns":
 			h.output = value
-		case "inputSchema":
-			h.schema, h.dialect = value, "mcp"
-		case "input_schema":
-			h.schema, h.dialect = value, "anthropic"
-		case "parameters", "parametersJsonSchema", "parameters_json_schema":
-			if value.IsObject() {
-				h.schema, h.dialect = value, "openai"
-			}
-		case "function", "custom":
-			if value.IsObject() && !wrapped {
-				h.read(value, true)
-				h.dialect = "openai"
-			}
 		case "vector", "embedding":
 			if value.IsArray() && value.Get("0").Type == gjson.Number {
 				h.vector = value
+			}
+		default:
+			if s, isSchema := findSchemaKey(key.Str); isSchema && (value.IsObject() || !s.onlyObjects) {
+				h.schema, h.dialect = value, s.dialect
+			} else if value.IsObject() && !wrapped && slices.Contains(wrapperKeys, key.Str) {
+				h.read(value, true)
+				h.dialect = "openai"
 			}
 		}
 	}

@@ -96,10 +96,11 @@ func wrappingOf(value gjson.Result) (w wrapping) {
 			w.isOpenAPI = isOpenAPI(value)
 		case "id", "_id", "name", "title":
 			w.isNamed = true
-		case "inputSchema", "input_schema", "parameters":
-			w.isRecord = true
 		default:
-			w.isRecord = w.isRecord || bodyKeys[key.Str] && member.Type == gjson.String || key.Str == "type" && member.Str == "namespace"
+			_, isSchema := findSchemaKey(key.Str)
+			isBody := bodyKeys[key.Str] && member.Type == gjson.String
+			isNamespace := key.Str == "type" && member.Str == "namespace"
+			w.isRecord = w.isRecord || isSchema || isBody || isNamespace
 		}
 	}
 	return w
