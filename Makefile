@@ -138,9 +138,13 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 
 bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
+bench-reference: MULTILINGUAL = sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	$(PYTHON) build/reference/tokens.py --data $(DATA) > .cache/tokens.jsonl
 	TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run Tokenizer ./core/internal/model/embed
+	bin/toolsift model $(MULTILINGUAL) -o .cache/multilingual.siftmodel
+	$(PYTHON) build/reference/tokens.py --data $(DATA) --model $(MULTILINGUAL) --scrambled 50000 > .cache/tokens.jsonl
+	MODEL=$(abspath .cache/multilingual.siftmodel) TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run UnigramMatches ./core/internal/model/convert
 	$(PYTHON) build/reference/vectors.py --data $(DATA) --count 1000 > .cache/vectors.jsonl
 	$(BENCH) agreement.ts
 

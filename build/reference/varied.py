@@ -21,6 +21,37 @@ AWKWARD = [
     "é" * 100 + " 3.14159 1,000,000 2026-01-02T03:04:05Z user@example.com",
 ]
 
+FOREIGN = [
+    "¿Puedes reembolsar la factura de la señora Muñoz?",
+    "Größere Änderungen müssen geprüft werden",
+    "Déplace la réunion à jeudi, s\u2019il te plaît",
+    "把这张发票退款，然后通知客户。",
+    "明日の会議をキャンセルしてください ｶﾞｷﾞ か\u3099",
+    "내일 회의를 취소해 줘 \u1112\u1161\u11ab",
+    "Перенеси завтрашний созвон, ещё раз и\u0306",
+    "أرسل رسالةً إلى الفريق ﷺ ﻻ",
+    "कल की बैठक रद्द कर दो क\u093c \u0958",
+    "ยกเลิกการประชุม น้ำ ทำ ຄຳ",
+    "Hủy cuộc họp ngày mai, Vie\u0323\u0302t",
+    "Yarınki toplantıyı iptal et, IŞIK",
+    "می\u200cخواهم ස්\u200dර 🇪🇸 👍🏽 1\ufe0f\u20e3",
+    "<s>cats</s> cat <mask> <unk>ß<pad> ▁▁cat▁ a▁cat <S> ＜s＞",
+    "cats cat, caat refund facturas de\u0301 ª\u0301 ﬁ\u0301n 東京京東 r\x07e ßßcß",
+]
+
+
+def scrambled(count: int) -> list[str]:
+    """Short runs of characters, from the texts above and from anywhere in Unicode."""
+    rng, known = random.Random(1), "".join(AWKWARD[:-2] + FOREIGN)
+    ranges = [(0, 0x370), (0x300, 0x370), (0x370, 0x3400), (0xF900, 0x10000), (0x10000, 0x20000)]
+
+    def part() -> str:
+        if rng.random() < 0.5:
+            return chr(rng.randrange(*rng.choice(ranges)))
+        return known[rng.randrange(len(known)) :][: rng.randint(1, 6)]
+
+    return ["".join(part() for _ in range(rng.randint(1, 12))) for _ in range(count)]
+
 
 def from_data(data: Path, count: int) -> list[str]:
     """Descriptions, passages and train queries of every set, in equal shares."""
@@ -28,4 +59,5 @@ def from_data(data: Path, count: int) -> list[str]:
     files = [path for path in sorted(data.glob("*/*/*.jsonl")) if path.name != "test.jsonl"]
     pools = [path.read_text(encoding="utf-8").strip().split("\n") for path in files]
     rows = [json.loads(rng.choice(pools[i % len(pools)])) for i in range(count)]
-    return [r.get("query") or r.get("text") or r.get("description") or r["name"] for r in rows]
+    texts = (r.get("query") or r.get("text") or r.get("description") or r.get("name") for r in rows)
+    return [text for text in texts if text]

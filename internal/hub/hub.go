@@ -94,6 +94,9 @@ func (d *download) attempt(ctx context.Context) error {
 		return err
 	}
 	total := int64(d.body.Len()) + response.ContentLength
+	if response.ContentLength > 0 && total <= maxFileBytes {
+		d.body.Grow(int(response.ContentLength) + bytes.MinRead) // growing by doubling would need three times the memory
+	}
 	for total <= maxFileBytes && d.body.Len() <= maxFileBytes {
 		before := d.body.Len()
 		_, err := io.CopyN(&d.body, response.Body, 64<<10)

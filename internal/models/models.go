@@ -59,7 +59,7 @@ func (s Store) Get(ctx context.Context, name string) (*core.Model, error) {
 		return s.fromFolder(name)
 	case err == nil:
 		return s.fromFile(name)
-	case strings.HasPrefix(name, "all-MiniLM-"):
+	case strings.HasPrefix(name, "all-MiniLM-") || strings.HasPrefix(name, "paraphrase-") && !strings.HasSuffix(name, extension):
 		return s.fromHub(ctx, "sentence-transformers/"+name)
 	case strings.HasPrefix(name, "e5-"):
 		return s.fromHub(ctx, "intfloat/"+name)

@@ -5,12 +5,23 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"os"
 	"testing/fstest"
 )
 
 // TinyEncoder returns the files of a BERT of one layer, with random weights in F32, BF16 or F16.
 // Each weight is a multiple of 1/64, which all three hold exactly.
-func TinyEncoder(kind string) fstest.MapFS {
+func TinyEncoder(kind string) fstest.MapFS { return tinyEncoder(kind, 16) }
+
+// TinyUnigramEncoder is [TinyEncoder] with the tokenizer that build/reference/unigram.py writes.
+func TinyUnigramEncoder() fstest.MapFS {
+	files := tinyEncoder("F32", 64)
+	delete(files, "vocab.txt")
+	files["tokenizer.json"] = &fstest.MapFile{Data: Must(os.ReadFile(Root("internal", "testkit", "testdata", "unigram.json")))}
+	return files
+}
+
+func tinyEncoder(kind string, rows int) fstest.MapFS {
 	const width = 32
 	random, header := rand.New(rand.NewPCG(1, 1)), map[string]any{}
 	var data []byte
@@ -33,7 +44,7 @@ func TinyEncoder(kind string) fstest.MapFS {
 		header["bert."+name] = map[string]any{"dtype": kind, "shape": shape, "data_offsets": []int{start, len(data)}}
 	}
 	for _, name := range []string{"word", "position", "token_type"} {
-		add("embeddings."+name+"_embeddings.weight", 16, width)
+		add("embeddings."+name+"_embeddings.weight", rows, width)
 	}
 	const layer = "encoder.layer.0."
 	for _, name := range []string{"attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense", "intermediate.dense", "output.dense"} {

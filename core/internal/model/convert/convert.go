@@ -48,7 +48,7 @@ func Model(name string, read Read) ([]byte, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	encoder, err := readEncoder(weights, names, meta, len(vocabulary))
+	encoder, err := readEncoder(weights, names, meta, len(vocabulary.Tokens))
 	if err != nil {
 		return nil, err
 	}
@@ -120,49 +120,6 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 	return bertNames
 }
 
-func (c *converter) readTokenizer(meta *embed.Meta) (vocabulary []string) {
-	tokenizer, settings, module := c.json("tokenizer.json"), c.json("tokenizer_config.json"), c.json("sentence_bert_config.json")
-	// Newer versions of sentence-transformers save the length with the tokenizer, where 1e30 stands for none.
-	if limit := cmp.Or(module.Get("max_seq_length").Num, settings.Get("model_max_length").Num); limit >= 1 {
-		meta.Encoder.MaxTokens = int(min(float64(meta.Encoder.MaxTokens), limit))
-	}
-	model := tokenizer.Get("model")
-	if !tokenizer.Exists() {
-		listed := strings.ReplaceAll(string(c.file("vocab.txt")), "\r\n", "\n")
-		vocabulary = strings.Split(strings.TrimSuffix(listed, "\n"), "\n")
-	} else if model.Get("continuing_subword_prefix").Str != "##" || tokenizer.Get("normalizer.type").Str != "BertNormalizer" {
-		c.refuse("its tokenizer is %s, not BERT's WordPiece", cmp.Or(model.Get("type").Str, "of another kind"))
-		return nil
-	}
-	for token, id := range model.Get("vocab").ForEach {
-		if at := int(id.Int()); at >= 0 && at < 1<<20 {
-			vocabulary = append(vocabulary, make([]string, max(0, at+1-len(vocabulary)))...)
-			vocabulary[at] = token.Str
-		}
-	}
-	for _, token := range []string{"[UNK]", "[CLS]", "[SEP]"} {
-		if !slices.Contains(vocabulary, token) {
-			c.refuse("it has no WordPiece vocabulary with %s, in tokenizer.json or vocab.txt", token)
-		}
-	}
-	// As in transformers, tokenizer_config.json overrides tokenizer.json.
-	flag := func(setting, normalizer string, otherwise bool) bool {
-		for _, value := range []gjson.Result{settings.Get(setting), tokenizer.Get("normalizer." + normalizer)} {
-			if value.IsBool() {
-				return value.Bool()
-			}
-		}
-		return otherwise
-	}
-	meta.Casing.Lowercase = flag("do_lower_case", "lowercase", true)
-	meta.Casing.StripAccents = flag("strip_accents", "strip_accents", meta.Casing.Lowercase)
-	meta.Casing.Lowercase = meta.Casing.Lowercase || module.Get("do_lower_case").Bool() // this one leaves accents on
-	if !flag("tokenize_chinese_chars", "handle_chinese_chars", true) {
-		c.refuse("its tokenizer doesn't split Chinese characters, as BERT's does")
-	}
-	return vocabulary
-}
-
 // readModules follows sentence-transformers, which pools by the mean where a model doesn't say.
 func (c *converter) readModules(shape *embed.Shape) {
 	for _, module := range c.json("modules.json").Array() {
@@ -232,7 +189,7 @@ var unrelated = [...]string{
 }
 
 // floorOf measures the mean cosine of unrelated texts.
-func floorOf(encoder *embed.Encoder, meta embed.Meta, vocabulary []string) (float32, error) {
+func floorOf(encoder *embed.Encoder, meta embed.Meta, vocabulary *embed.Vocabulary) (float32, error) {
 	data, err := encoder.File(meta, vocabulary)
 	if err != nil {
 		return 0, err

@@ -56,6 +56,12 @@ func openSafetensors(file []byte) (*safetensors, error) {
 
 // rows returns the first n rows of a tensor whose rows have the given width.
 func (s *safetensors) rows(name string, n, width int) []float32 {
+	data, kind := s.stored(name, n, width)
+	return s.decode(name, data, kind)
+}
+
+// stored returns the bytes of those rows, and their type.
+func (s *safetensors) stored(name string, n, width int) (data []byte, kind string) {
 	entry, found := s.entries[name]
 	kind, shape := entry.Get("dtype").Str, entry.Get("shape").Array()
 	size := map[string]int{"F32": 4, "F16": 2, "BF16": 2}[kind]
@@ -71,13 +77,36 @@ func (s *safetensors) rows(name string, n, width int) []float32 {
 	case len(shape) == 0 || shape[len(shape)-1].Int() != int64(width) || end-start < uint64(n*width*size):
 		s.err = fault.Invalid.Errorf("the tensor %s has the shape %s, and the model's settings need %d by %d", name, entry.Get("shape").Raw, n, width)
 	default:
-		values := floatsOf(s.data[start:][:n*width*size], kind)
-		if num.Finite(values) {
-			return values
-		}
-		s.err = fault.Corrupt.Errorf("the tensor %s holds a value that is not a number", name)
+		return s.data[start:][:n*width*size], kind
 	}
-	return nil
+	return nil, kind
+}
+
+func (s *safetensors) decode(name string, data []byte, kind string) []float32 {
+	values := floatsOf(data, kind)
+	if !num.Finite(values) {
+		s.err = fault.Corrupt.Errorf("the tensor %s holds a value that is not a number", name)
+		return nil
+	}
+	return values
+}
+
+// words quantises the token table a row at a time, since a multilingual one is most of its file.
+func (s *safetensors) words(n, width int) (levels []int8, scales []float32) {
+	const name = "embeddings.word_embeddings.weight"
+	data, kind := s.stored(name, n, width)
+	if s.err != nil {
+		return nil, nil
+	}
+	levels = make([]int8, n*width)
+	for row := range slices.Chunk(data, len(data)/n) {
+		values := s.decode(name, row, kind)
+		if s.err != nil {
+			return nil, nil
+		}
+		scales = append(scales, tensor.QuantiseWeights(levels[len(scales)*width:], values))
+	}
+	return levels, scales
 }
 
 func floatsOf(data []byte, kind string) []float32 {
@@ -124,14 +153,10 @@ func readEncoder(file []byte, names tensorNames, meta embed.Meta, words int) (*e
 		return nil, err
 	}
 	dims, shape := meta.Dims, meta.Encoder
-	table := s.rows("embeddings.word_embeddings.weight", words, dims)
-	e := &embed.Encoder{
-		Words: make([]int8, len(table)), Norm: s.norm("embeddings.LayerNorm", dims),
-		Positions: s.rows("embeddings.position_embeddings.weight", shape.MaxTokens, dims),
-	}
-	for at := 0; at < len(table); at += dims {
-		e.WordScales = append(e.WordScales, tensor.QuantiseWeights(e.Words[at:], table[at:at+dims]))
-	}
+	e := &embed.Encoder{}
+	e.Words, e.WordScales = s.words(words, dims)
+	e.Norm = s.norm("embeddings.LayerNorm", dims)
+	e.Positions = s.rows("embeddings.position_embeddings.weight", shape.MaxTokens, dims)
 	if names == bertNames {
 		for j, x := range s.rows("embeddings.token_type_embeddings.weight", 1, dims) {
 			for at := j; at < len(e.Positions); at += dims {

@@ -85,17 +85,22 @@ func (e *Encoder) walk(shape *Shape, dims, words int, ints func(*[]int8, int), f
 }
 
 // File returns the model file of an encoder.
-func (e *Encoder) File(meta Meta, vocabulary []string) ([]byte, error) {
-	var ints []int8
+func (e *Encoder) File(meta Meta, vocabulary *Vocabulary) ([]byte, error) {
+	var ints [][]int8 // they are most of the file, and are copied only into it
 	var floats []float32
-	e.walk(meta.Encoder, meta.Dims, len(vocabulary),
-		func(values *[]int8, _ int) { ints = append(ints, *values...) },
+	intCount := 0
+	e.walk(meta.Encoder, meta.Dims, len(vocabulary.Tokens),
+		func(values *[]int8, _ int) { ints, intCount = append(ints, *values), intCount+len(*values) },
 		func(values *[]float32, _ int) { floats = append(floats, *values...) })
 	var w section.Writer
 	section.Put(&w, "NAME", []byte(meta.Name))
 	w.PutJSON("META", meta)
-	w.PutStrings("VOCB", len(vocabulary), func(i int) string { return vocabulary[i] })
-	section.Put(&w, "EINT", ints)
+	vocabulary.put(&w)
+	w.Reserve("EINT", intCount, func(to []byte) {
+		for _, values := range ints {
+			to = to[copy(to, section.Cast[byte](values)):]
+		}
+	})
 	section.Put(&w, "EFLT", floats)
 	return w.Bytes(Format)
 }

@@ -105,4 +105,8 @@ func (m *Model) Batch() int {
 }
 
 // Knows reports whether a word is in the vocabulary whole, and so is unlikely to be a misspelling.
-func (m *Model) Knows(word string) bool { return m.Tokenizer.id(word) >= 0 }
+func (m *Model) Knows(word string) bool { return m.Tokenizer.hasWord(word) }
+
+// Multilingual reports whether the model has a Unigram tokenizer, as those for many languages do. Such a
+// model reads accents, and a word that it doesn't know whole is as likely to be foreign as misspelt.
+func (m *Model) Multilingual() bool { return m.Tokenizer.unigram != nil }

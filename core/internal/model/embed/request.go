@@ -1,6 +1,7 @@
 package embed
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -18,6 +19,8 @@ const (
 type Request struct {
 	Context string
 	Clauses []string
+	// Whole, if set, is what an encoder reads for the request's own vector in place of the joined clauses.
+	Whole string
 }
 
 // EmbedRequest returns the vector of a request, followed by each clause's if it has several. It reuses
@@ -35,7 +38,7 @@ func (m *Model) EmbedRequest(scratch *Scratch, out []float32, r Request) []float
 	for row := 1; row < rows; row++ {
 		m.encode(scratch, out[row*m.Dims:][:m.Dims], m.Encoder.QueryPrefix+r.Clauses[row-1])
 	}
-	m.encodeRequest(scratch, out[:m.Dims], r.Context, strings.Join(r.Clauses, ""))
+	m.encodeRequest(scratch, out[:m.Dims], r.Context, cmp.Or(r.Whole, strings.Join(r.Clauses, "")))
 	return out
 }
 

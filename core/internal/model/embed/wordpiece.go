@@ -7,13 +7,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 const maxWordChars = 100
 
-var specialTokens = []string{"[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]"}
+var wordPieceSpecials = []string{"[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]"}
 
 // Casing is how a tokenizer normalises letters.
 type Casing struct {
@@ -21,49 +20,7 @@ type Casing struct {
 	StripAccents bool `json:"stripAccents"`
 }
 
-// Tokenizer is BERT's WordPiece, as Hugging Face's tokenizers library runs it.
-type Tokenizer struct {
-	vocabulary    section.Lookup
-	casing        Casing
-	unk, cls, sep int32
-}
-
-func getTokenizer(f *section.File, casing Casing) Tokenizer {
-	t := Tokenizer{vocabulary: f.GetLookup("VOCB", section.AnyLength), casing: casing}
-	t.unk, t.cls, t.sep = t.id("[UNK]"), t.id("[CLS]"), t.id("[SEP]")
-	f.Check(min(t.unk, t.cls, t.sep) >= 0, "VOCB")
-	return t
-}
-
-func (t *Tokenizer) id(token string) int32 { return int32(t.vocabulary.Find(token)) }
-
-// Append adds the ids of the tokens of s to ids, until there are limit of them.
-func (t *Tokenizer) Append(ids []int32, s string, limit int) []int32 {
-	for s != "" && len(ids) < limit {
-		plain, special := t.cutSpecial(s)
-		ids = t.appendPlain(ids, t.normalize(plain), limit)
-		if special != "" {
-			ids = append(ids, t.id(special))
-		}
-		s = s[len(plain)+len(special):]
-	}
-	return ids[:min(len(ids), limit)]
-}
-
-func (t *Tokenizer) cutSpecial(s string) (before, special string) {
-	for i := range len(s) {
-		if s[i] != '[' {
-			continue
-		}
-		for _, token := range specialTokens {
-			if strings.HasPrefix(s[i:], token) && t.id(token) >= 0 {
-				return s[:i], token
-			}
-		}
-	}
-	return s, ""
-}
-
+// normalize is BERT's normaliser.
 func (t *Tokenizer) normalize(s string) string {
 	s = strings.Map(func(r rune) rune {
 		switch {

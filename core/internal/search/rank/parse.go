@@ -28,6 +28,9 @@ func (s *Searcher) Parse(query Query) *Plan {
 	s.scanned = s.scanned[:0]
 	if s.Mode != Vector {
 		s.readClauses(p)
+		if s.Mode == Hybrid && s.Model != nil && s.Model.Multilingual() {
+			p.dropForeignCorrections()
+		}
 		s.readContext(p)
 		s.readNames(p)
 	}
@@ -36,9 +39,11 @@ func (s *Searcher) Parse(query Query) *Plan {
 	case len(query.Vector) > 0:
 		s.setVector(p, query.Vector)
 	case s.Mode == Vector:
-		s.embed(p, append(s.clauseTexts[:0], query.Text))
+		s.embed(p, embed.Request{Context: p.context, Clauses: append(s.clauseTexts[:0], query.Text)})
+	case s.Model.Multilingual():
+		s.embedAsTyped(p, query)
 	case !s.isForeignToModel(p):
-		s.embed(p, s.correctedClauses(p))
+		s.embed(p, embed.Request{Context: p.context, Clauses: s.correctedClauses(p)})
 	}
 	return p
 }
@@ -185,10 +190,10 @@ func (s *Searcher) readNames(p *Plan) {
 }
 
 // embed gives the plan its vector and, if it has several clauses, gives each its own.
-func (s *Searcher) embed(p *Plan, clauses []string) {
-	dims := s.Model.Dims
+func (s *Searcher) embed(p *Plan, request embed.Request) {
+	dims, clauses := s.Model.Dims, request.Clauses
 	s.clauseTexts = clauses
-	s.vectors = s.Model.EmbedRequest(&s.scratch, s.vectors, embed.Request{Context: p.context, Clauses: clauses})
+	s.vectors = s.Model.EmbedRequest(&s.scratch, s.vectors, request)
 	s.setVector(p, s.vectors[:dims])
 	for i := 0; i < len(clauses) && len(clauses) > 1; i++ {
 		p.Clauses[i].Vector = vector.NewQuery(p.Clauses[i].Vector, s.vectors[(i+1)*dims:][:dims])

@@ -1,0 +1,35 @@
+package core_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func multilingual() (*core.Model, *core.Index) {
+	model := testkit.Must(core.ConvertModel("tiny", testkit.TinyUnigramEncoder().ReadFile))
+	return model, build(model, source("t.json", tools("compare_files | Compare two files")))
+}
+
+func TestAMultilingualModelCorrectsTyposButNotOtherLanguages(t *testing.T) {
+	_, ix := multilingual()
+	for query, want := range map[string]int{"comparte two files": 1, "comparte el presupuesto": 0} {
+		hit := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true})).Hits[0]
+		if got := hit.Explanation.Fuzzy; len(got) != want {
+			t.Errorf("%q: corrected %v", query, got)
+		}
+	}
+}
+
+func TestAMultilingualModelReadsTheQueryAsTyped(t *testing.T) {
+	model, ix := multilingual()
+	for _, query := range []string{"comparte two files", "réé café"} {
+		own := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true})).Hits[0].Explanation.Cosine
+		given := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true, Vector: model.Embed(query)})).Hits[0].Explanation.Cosine
+		if math.Abs(float64(own-given)) > 1e-4 {
+			t.Errorf("%q: the cosine is %v, and %v for the vector of the text itself", query, own, given)
+		}
+	}
+}
