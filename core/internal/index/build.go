@@ -18,10 +18,10 @@ import (
 // Scoring is how the keyword index weighs name, group, description, parameters and response fields.
 var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8, 0.4}, B: [...]float64{0.6, 0.6, 0.6, 0.75, 0.5}}
 
-// Step is told how many records are done, between bounded amounts of work. Its error stops the work.
+// Step is a progress callback, which is called between bounded amounts of work. If it returns an error, the work stops.
 type Step func(done, total int) error
 
-// Build makes the index. Its bytes depend on the draft's content alone, not on how it got there.
+// Build makes the index. Its bytes depend on the draft's content alone, not on the order of the changes that made it.
 func (d *Draft) Build(step Step) (*Index, error) {
 	meta, entries, err := d.sorted()
 	if err != nil {
@@ -75,7 +75,7 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 	return meta, entries, nil
 }
 
-// format returns the format of the first record, so that it is the same after any series of updates.
+// format returns the format of the record with the lowest id, so that it is the same after any series of updates.
 func (s *draftSource) format() string {
 	if len(s.entries) == 0 {
 		return "empty"
@@ -94,7 +94,8 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 		number, known := numbers[server{e.source.label, e.Group}]
 		if !known {
 			source, _ := slices.BinarySearchFunc(meta.Sources, e.source.label, func(s Source, label string) int { return strings.Compare(s.Label, label) })
-			number, groups, sources = uint32(len(groups)), append(groups, e.Group), append(sources, uint32(source))
+			number = uint32(len(groups))
+			groups, sources = append(groups, e.Group), append(sources, uint32(source))
 			numbers[server{e.source.label, e.Group}] = number
 		}
 		serverOf[i], kinds[i] = number, e.Kind
@@ -131,10 +132,10 @@ func (d *Draft) putFields(w *section.Writer, entries []*entry, step Step) error 
 		}
 		return nil
 	}
-	if err := each(fields.Survey); err != nil {
+	if err := each(fields.Observe); err != nil {
 		return err
 	}
-	if err := fields.Settle(len(entries), func(i int) string { return entries[i].ID }); err != nil {
+	if err := fields.DecideTypes(len(entries), func(i int) string { return entries[i].ID }); err != nil {
 		return err
 	}
 	if err := each(fields.Fill); err != nil {
@@ -149,7 +150,8 @@ func (d *Draft) putFields(w *section.Writer, entries []*entry, step Step) error 
 func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, step Step) error {
 	done := 0
 	pause := func() error { return step(done, len(entries)) }
-	terms, links, vectors := keyword.NewBuilder(), link.NewFinder(), newVectorBuilder(d.model, len(entries), meta.Dims, pause)
+	terms, links := keyword.NewBuilder(), link.NewFinder()
+	vectors := newVectorBuilder(d.model, len(entries), meta.Dims, pause)
 	for i, e := range entries {
 		view := e.View()
 		addTerms(terms, e, &view, len(meta.Sources) > 1)
@@ -175,7 +177,7 @@ func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serv
 func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources bool) {
 	terms.Add(keyword.Name, e.Name)
 	if e.Group == "" && amongSources {
-		// A file's name tells its tools from other files' tools, and says nothing where it is alone.
+		// The file's name is indexed only among several sources. With one source, it would match every tool.
 		terms.Add(keyword.Group, catalog.Stem(e.source.label))
 	}
 	terms.Add(keyword.Group, e.Group)

@@ -17,10 +17,10 @@ import (
 // Draft is the content of an index that is yet to be built.
 type Draft struct {
 	Warnings    []string
-	DropVectors bool // those that records have in a field
+	DropVectors bool // ignore the vectors that records have in a field
 	model       *embed.Model
 	sources     map[string]*draftSource
-	dims        int // of the caller's vectors
+	dims        int // the size of the caller's vectors
 }
 
 type draftSource struct {
@@ -37,8 +37,8 @@ type entry struct {
 	catalog.Record
 	source *draftSource
 	given  []float32 // the caller's vector
-	stored *Index    // or the index that has its vectors already
-	row    int
+	stored *Index    // an index that already has its vectors, or nil
+	row    int       // its number in stored
 }
 
 // NewDraft returns an empty draft. With no model, the records may bring their own vectors.
@@ -49,7 +49,11 @@ func NewDraft(model *embed.Model) *Draft {
 // AddIndex takes the sources of an index, in place of any with the same labels. It keeps their
 // vectors if the draft's model made them.
 func (d *Draft) AddIndex(ix *Index) error {
-	reusable := ix.Dims > 0 && (d.model == nil && ix.Model == "" || d.model != nil && d.model.Fingerprint == ix.Fingerprint)
+	sameModel := ix.Model == ""
+	if d.model != nil {
+		sameModel = d.model.Fingerprint == ix.Fingerprint
+	}
+	reusable := sameModel && ix.Dims > 0
 	for _, source := range ix.Sources {
 		d.sources[source.Label] = newSource(source.Label, source.Fields, 0)
 	}

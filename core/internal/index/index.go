@@ -54,17 +54,18 @@ type Index struct {
 	Links     section.Lists[link.Link]
 	ToolCount int
 	Columns   []field.Column
-	// A long document's own vector is that of its first chunk. These are the others', and their records.
+	// A long document's own vector is that of its first chunk. Chunks has the vectors of the
+	// further chunks, and ChunkOf has the record of each.
 	Chunks  vector.Matrix
 	ChunkOf []uint32
 
 	json          section.Strings
 	serverGroups  section.Strings
 	serverSources []uint32
-	nameKeys      []uint64 // the hash of a name or id over the record's number, in order
+	nameKeys      []uint64 // sorted; each has the hash of a name or id in its high half, and the record's number in its low half
 }
 
-// Open checks data and keeps it.
+// Open checks a file and returns its index. The index keeps data, which must not change.
 func Open(data []byte) (*Index, error) {
 	ix, err := OpenRecords(data)
 	if err == nil && ix.Analyzer != text.AnalyzerVersion {
@@ -143,7 +144,7 @@ func (ix *Index) SourceOf(record int) string {
 // JSON returns a record's JSON, unchecked.
 func (ix *Index) JSON(record int) string { return ix.json.At(record) }
 
-// Record returns a record. Its JSON is checked now, which spares opening a pass over all of it.
+// Record returns a record. Its JSON is checked here, so that Open needn't read every record.
 func (ix *Index) Record(i int) (catalog.Record, error) {
 	r := catalog.Record{Kind: ix.Kinds[i], ID: ix.IDs.At(i), Name: ix.Names.At(i), Group: ix.serverGroups.At(int(ix.ServerOf[i])), JSON: ix.json.At(i)}
 	if !catalog.IsRecordJSON(r.JSON) {
@@ -175,7 +176,7 @@ func (ix *Index) AppendNamed(records []int32, name string) []int32 {
 	return records
 }
 
-// Resolve returns the range of the records with an id. A name will do if only one record has it.
+// Resolve returns the range of the records with an id. If there are none, it looks for the only record of that name.
 func (ix *Index) Resolve(id string) (first, end int) {
 	first, end = ix.WithID(id)
 	if first == end {

@@ -36,7 +36,7 @@ func newVectorBuilder(model *embed.Model, n, dims int, pause func() error) *vect
 	}
 }
 
-// add pauses after each batch of work.
+// add copies a record's vectors, or queues its text for embedding. It calls pause after each batch.
 func (b *vectorBuilder) add(row int, e *entry, view catalog.View) error {
 	switch {
 	case e.stored != nil:

@@ -8,7 +8,7 @@ import (
 // Span is a range of bytes in a text.
 type Span struct{ Start, End int }
 
-// Break is how firmly two neighbouring words are parted.
+// Break is how strongly two neighbouring words are separated.
 type Break uint8
 
 // The breaks between words.
@@ -31,7 +31,7 @@ var (
 		turn update upload verify what when where which who write`)
 )
 
-// BreakBefore tells how token i of s is parted from the token before it.
+// BreakBefore tells how token i of s is separated from the token before it.
 func BreakBefore(s string, tokens []Token, i int) Break {
 	if i == 0 || tokens[i].Start < tokens[i-1].End {
 		return NoBreak

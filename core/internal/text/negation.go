@@ -9,7 +9,7 @@ var (
 )
 
 // IsNegated reports whether token i of s is within something that the request rules out, as "delete" is in
-// "don't delete it, just show it". It is told the answer for the token before.
+// "don't delete it, just show it". The caller passes its result for the token before.
 func IsNegated(s string, tokens []Token, i int, previous bool) bool {
 	if i == 0 || tokens[i].Start < tokens[i-1].End {
 		return previous

@@ -7,7 +7,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/fault"
 )
 
-// Locate gives err the line and column of a byte offset in s.
+// Locate adds to err the line and column of a byte offset in s.
 func Locate(s string, offset int, err *fault.Error) error {
 	lines := NewLineCounter(s)
 	err.Line = lines.At(offset)
@@ -26,7 +26,7 @@ func Clip(s string, n int) string {
 	return s[:n]
 }
 
-// LineCounter gives the lines of rising offsets in one pass over a text.
+// LineCounter finds line numbers in one pass over a text. It must be given offsets in increasing order.
 type LineCounter struct {
 	text, end    string
 	offset, line int

@@ -8,7 +8,7 @@ import (
 
 const maxWordBytes = 64
 
-// Role tells how a token came to be.
+// Role tells which part of the text a token was made from.
 type Role uint8
 
 // The roles of a token.

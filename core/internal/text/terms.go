@@ -7,7 +7,7 @@ import (
 	"github.com/blevesearch/snowballstem/english"
 )
 
-// Set is a list of words.
+// Set is a set of words.
 type Set map[string]bool
 
 // SetOf makes a Set of the words that spaces separate.
@@ -25,7 +25,7 @@ var stopWords = SetOf(`a an the and or but if so as at by for from in into of to
 	should might must what which who whom whose how why when where also too very just such some any
 	please kindly don doesn didn isn aren additionally afterwards finally lastly`)
 
-// These are mostly the small talk of a request, but they do tell turn_on from turn_off.
+// These words usually mean little in a request. They aren't stop words, since they tell turn_on from turn_off.
 var weakWords = SetOf(`on off up out over down back all not no more most other well really like need needs want
 	wants know help give tell provide using use including include specific specifically interested looking able`)
 
@@ -38,7 +38,7 @@ func IsStop(word string) bool { return stopWords[word] }
 // Stem returns the term that a lower-case word is indexed under.
 func Stem(word string) string {
 	if word == "ids" {
-		return "id" // Snowball leaves it, and catalogs are full of it
+		return "id" // Snowball doesn't stem "ids", which is common in catalogs
 	}
 	if len(word) < 3 || !IsASCII(word) {
 		return word

@@ -16,7 +16,8 @@ func (s state) compute() (*state, bool) {
 	matched := &toolbox.Result{Set: s.session.All, Count: len(s.session.All.Records)}
 	var ok bool
 	if where := s.reading.Where(); where != nil {
-		if matched, ok = s.findMatches(*where); !ok {
+		matched, ok = s.findMatches(*where)
+		if !ok {
 			return nil, false
 		}
 	}
@@ -34,7 +35,7 @@ func (s state) compute() (*state, bool) {
 	for _, noun := range s.reading.Doubts() {
 		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%q matches no field or value, and was taken to mean any document", noun))
 	}
-	if matched.Missing > 0 && s.reading.Where().Denies() {
+	if matched.Missing > 0 && s.reading.Where().HasNegation() {
 		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents lack a field of the condition, and don't count", matched.Missing))
 	}
 	if result.Missing > 0 {
@@ -68,7 +69,9 @@ func (s *state) findMatches(where toolbox.Condition) (result *toolbox.Result, ok
 	})
 	result = &toolbox.Result{}
 	if phrases != nil {
-		if result, ok = s.call("Find every document that has the words.", toolbox.KeywordSearch, toolbox.Args{Query: strings.Join(phrases, " "), Match: "all"}); !ok || len(conditions) == 0 {
+		args := toolbox.Args{Query: strings.Join(phrases, " "), Match: "all"}
+		result, ok = s.call("Find every document that has the words.", toolbox.KeywordSearch, args)
+		if !ok || len(conditions) == 0 {
 			return result, ok
 		}
 	}
@@ -118,7 +121,7 @@ func (s *state) answerOf(work question.Work, result *toolbox.Result) any {
 func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
 	groups := result.Groups
 	if work.Answer == question.AnswerTopGroup && len(groups) > work.Args.K-1 {
-		// One more group than was wanted is asked for, to see a tie.
+		// The call asked for one more group than the question did, so that a tie shows.
 		last, next := groups[work.Args.K-2], groups[work.Args.K-1]
 		groups = groups[:work.Args.K-1]
 		if last.Result == next.Result && (last.Result != nil || last.Count == next.Count) {

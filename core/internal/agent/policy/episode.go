@@ -13,7 +13,7 @@ import (
 type Task struct {
 	Lexicon  *question.Lexicon
 	Question string
-	Vector   []float32 // the caller's
+	Vector   []float32 // the question's vector, if the caller gave one
 	Tools    []string  // nil for all
 	MaxCalls int
 }
@@ -35,7 +35,7 @@ type Outcome struct {
 	Unread  []string
 	Notes   []string
 	Steps   []Step
-	// Cited are the documents that the answer rests on, and Others the next best of a look-up.
+	// Cited are the documents that the answer rests on, and Others are the best that a look-up retrieved but didn't cite.
 	Cited, Others []int32
 	Why           map[int32]string
 }
@@ -48,8 +48,8 @@ type state struct {
 	actions []action // none at the end
 
 	reading question.Reading
-	pool    []*document
-	tried   []move
+	pool    []*document // what a look-up has retrieved
+	tried   []move      // no move is made twice
 }
 
 type episode struct {
@@ -62,7 +62,7 @@ type action struct {
 	signals question.Signals
 	inputs  *inputs
 	move    move
-	reading *question.Reading // that it leads to
+	reading *question.Reading // the reading that the action leads to
 	take    func() *state
 	next    *state
 }
@@ -79,6 +79,7 @@ func begin(task Task, session *toolbox.Session) *state {
 	return state{episode: e, session: *session}.read(e.question.Read())
 }
 
+// read returns the state that offers a reading's next choices. If none are left, it computes the answer or starts a look-up.
 func (s state) read(reading question.Reading) *state {
 	choices, reading := reading.Choices()
 	s.reading, s.actions = reading, nil
@@ -99,7 +100,7 @@ func (s state) read(reading question.Reading) *state {
 	return &s
 }
 
-// call reports false if the tool is barred, the budget is spent or the call fails.
+// call runs a tool and records the step. It reports false if the tool isn't allowed, the budget is spent or the call fails.
 func (s *state) call(thought, tool string, args toolbox.Args) (*toolbox.Result, bool) {
 	if !s.allows(tool) || len(s.Steps) >= s.MaxCalls {
 		return nil, false

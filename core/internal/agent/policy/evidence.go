@@ -18,7 +18,7 @@ const (
 	readBytes    = 2400
 	contextWords = 4
 	rareWeight   = 4
-	rootBytes    = 4
+	prefixBytes  = 4
 )
 
 // evidence caches what a look-up has worked out about its question, and about each document that it has retrieved.
@@ -29,7 +29,7 @@ type evidence struct {
 	best        float32 // the highest keyword score of any document
 	vector      vector.Query
 	relation    []float32 // the meaning of the question without its names
-	roots       text.Set  // the starts of those words, so that "director" finds "directed"
+	prefixes    text.Set  // the starts of those words, so that "director" finds "directed"
 	documents   map[int32]*document
 }
 
@@ -41,11 +41,11 @@ type term struct {
 
 type document struct {
 	record          int32
-	terms, inTitle  uint64
+	terms, inTitle  uint64 // a bit for each of the question's terms that it has, and that its title has
 	keyword, cosine float32
 	named           *question.Naming // where the question names it, or nil
 	links           []link
-	names           []string // its rare words with capitals, that the question lacks
+	names           []string // its rare capitalised words that the question lacks
 	qualified       float32  // 1 if the question has its title's qualifier, and -1 if it lacks it
 	words           int
 }
@@ -53,18 +53,18 @@ type document struct {
 // link is a document's mention of another's title.
 type link struct {
 	question.Naming
-	order            int
+	order            int     // how many links come before it
 	context, meaning float32 // how well the words before it fit the question
 	shadowed         bool    // another title matches the same words better
 }
 
 func newEvidence(e *episode) *evidence {
 	q := e.question
-	s := &evidence{Question: q, roots: text.Set{}, documents: map[int32]*document{}}
+	s := &evidence{Question: q, prefixes: text.Set{}, documents: map[int32]*document{}}
 	var plain []string
 	for _, t := range q.Tokens {
 		if t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
-			plain, s.roots[text.Clip(t.Text, rootBytes)] = append(plain, t.Text), true
+			plain, s.prefixes[text.Clip(t.Text, prefixBytes)] = append(plain, t.Text), true
 		}
 	}
 	s.relation = q.Embed(strings.Join(plain, " "))
@@ -162,7 +162,7 @@ func (s *evidence) readText(d *document, asked text.Set) {
 		for i := n.From - 1; i >= 0 && i >= n.From-3*contextWords && len(before) < contextWords && tokens[i].Text != "."; i-- {
 			if t := tokens[i]; t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
 				before = append(before, t.Text)
-				if s.roots[text.Clip(t.Text, rootBytes)] {
+				if s.prefixes[text.Clip(t.Text, prefixBytes)] {
 					l.context = max(l.context, 1/float32(len(before)))
 				}
 			}

@@ -17,7 +17,7 @@ const (
 	minComputedReward = 1.5
 	// The expert sometimes cites what the policy would, so that the policy also learns to go on after a mistake.
 	mistakeChance = 0.15
-	// A question with more gold documents than a look-up can cite is one to compute.
+	// A question with more gold documents than a look-up can cite must be computed from fields.
 	maxLookUpGold = maxCited
 )
 
@@ -175,7 +175,9 @@ func (e *expert) lookUp(from *trajectory) *trajectory {
 		}
 		taken := sampleIndex(e.random, weights)
 		t.decisions = append(t.decisions, decision{s.actions, taken})
-		if probabilities := e.model.probabilities(s.actions); s.actions[taken].move.verb == cites && len(s.Cited) < 2 && e.random.Float64() < mistakeChance {
+		mayErr := s.actions[taken].move.verb == cites && len(s.Cited) < 2
+		if mayErr && e.random.Float64() < mistakeChance {
+			probabilities := e.model.probabilities(s.actions)
 			for i, a := range s.actions {
 				probabilities[i] *= float64(indicator(a.move.verb == cites && weights[i] == 0))
 			}

@@ -12,53 +12,56 @@ import (
 // The inputs (features) that describe an action of a look-up. Input 0 is a bias, and the next ones
 // are one for each verb. Stored weights refer to inputs by the names in inputNames, so those can't change.
 const (
+	// These describe the state. The first four say how many documents have been cited.
 	citedNone = iota + int(stops) + 1
 	citedOne
 	citedTwo
 	citedMore
-	unanswered
-	namesOpen
-	namesAsked
-	compares
-	citedLinked
-	unsearched
+	unanswered  // the share of the question's terms that no cited document has
+	namesOpen   // how many of the question's names have no cited document yet
+	namesAsked  // how many documents the question clearly names
+	compares    // the question has "or", "both" or "same"
+	citedLinked // how strongly the cited documents link to each other
+	unsearched  // no keyword search has been made yet
 
-	callFetches
-	callOfLatest
-	callPromise
+	// These describe an action that calls a tool.
+	callFetches  // how many titles the call asks for
+	callOfLatest // it starts from the document that was cited last
+	callPromise  // that document's strongest link to one that hasn't been retrieved
 
-	keywordScore
-	keywordLead
-	cosine
-	cosineGap
-	covers
-	coversRest
-	titleCovers
-	titleCoversRest
-	length
-	qualified
-	namedExactly
-	namedShare
-	namedWeight
-	namedCapital
-	namedOneWord
-	namedOutdone
-	namedTaken
-	linkedExactly
-	linkedShare
-	linkedWeight
-	linkedContext
-	linkedMeaning
-	linkedEarly
-	linkedFromNamed
-	linkedFromSpent
-	linkedTaken
-	linksToCited
-	sharesNames
-	twinOfCited
-	partner
-	linksToPartner
-	linkedFromBest
+	// These describe the document that an action would cite.
+	keywordScore    // its keyword score, as a share of the best
+	keywordLead     // it has the best keyword score
+	cosine          // how near it is to the question in meaning
+	cosineGap       // how far that is behind the best retrieved document
+	covers          // the share of the question's terms that it has
+	coversRest      // the same, for the terms that no cited document has
+	titleCovers     // as covers, for its title
+	titleCoversRest // as coversRest, for its title
+	length          // the logarithm of its length
+	qualified       // the question has its title's qualifier
+	namedExactly    // the question has its exact title
+	namedShare      // how much of the title the question has
+	namedWeight     // how rare those words are
+	namedCapital    // they have capitals
+	namedOneWord    // they are a single word
+	namedOutdone    // another title fits those words better
+	namedTaken      // those words already name a cited document
+	linkedExactly   // a cited document has its exact title
+	linkedShare     // the strength of the best such link
+	linkedWeight    // how rare the link's words are
+	linkedContext   // the words before the link are in the question
+	linkedMeaning   // the words before the link mean what the question does
+	linkedEarly     // few other links come before it
+	linkedFromNamed // the question names the linking document
+	linkedFromSpent // the linking document has already led to another cited one
+	linkedTaken     // the link's words are the linking document's own subject, or name a cited document
+	linksToCited    // how strongly it links to a cited document
+	sharesNames     // how many rare names it shares with a cited document
+	twinOfCited     // a cited document has the same title
+	partner         // how much of the question it covers together with a linked, uncited document
+	linksToPartner  // it links to an uncited document that has terms which it lacks
+	linkedFromBest  // an uncited document with a high keyword score links to it
 	inputCount
 )
 
@@ -100,7 +103,9 @@ func (s *state) describeState() *stateInputs {
 		c.bestCosine = max(c.bestCosine, d.cosine)
 	}
 	in := &c.inputs
-	in[0], in[citedNone+min(len(c.cited), 3)], in[unanswered] = 1, 1, s.evidence.share(^c.found)
+	in[0] = 1
+	in[citedNone+min(len(c.cited), 3)] = 1
+	in[unanswered] = s.evidence.share(^c.found)
 	var names []*question.Naming
 	for i := range s.question.Named {
 		n := &s.question.Named[i]
@@ -139,7 +144,8 @@ func (s *state) describeCall(c *stateInputs, m move, args toolbox.Args) *inputs 
 	}
 	if m.verb == follows || m.verb == searchesOn {
 		d := s.evidence.get(m.record)
-		in[callOfLatest], in[linkedFromNamed], in[linkedFromSpent] = indicator(m.record == s.Cited[len(s.Cited)-1]), indicator(d.named != nil), c.hasLedOn(d)
+		in[callOfLatest] = indicator(m.record == s.Cited[len(s.Cited)-1])
+		in[linkedFromNamed], in[linkedFromSpent] = indicator(d.named != nil), c.onwardLinkStrength(d)
 		for i := range d.links {
 			if l := &d.links[i]; !s.inPool(l.Record) {
 				in[callPromise] = max(in[callPromise], l.strength()*(0.5+l.context))
@@ -149,14 +155,22 @@ func (s *state) describeCall(c *stateInputs, m move, args toolbox.Args) *inputs 
 	return &in
 }
 
-// hasLedOn returns how strongly a cited document links to another cited one that the question doesn't name.
-func (c *stateInputs) hasLedOn(d *document) (most float32) {
+// onwardLinkStrength returns how strongly a cited document links to another cited one that the question doesn't name.
+func (c *stateInputs) onwardLinkStrength(d *document) (most float32) {
 	for _, other := range c.cited {
 		if other.named == nil {
 			most = max(most, d.linkTo(other.record).strength())
 		}
 	}
 	return most
+}
+
+// citesLinkAt reports whether the words of a document's link also name a document that is already cited.
+func (c *stateInputs) citesLinkAt(from *document, l *link) bool {
+	return slices.ContainsFunc(c.cited, func(other *document) bool {
+		taken := from.linkTo(other.record)
+		return taken != nil && overlap(&taken.Naming, &l.Naming)
+	})
 }
 
 func (s *state) describeDocument(c *stateInputs, d *document) *inputs {
@@ -178,11 +192,8 @@ func (s *state) describeDocument(c *stateInputs, d *document) *inputs {
 			best = l
 			in[linkedExactly], in[linkedShare], in[linkedWeight] = indicator(l.Exact && !l.shadowed), l.strength(), min(l.Weight*l.Capital/12, 2)
 			in[linkedContext], in[linkedMeaning], in[linkedEarly] = l.context, 2*l.meaning, 1/float32(1+l.order)
-			in[linkedFromNamed], in[linkedFromSpent] = indicator(from.named != nil), c.hasLedOn(from)
-			in[linkedTaken] = indicator(l.From < subjectTokens || slices.ContainsFunc(c.cited, func(other *document) bool {
-				taken := from.linkTo(other.record)
-				return taken != nil && overlap(&taken.Naming, &l.Naming)
-			}))
+			in[linkedFromNamed], in[linkedFromSpent] = indicator(from.named != nil), c.onwardLinkStrength(from)
+			in[linkedTaken] = indicator(l.From < subjectTokens || c.citesLinkAt(from, l))
 		}
 		in[namedTaken] = max(in[namedTaken], indicator(overlap(from.named, d.named)))
 		in[linksToCited] = max(in[linksToCited], d.linkTo(from.record).strength())

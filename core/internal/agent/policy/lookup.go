@@ -11,24 +11,25 @@ import (
 )
 
 const (
-	maxCited       = 6
-	keywordHits    = 12
-	otherHits      = 6
-	maxTitles      = 16
-	maxBridgeNames = 10
+	maxCited        = 6
+	keywordHits     = 12
+	otherHits       = 6
+	maxTitles       = 16
+	maxNextHopNames = 10
 )
 
+// verb is a kind of action.
 type verb uint8
 
 // The actions of a look-up.
 const (
-	reads verb = iota // a choice of how to read the question, which comes before any look-up
-	fetchesNamed
-	searchesWords
-	searchesMeaning
-	follows
-	searchesOn
-	cites
+	reads           verb = iota // a choice of how to read the question, which comes before any look-up
+	fetchesNamed                // fetch the documents whose titles the question has
+	searchesWords               // search for the question by keywords
+	searchesMeaning             // search for it by vector
+	follows                     // fetch the documents whose titles a cited document has
+	searchesOn                  // search for the next hop from a cited document
+	cites                       // add a retrieved document to the evidence
 	stops
 )
 
@@ -38,7 +39,7 @@ type move struct {
 	record int32
 }
 
-// lookUp gathers documents for a question that isn't one to compute.
+// lookUp starts to gather documents, for a question whose answer can't be computed from fields.
 func (s state) lookUp() *state {
 	if s.evidence == nil {
 		s.evidence = newEvidence(s.episode)
@@ -50,6 +51,7 @@ func (s state) lookUp() *state {
 	return s.withMoves()
 }
 
+// withMoves returns the state with every action that a look-up can take from it.
 func (s state) withMoves() *state {
 	s.actions = nil
 	shared := s.describeState()
@@ -143,7 +145,7 @@ func (s *state) nextHopQuery(d *document) string {
 			words = append(words, t.word)
 		}
 	}
-	return strings.Join(append(words, d.names[:min(len(d.names), maxBridgeNames)]...), " ")
+	return strings.Join(append(words, d.names[:min(len(d.names), maxNextHopNames)]...), " ")
 }
 
 // trackUncited records how likely each document was to be cited, with earlier states counting less.

@@ -76,7 +76,7 @@ func (m *Model) positionOf(name string) int {
 	return at
 }
 
-// Weights returns the weights that aren't 0, to four decimals.
+// Weights returns the weights that aren't 0, by name and rounded to four decimals.
 func (m *Model) Weights() map[string]float32 {
 	named := map[string]float32{}
 	for i, value := range m.weights {

@@ -76,12 +76,12 @@ func (sess *Session) columnToMeasure(name, op string) (*field.Column, error) {
 // aggregateValue formats a result as its column's type, except that a count or a share of booleans is a number.
 func aggregateValue(op string, column *field.Column, x float64) any {
 	if op == "count" || column.Type == field.Boolean && op != "min" && op != "max" {
-		return shown(&field.Column{Type: field.Number}, x)
+		return jsonValue(&field.Column{Type: field.Number}, x)
 	}
-	return shown(column, x)
+	return jsonValue(column, x)
 }
 
-// measure computes an aggregate over the values that are present. With none, all but a count and a sum are NaN.
+// measure computes an aggregate over the values that are present. If there are none, a count or a sum is 0 and any other is NaN.
 func measure(op string, column *field.Column, records []int32) float64 {
 	if op == "count" {
 		return float64(len(records))

@@ -33,14 +33,14 @@ type Corpus struct {
 	Prose []*field.Column
 
 	id, title *field.Column
-	keys      map[*field.Column]func() []string // each value as it is compared
+	keys      map[*field.Column]func() []string // a column's values, folded for comparing
 }
 
 // Set is some documents. They are in order of record unless it has been ranked or sorted.
 type Set struct {
 	Records []int32
-	Scores  []float32     // of a ranked search
-	Query   string        // what its passages should show
+	Scores  []float32     // set by a ranked search
+	Query   string        // the words by which previews choose their passages
 	By      *field.Column // what it is sorted by
 }
 
@@ -83,7 +83,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 	return c
 }
 
-// sources is a field that tells which file each document came from, without its extension.
+// sources returns a column that tells which file each document came from, without its extension.
 func (c *Corpus) sources() *field.Column {
 	var names []string
 	codes, places := make([]uint32, c.Index.Len()), map[string]uint32{}
@@ -176,12 +176,13 @@ func (c *Corpus) Value(column *field.Column, record int32) any {
 			return values
 		}
 	default:
-		return shown(column, column.Numbers[record])
+		return jsonValue(column, column.Numbers[record])
 	}
 	return nil
 }
 
-func shown(column *field.Column, x float64) any {
+// jsonValue returns a stored number as a value of its column's type.
+func jsonValue(column *field.Column, x float64) any {
 	switch {
 	case math.IsNaN(x) || math.IsInf(x, 0):
 		return nil

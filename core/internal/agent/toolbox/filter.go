@@ -28,7 +28,7 @@ type Condition struct {
 	Value any         `json:"value,omitempty"`
 }
 
-// truth has three values, as in SQL: a missing value meets no condition, nor its opposite.
+// truth is true, false or unknown, as in SQL. A missing value meets neither a condition nor its negation.
 type truth int8
 
 const (
@@ -54,15 +54,15 @@ type compiler struct {
 	notes      []string
 }
 
-// Denies reports whether any part of the condition is negated.
-func (c *Condition) Denies() bool {
+// HasNegation reports whether any part of the condition is negated.
+func (c *Condition) HasNegation() bool {
 	if c == nil {
 		return false
 	}
 	if c.Not != nil || c.Op == "ne" {
 		return true
 	}
-	return slices.ContainsFunc(slices.Concat(c.And, c.Or), func(inner Condition) bool { return inner.Denies() })
+	return slices.ContainsFunc(slices.Concat(c.And, c.Or), func(inner Condition) bool { return inner.HasNegation() })
 }
 
 // Filter returns the documents of a set that meet a condition, how many lacked a field that would
@@ -120,6 +120,7 @@ func (c *compiler) compile(where Condition, negated bool) (test, error) {
 	return c.compileTest(column, cmp.Or(where.Op, "eq"), where.Value, negated)
 }
 
+// compileAll joins conditions. The first test whose result is decisive ends it: false for "and", and true for "or".
 func (c *compiler) compileAll(conditions []Condition, decisive truth, negated bool) (_ test, err error) {
 	tests := make([]test, len(conditions))
 	for i, condition := range conditions {
@@ -185,7 +186,7 @@ func (c *Corpus) has(column *field.Column, record int32) bool {
 	return len(codes) > 0
 }
 
-// periodOf reads a value as the range of a column's numbers that it stands for: a year is all its days.
+// periodOf returns the range of a column's numbers that a value stands for. Among dates, 2024 stands for all its days.
 func periodOf(column *field.Column, value any) (field.Period, error) {
 	s, _ := stringOf(value)
 	x, ok := value.(float64)
@@ -255,7 +256,7 @@ func stringOf(value any) (string, bool) {
 	case string:
 		return value, true
 	case json.Number:
-		return gjson.Parse(string(value)).String(), true // which keeps every digit of an integer
+		return gjson.Parse(string(value)).String(), true // this keeps every digit of a long integer
 	case float64:
 		return field.FormatNumber(value), true
 	case bool:

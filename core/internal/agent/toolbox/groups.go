@@ -20,7 +20,7 @@ const (
 type Group struct {
 	Value  any `json:"value"`
 	Count  int `json:"count"`
-	Result any `json:"result,omitempty"` // of the metric, if that isn't count
+	Result any `json:"result,omitempty"` // the metric's value, unless the metric is count
 
 	key     string
 	records []int32
@@ -31,7 +31,7 @@ var unitLengths = map[string]int{"year": len("2006"), "month": len("2006-01"), "
 
 func (sess *Session) groupBy(set *Set, a Args) (*Result, error) {
 	if a.By == "" && a.Metric == "" {
-		a.By, a.Field = a.Field, "" // a natural slip, with one meaning
+		a.By, a.Field = a.Field, "" // an LLM may name the column in "field", and can mean nothing else
 	}
 	if a.By == "" {
 		return nil, fault.Invalid.Errorf(`group_by needs the field to group by as "by"`)
@@ -106,7 +106,7 @@ func (c *Corpus) groups(set *Set, by *field.Column, dateLength int) (groups []*G
 		case by.Type.Numeric():
 			x := by.Numbers[record]
 			if byNumber[x] == nil {
-				value := shown(by, x)
+				value := jsonValue(by, x)
 				if date, isDate := value.(string); isDate {
 					value = text.Clip(date, dateLength)
 				}
@@ -126,7 +126,7 @@ func (c *Corpus) groups(set *Set, by *field.Column, dateLength int) (groups []*G
 	return groups, missing
 }
 
-// Field describes a field.
+// Field tells a model what a field of the documents holds.
 type Field struct {
 	Name      string   `json:"name"`
 	Type      string   `json:"type"`
@@ -145,7 +145,7 @@ func (c *Corpus) Fields() []Field {
 		*f = Field{Name: column.Name, Type: string(column.Type), Documents: column.Present}
 		switch column.Type {
 		case field.Number, field.Date:
-			f.Min, f.Max = shown(column, measure("min", column, c.All.Records)), shown(column, measure("max", column, c.All.Records))
+			f.Min, f.Max = jsonValue(column, measure("min", column, c.All.Records)), jsonValue(column, measure("max", column, c.All.Records))
 		case field.Keyword, field.List:
 			groups, _ := c.groups(c.All, column, 0)
 			for _, g := range groups {

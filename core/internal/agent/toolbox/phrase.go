@@ -10,8 +10,8 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// phrase is whole words in a row, whatever their case, their accents and the marks between them.
-// The last may be a plural.
+// phrase is words to find in a row. A match ignores case, accents and the punctuation between them,
+// and its last word may be a plural.
 type phrase []string
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
@@ -25,8 +25,8 @@ func phraseOf(s string) phrase {
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }
 
-// joins reports whether two characters side by side are of one word.
-func joins(a, b rune) bool {
+// inOneWord reports whether two characters side by side belong to one word.
+func inOneWord(a, b rune) bool {
 	return isWordRune(a) && isWordRune(b) && !text.IsUnspaced(a) && !text.IsUnspaced(b)
 }
 
@@ -39,7 +39,7 @@ func (p phrase) find(key string) int {
 			return -1
 		}
 		from += at
-		if before, _ := utf8.DecodeLastRuneInString(key[:from]); !joins(before, first) && p.starts(key[from:]) {
+		if before, _ := utf8.DecodeLastRuneInString(key[:from]); !inOneWord(before, first) && p.starts(key[from:]) {
 			return from
 		}
 	}
@@ -59,7 +59,7 @@ func (p phrase) starts(s string) bool {
 				rest = strings.TrimPrefix(rest, "s")
 			}
 		}
-		if next, _ := utf8.DecodeRuneInString(rest); joins(last, next) {
+		if next, _ := utf8.DecodeRuneInString(rest); inOneWord(last, next) {
 			return false
 		}
 		s = strings.TrimLeftFunc(rest, func(r rune) bool { return !isWordRune(r) })
@@ -67,7 +67,7 @@ func (p phrase) starts(s string) bool {
 	return true
 }
 
-// candidates uses the keyword index to rule documents out. It returns nil if it can't.
+// candidates returns the documents that may hold a phrase, by the keyword index. It returns nil if that can't tell.
 func (c *Corpus) candidates(p phrase) bits {
 	var common bits
 	var postings []keyword.Posting

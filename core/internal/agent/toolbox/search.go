@@ -81,7 +81,7 @@ func (sess *Session) keywordSearch(set *Set, a Args) (*Result, error) {
 	return result, err
 }
 
-// withPhrases looks in every field, as a ranked search does.
+// withPhrases keeps the documents that hold the phrases. It looks in every field, as a ranked search does.
 func (sess *Session) withPhrases(set *Set, phrases []Condition) (*Set, error) {
 	for _, phrase := range phrases {
 		var anywhere Condition

@@ -16,7 +16,7 @@ import (
 	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
-// The tools.
+// The names of the tools.
 const (
 	SemanticSearch = "semantic_search"
 	KeywordSearch  = "keyword_search"

@@ -18,7 +18,8 @@ const (
 
 // equals compares whole values, whatever their case and accents. Ids are compared exactly.
 func (c *compiler) equals(column *field.Column, values []any) (test, error) {
-	wanted, named := map[string]bool{}, c.bitsOf(nil) // whether each has been met
+	wanted := map[string]bool{} // for each value, whether some document has it
+	named := c.bitsOf(nil)      // the documents whose id or title is one of the values
 	for _, value := range values {
 		s, ok := stringOf(value)
 		if !ok {

@@ -45,7 +45,7 @@ type View struct {
 	Notes      []string  `json:"notes,omitempty"`
 }
 
-// View bounds a result, and says what it left out.
+// View shortens a result for a model to read, and says what it left out.
 func (c *Corpus) View(r *Result) View {
 	v := View{Set: r.Handle, Count: r.Count, Value: r.Value, Missing: r.Missing, GroupCount: r.GroupCount, Notes: r.Notes}
 	room := maxViewBytes

@@ -47,8 +47,8 @@ type Builder struct {
 type termState struct {
 	stem    string
 	docs    int32
-	lastDoc int32 // the last record that had it, from 1
-	place   int32 // in that record's counts
+	lastDoc int32 // the last record that had the term, counting from 1
+	place   int32 // the term's position in that record's counts
 }
 
 type termCount struct {
@@ -92,8 +92,8 @@ func (b *Builder) Add(field Field, s string) {
 	}
 }
 
-// AddChunks fills an empty field with a long text. Each term counts as it does in the chunk that
-// has it most, so that a passage isn't lost in the length of its document.
+// AddChunks fills an empty field with a long text. A term's frequency is its highest in any
+// one chunk, so that a long document's length doesn't hide a passage that matches well.
 func (b *Builder) AddChunks(field Field, chunks []string) {
 	if len(chunks) == 1 {
 		b.Add(field, chunks[0])
@@ -194,7 +194,8 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 	b.putWords(w, place)
 }
 
-// averageLengths leaves out empty fields, or the few records that fill one would all seem long.
+// averageLengths returns each field's mean length over the records that have it. If empty fields
+// counted, the few records that fill a rare field would all seem long.
 func (b *Builder) averageLengths() (average [fieldCount]float64) {
 	for f := range average {
 		sum, filled := 0.0, 0.0

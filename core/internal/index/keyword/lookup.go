@@ -34,7 +34,7 @@ func lettersOf(word string) (set uint32) {
 	return set
 }
 
-// compareWords orders by length and then by bytes. In WebAssembly its loop beats a call of the runtime's.
+// compareWords orders by length and then by bytes. In WebAssembly, this loop is faster than the runtime's comparison.
 func compareWords(a, b string) int {
 	if len(a) != len(b) {
 		return len(a) - len(b)
@@ -91,7 +91,7 @@ func (ix *Index) Nearest(word string) (best int32, spelling string) {
 	start, end := from(max(len(word)-limit, oneEditLength)), from(len(word)+limit+1)
 	best, letters := int32(None), lettersOf(word)
 	for i, other := range ix.wordLetters[start:max(start, end)] {
-		// An edit adds at most one letter to a word's set, and removes at most one.
+		// One edit adds at most one letter to the set of a word's letters, and removes at most one.
 		if bits.OnesCount64(uint64(other^letters)) > 2*limit {
 			continue
 		}

@@ -74,7 +74,7 @@ func (ix *Index) AddScores(scores []float32, term int32, weight float32) (record
 	return records
 }
 
-// Among returns a term's postings for the records whose marks aren't 0, of which there are at most most.
+// Among returns a term's postings for the records whose marks aren't 0. most is an upper bound on their number.
 // It reuses the memory of list.
 func (ix *Index) Among(list []Posting, term int32, marks []int32, most int) []Posting {
 	data, found := ix.postings.At(int(term)), 0

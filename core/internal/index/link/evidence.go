@@ -96,8 +96,8 @@ func nounInProse(description string) string {
 	return ""
 }
 
-// offersOf returns the nouns whose ids a tool can find, and how surely.
-func (f *Finder) offersOf(name string, view *catalog.View) map[string]float32 {
+// suppliedBy returns the nouns whose ids a tool can find, and how surely.
+func (f *Finder) suppliedBy(name string, view *catalog.View) map[string]float32 {
 	words := text.Words(name)
 	var strength float32
 	var nouns []string
@@ -117,10 +117,10 @@ func (f *Finder) offersOf(name string, view *catalog.View) map[string]float32 {
 	if strength == 0 {
 		return nil
 	}
-	offers := map[string]float32{}
+	supplied := map[string]float32{}
 	for _, output := range view.Outputs {
 		if parts := text.Words(output); len(parts) > 1 && idWords[parts[len(parts)-1]] {
-			offers[f.stem(lastNoun(parts))] = strength * 0.6
+			supplied[f.stem(lastNoun(parts))] = strength * 0.6
 		}
 	}
 	// In list_issue_comments the thing found is the last noun; in find_user_by_email, the one before "by".
@@ -133,9 +133,9 @@ func (f *Finder) offersOf(name string, view *catalog.View) map[string]float32 {
 		if noun != lastNoun(head) {
 			share /= 2
 		}
-		offers[f.stem(noun)] = max(offers[f.stem(noun)], min(strength*share, 1))
+		supplied[f.stem(noun)] = max(supplied[f.stem(noun)], min(strength*share, 1))
 	}
-	return offers
+	return supplied
 }
 
 // citationsOf lists the names in sentences such as "get the id from list_boards first".

@@ -24,7 +24,7 @@ type Link uint32
 // Supplier returns the record that supplies the need.
 func (l Link) Supplier() int32 { return int32(l >> 8) }
 
-// Need tells the needs of one tool apart. The links of a need are neighbours, strongest first.
+// Need returns which of the tool's needs this is. The links of one need are stored together, strongest first.
 func (l Link) Need() int { return int(l >> 6 & 3) }
 
 // Strength is the evidence for the link, from 0 to 1.
@@ -37,7 +37,7 @@ type subject struct {
 	noun   string
 }
 
-type offer struct {
+type supplier struct {
 	record   int
 	strength float32
 }
@@ -51,16 +51,16 @@ type tool struct {
 
 // Finder collects tools and then links them.
 type Finder struct {
-	tools  []tool
-	offers map[subject][]offer
-	named  map[subject]int
-	stems  map[string]string
-	sizes  map[int]int
+	tools     []tool
+	suppliers map[subject][]supplier
+	named     map[subject]int
+	stems     map[string]string
+	sizes     map[int]int
 }
 
 // NewFinder returns an empty Finder.
 func NewFinder() *Finder {
-	return &Finder{offers: map[subject][]offer{}, named: map[subject]int{}, stems: map[string]string{}, sizes: map[int]int{}}
+	return &Finder{suppliers: map[subject][]supplier{}, named: map[subject]int{}, stems: map[string]string{}, sizes: map[int]int{}}
 }
 
 // Add reads one tool. Tools with the same server number can supply one another.
@@ -74,27 +74,27 @@ func (f *Finder) Add(record, server int, name string, view *catalog.View) {
 	if method, route, found := strings.Cut(view.Path, " /"); found && method == "GET" {
 		f.named[subject{server, "/" + route}] = record
 	}
-	for noun, strength := range f.offersOf(name, view) {
+	for noun, strength := range f.suppliedBy(name, view) {
 		if key := (subject{server, noun}); !slices.Contains(t.needs, noun) {
-			f.offers[key] = best(append(f.offers[key], offer{record, strength}))
+			f.suppliers[key] = strongest(append(f.suppliers[key], supplier{record, strength}))
 		}
 	}
 }
 
-func best(offers []offer) []offer {
-	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.strength, a.strength) })
-	return offers[:min(len(offers), maxSuppliers)]
+func strongest(suppliers []supplier) []supplier {
+	slices.SortStableFunc(suppliers, func(a, b supplier) int { return cmp.Compare(b.strength, a.strength) })
+	return suppliers[:min(len(suppliers), maxSuppliers)]
 }
 
 // Links returns the links of each of n records.
 func (f *Finder) Links(n int) [][]Link {
 	links := make([][]Link, n)
 	for _, t := range f.tools {
-		needs := make([][]offer, len(t.needs))
+		needs := make([][]supplier, len(t.needs))
 		for i, noun := range t.needs {
-			needs[i] = slices.Clone(f.offers[subject{t.server, noun}])
+			needs[i] = slices.Clone(f.suppliers[subject{t.server, noun}])
 			for j := range needs[i] {
-				needs[i][j].strength *= f.cohesion(t)
+				needs[i][j].strength *= f.serverWeight(t)
 			}
 		}
 		for _, name := range t.cites {
@@ -102,9 +102,9 @@ func (f *Finder) Links(n int) [][]Link {
 				needs = cite(needs, cited)
 			}
 		}
-		needs = slices.DeleteFunc(needs, func(offers []offer) bool { return len(offers) == 0 })
-		for need, offers := range needs[:min(len(needs), maxNeeds)] {
-			for _, o := range offers {
+		needs = slices.DeleteFunc(needs, func(suppliers []supplier) bool { return len(suppliers) == 0 })
+		for need, suppliers := range needs[:min(len(needs), maxNeeds)] {
+			for _, o := range suppliers {
 				links[t.record] = append(links[t.record], Link(o.record<<8|need<<6|int(o.strength*maxStrength)))
 			}
 		}
@@ -112,24 +112,25 @@ func (f *Finder) Links(n int) [][]Link {
 	return links
 }
 
-// cohesion is how sure it is that a noun means one thing across a tool's server. A very large
-// server without routes is more likely a heap of unrelated tools.
-func (f *Finder) cohesion(t tool) float32 {
+// serverWeight weakens the links of a very large server that has no routes. Its tools are probably
+// unrelated, so one noun may mean different things among them.
+func (f *Finder) serverWeight(t tool) float32 {
 	if size := f.sizes[t.server]; !t.routed && size > usualServerSize {
 		return usualServerSize / float32(size)
 	}
 	return 1
 }
 
-// cite makes a tool that the author names the only supplier of its need, or a need of its own.
-func cite(needs [][]offer, cited int) [][]offer {
-	for i, offers := range needs {
-		if slices.ContainsFunc(offers, func(o offer) bool { return o.record == cited }) {
-			needs[i] = []offer{{cited, 1}}
+// cite handles a tool that a description says to call first. If that tool supplies one of the needs,
+// it becomes that need's only supplier. Otherwise it is added as a new need.
+func cite(needs [][]supplier, cited int) [][]supplier {
+	for i, suppliers := range needs {
+		if slices.ContainsFunc(suppliers, func(o supplier) bool { return o.record == cited }) {
+			needs[i] = []supplier{{cited, 1}}
 			return needs
 		}
 	}
-	return append(needs, []offer{{cited, 0.9}})
+	return append(needs, []supplier{{cited, 0.9}})
 }
 
 func (f *Finder) stem(word string) string {

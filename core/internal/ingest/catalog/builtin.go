@@ -12,7 +12,7 @@ import (
 var geminiBuiltIns = text.SetOf(`codeexecution computeruse enterprisewebsearch exaaisearch filesearch googlemaps
 	googlesearch googlesearchretrieval mcpservers parallelaisearch retrieval urlcontext`)
 
-// builtInKind names a tool that only its provider can define, and is empty for any other. Gemini's
+// builtInKind returns the kind of a provider's built-in tool, or "" for any other tool. Gemini's
 // have only a key, OpenAI's a type and no name, and most of Anthropic's a type that ends in a date.
 func builtInKind(item gjson.Result, h head) string {
 	switch {
@@ -33,7 +33,7 @@ func builtInKind(item gjson.Result, h head) string {
 	}
 	for key, value := range members(item) {
 		isKnown := geminiBuiltIns[strings.ToLower(strings.ReplaceAll(key.Str, "_", ""))]
-		// A kind that is newer than the list is known by having no settings.
+		// A kind that the list lacks is still taken as built in if it has no settings.
 		if value.Type == gjson.JSON && (isKnown || compact(item.Raw) == `{`+key.Raw+`:{}}`) {
 			return key.Str
 		}

@@ -21,14 +21,14 @@ type bundle struct {
 	files     []scope                 // in order; the root is the first, and its URI is empty
 	ids       []scope                 // the schemas that have an $id, in order
 	resources map[string]gjson.Result // by URI, with the fragment for an $anchor
-	failures  map[string]error        // of the parts that don't parse, which matter only if they are used
+	failures  map[string]error        // the errors of parts that don't parse, which are reported only if the part is used
 }
 
 // scope is a stretch of the text with a base URI of its own.
 type scope struct {
 	uri        string
 	start, end int
-	parent     int // of an $id, the place in ids of the one around it, or -1
+	parent     int // for an $id, the position in ids of the enclosing $id, or -1
 }
 
 func newBundle(rootText string, root gjson.Result, file File) *bundle {
@@ -78,7 +78,7 @@ func (b *bundle) register(file scope) {
 			marks = append(marks, mark{keyword, value, file.start + object})
 		}
 	})
-	// An $id can stand after the schemas and the $anchor that it is the base of.
+	// In the text, an $id can come after the nested schemas and the $anchor that it applies to.
 	slices.SortStableFunc(marks, func(x, y mark) int { return cmp.Or(x.at-y.at, strings.Compare(y.keyword, x.keyword)) })
 	for _, m := range marks {
 		schema, base, parent := b.valueAt(m.at), file.uri, b.idAround(m.at)
@@ -160,7 +160,7 @@ func (b *bundle) candidates(ref string, offset int) (uris []string) {
 	return uris
 }
 
-// at gives err the line of a value, and its file if that is a part.
+// at adds to err the line of a value, and its file if that is a part.
 func (b *bundle) at(value gjson.Result, err error) error {
 	file := b.files[lastFrom(b.files, value.Index)]
 	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Source == "" && failure.Line == 0 {

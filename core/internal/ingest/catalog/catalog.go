@@ -100,7 +100,7 @@ func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 	return c, c.checkIDs()
 }
 
-// At gives err the line of a record.
+// At adds to err the line of a record.
 func (c *Catalog) At(record *Record, err error) error {
 	return fault.OnLine(lineOf(c.text, record.offset), err)
 }
@@ -132,7 +132,7 @@ func (c *Catalog) add(from gjson.Result, record Record) error {
 	return nil
 }
 
-// compact copies only JSON that has space to lose, so JSON Lines stays in the source's memory.
+// compact removes white space from JSON. It copies nothing if there is none, as is usual in JSON Lines.
 func compact(json string) string {
 	for i := 0; i < len(json); i++ {
 		if json[i] == '"' {

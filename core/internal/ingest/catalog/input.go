@@ -18,14 +18,14 @@ const maxDependencies = 256
 type input struct {
 	properties  object
 	places      object // where each property goes in a request
-	styles      object // how to write the parameters that say so
+	styles      object // the serialisation styles of the parameters that have one
 	required    []string
 	dependent   object // the properties that an optional body needs once it has any
 	taken       text.Set
 	contentType string
 }
 
-// add returns the name that the property got.
+// add adds a property, and returns its name, which is changed if another property already has it.
 func (in *input) add(name, place, schema string, required bool) string {
 	for in.taken[name] {
 		name = place + "_" + name
@@ -50,7 +50,7 @@ func (in *input) schema() string {
 	return schema.String()
 }
 
-// inputOf expands references as deeply as the budget for one schema allows.
+// inputOf returns an operation's input. It expands references as deeply as the budget for one schema allows.
 func (r *resolver) inputOf(op operation) (*input, error) {
 	parameters, err := r.parametersOf(op)
 	if err != nil {

@@ -44,7 +44,8 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 	return values, nil
 }
 
-// meansJSON also knows JSON under a Markdown fence or a comment, so that the error is about that line.
+// meansJSON reports whether a text is meant as JSON. That includes JSON below a Markdown fence or a
+// comment, so that the error points at that line.
 func meansJSON(s string) bool {
 	s = strings.TrimLeft(s, jsonSpace)
 	for strings.HasPrefix(s, "```") || strings.HasPrefix(s, "//") {
@@ -87,7 +88,7 @@ func IsRecordJSON(s string) bool {
 	return end == len(s) && gjson.Valid(s)
 }
 
-// valueEnd matches brackets. It runs before gjson, whose recursion has no bound of its own.
+// valueEnd finds the end of a value by matching brackets. It runs before gjson, whose recursion has no bound of its own.
 func valueEnd(s string, start, maxDepth int) (end int, tooDeep bool) {
 	depth := 0
 	for i := start; i < len(s); i++ {

@@ -19,7 +19,7 @@ func isOpenAPI(value gjson.Result) bool {
 	return versionOf(value, "openapi") != "" || versionOf(value, "swagger") != "" || versionOf(value, "swaggerVersion") != ""
 }
 
-// versionOf also takes a number, which is what an unquoted version in YAML becomes.
+// versionOf returns a document's version. It accepts a number, which is what an unquoted version in YAML becomes.
 func versionOf(document gjson.Result, key string) string {
 	version := document.Get(key)
 	if version.Type == gjson.Number {
@@ -203,7 +203,7 @@ func (r *resolver) outputsOf(op operation) []string {
 	return names
 }
 
-// mediaOf returns what has the schema of a parameter, a body or a response, preferring JSON content.
+// mediaOf returns the object that holds the schema of a parameter, a body or a response, preferring JSON content.
 func (r *resolver) mediaOf(holder gjson.Result) (contentType string, media gjson.Result) {
 	media = holder
 	for key, offered := range members(r.follow(holder.Get("content"))) {
@@ -214,12 +214,12 @@ func (r *resolver) mediaOf(holder gjson.Result) (contentType string, media gjson
 	return contentType, media
 }
 
-// isBetter prefers plain JSON to the likes of JSON Patch, and those to anything else.
+// isBetter compares content types. Plain JSON is best, and types such as JSON Patch come next.
 func isBetter(contentType, than string) bool {
 	return than == "" || contentType == "application/json" || strings.Contains(contentType, "json") && !strings.Contains(than, "json")
 }
 
-// consumed returns the content type of a Swagger operation, which is apart from its body or form.
+// consumed returns the content type of a Swagger operation, which Swagger keeps apart from the body or form.
 func (r *resolver) consumed(op operation, parameters []component) (contentType string) {
 	has := func(key, value string) bool {
 		return slices.ContainsFunc(parameters, func(p component) bool { return p.Get(key).Str == value })

@@ -57,7 +57,7 @@ func errYAML() error {
 // FindParts follows the $refs of an OpenAPI document from file to file. It calls read once for each
 // path, which is relative to the document's folder. It returns nil for any other source.
 func FindParts(data []byte, read func(path string) []byte) map[string][]byte {
-	// Most large sources are spared a second parse.
+	// This quick check saves parsing most large sources twice.
 	if !bytes.Contains(data, []byte("$ref")) && !bytes.Contains(data, []byte("$\x00r\x00e\x00f")) {
 		return nil
 	}
@@ -113,8 +113,8 @@ func hasOperations(file File) bool {
 	return err == nil && isOpenAPI(gjson.Parse(json)) && gjson.Get(json, "paths").Get("@keys.#").Int() > 0
 }
 
-// partsAmong finds a part by its path. A browser's files have only base names, so such a name also
-// does, where it can stand for only one part.
+// partsAmong finds a part by its path. A browser's files have only base names, so a base name also
+// matches if it can mean only one part.
 func partsAmong(root File, files []File) map[string][]byte {
 	guesses := map[string]string{} // the base names, by the paths that they stand for
 	parts := FindParts(root.Data, func(name string) []byte {

@@ -23,14 +23,14 @@ const (
 type resolver struct {
 	catalog  *Catalog
 	bundle   *bundle
-	failure  error  // of a part that a reference led to
-	lastMiss string // why the latest reference that led nowhere did so
+	failure  error  // the error of a part that a reference led to
+	lastMiss string // why the latest unresolved reference wasn't found
 	consumes gjson.Result
 	children map[int]map[string]gjson.Result // by the parent's offset; gjson would rescan it each time
 	budget   int64
 
 	open    []int // the offsets of the schemas being expanded
-	hops    int   // the references that a pointer is passing through
+	hops    int   // how many references the current pointer has passed through
 	maxRefs int
 	inlined int
 }
@@ -90,7 +90,7 @@ func (r *resolver) target(ref gjson.Result) gjson.Result {
 	return gjson.Result{}
 }
 
-// anchor also looks under a resource's other names: that of its file, and its $id.
+// anchor finds an $anchor in a resource. It tries both of the resource's names: its file's, and its $id.
 func (r *resolver) anchor(resource gjson.Result, uri, name string) gjson.Result {
 	for _, alias := range append([]string{uri}, r.bundle.candidates("", resource.Index)...) {
 		if schema, known := r.bundle.resources[alias+"#"+name]; known {
@@ -207,7 +207,7 @@ func (r *resolver) expand(schema gjson.Result, level int) string {
 	r.open = r.open[:len(r.open)-1]
 	beside := out.String()
 	for _, key := range []string{"properties", "required", "allOf"} {
-		// These add to the target's, where a description or a default replaces it.
+		// Beside a $ref, these keywords are merged with the target's. Others, such as a description, replace the target's.
 		if gjson.Get(beside, key).Exists() && gjson.Get(inlined, key).Exists() {
 			return described(`{"allOf":[`+inlined+","+beside+"]}", schema.Get("description").Str)
 		}

@@ -11,7 +11,7 @@ type gatherer struct {
 	*Catalog
 	kind   Kind
 	items  []gjson.Result
-	cursor string // of the last page
+	cursor string // the nextCursor of the last page
 }
 
 // gather takes the records of a list, a reply or a request body, or else the value itself.
@@ -66,7 +66,7 @@ type wrapping struct {
 	cursor                         string
 	isReply, isOpenAPI             bool
 	isRecord                       bool // it has a text or a schema of its own
-	isNamed                        bool // which a record or a wrapper may be
+	isNamed                        bool // it has an id, a name or a title, as both records and wrappers may
 }
 
 func wrappingOf(value gjson.Result) (w wrapping) {

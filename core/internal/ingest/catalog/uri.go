@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// splitOrigin parts the scheme and host of a URI from its path. Package net/url would grow the module.
+// splitOrigin separates the scheme and host of a URI from its path. Package net/url would grow the module.
 func splitOrigin(uri string) (origin, rest string) {
 	start := 0
 	if colon := strings.IndexAny(uri, ":/"); colon > 0 && uri[colon] == ':' {

@@ -71,7 +71,7 @@ func (r *Record) Description() string {
 	return headOf(gjson.Parse(r.JSON)).description.Str
 }
 
-// addParams reads definitions where they stand and follows no $ref, so a cycle costs nothing.
+// addParams adds a schema's properties. It reads $defs directly and follows no $ref, so a cycle is harmless.
 func (v *View) addParams(schema gjson.Result, depth int) {
 	if depth > maxSchemaDepth || len(v.Params) >= maxParams {
 		return

@@ -56,7 +56,7 @@ func hasYAMLKey(s string) bool {
 	return isMapping && found && !isComment && !strings.ContainsAny(key, `"“}`)
 }
 
-// startsWithJSON also holds for JSON that is nested too deeply, which is refused as that.
+// startsWithJSON is also true for JSON that is nested too deeply, so that the error names the depth.
 func startsWithJSON(s string) bool {
 	end, tooDeep := valueEnd(s, 0, MaxDepth)
 	return tooDeep || gjson.Valid(s[:end])
@@ -79,7 +79,7 @@ func startsYAMLNode(line string) bool {
 	return found && !strings.ContainsAny(key, ",;") && !strings.HasPrefix(key, "//")
 }
 
-// hasTableRows finds the rows under a table's title, such as "Report: March", which passes for YAML.
+// hasTableRows reports whether rows of a table follow. A table's title, such as "Report: March", can look like YAML.
 func hasTableRows(s string) bool {
 	for range sampledYAMLLines {
 		var line string

@@ -15,7 +15,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
-// Objects that are maps, with a key for each item, would otherwise give fields without end.
+// This bounds the number of fields. An object that is used as a map has a new key for each item.
 const maxProfiles = 16 * maxColumns
 
 // Source is the documents of one source. Each source has its own ways of writing numbers and dates.
@@ -26,7 +26,7 @@ type Source struct {
 	readings map[string]Reading
 }
 
-// Builder makes columns in two passes over the documents: Survey, then Settle, then Fill.
+// Builder makes columns in two passes over the documents. Call Observe for each, then DecideTypes, and then Fill for each.
 type Builder struct {
 	Warnings []string
 	sources  []*Source
@@ -36,22 +36,23 @@ type Builder struct {
 
 type draft struct {
 	Column
-	last    int // the last record that had it, from 1
+	last    int // the last record that had the field, counting from 1
 	numbers map[string]uint32
-	ends    []uint32 // of each record's codes
+	ends    []uint32 // where each record's codes end
 	codes   []uint32
 }
 
-// Survey notes what the fields of a document are like.
-func (b *Builder) Survey(source *Source, record int, json string) {
+// Observe notes what the fields of a document are like.
+func (b *Builder) Observe(source *Source, record int, json string) {
 	if source.profiles == nil {
-		source.profiles, source.readings, b.sources = map[string]*Profile{}, map[string]Reading{}, append(b.sources, source)
+		source.profiles, source.readings = map[string]*Profile{}, map[string]Reading{}
+		b.sources = append(b.sources, source)
 	}
 	walk("", gjson.Parse(json), false, 0, "", func(name string, value gjson.Result, inList bool) {
 		p := source.profiles[name]
 		if p == nil && len(source.profiles) < maxProfiles {
 			p = &Profile{Name: name}
-			p.Given, _ = Given(source.Given, name) // Check has seen to it
+			p.Given, _ = Given(source.Given, name) // Check has already refused an unknown type
 			source.profiles[name] = p
 		}
 		if p != nil {
@@ -80,8 +81,8 @@ func Check(types map[string]string) error {
 	return nil
 }
 
-// Settle decides the types, for an index of n records.
-func (b *Builder) Settle(n int, idOf func(record int) string) error {
+// DecideTypes decides the types, for an index of n records.
+func (b *Builder) DecideTypes(n int, idOf func(record int) string) error {
 	b.columns, b.records = map[string]*draft{}, n
 	sizes, typed := map[string]int{}, map[string]bool{}
 	for _, source := range b.sources {
@@ -181,7 +182,7 @@ func (d *draft) add(record int, reading Reading, value gjson.Result) bool {
 	if len(items) == 0 && d.Type != List {
 		return false
 	}
-	d.reach(record)
+	d.padTo(record)
 	if len(d.ends) == record {
 		d.ends = append(d.ends, 0)
 	}
@@ -197,8 +198,8 @@ func (d *draft) add(record int, reading Reading, value gjson.Result) bool {
 	return true
 }
 
-// reach marks the records before this one that lack the field.
-func (d *draft) reach(record int) {
+// padTo marks the records before this one that lack the field.
+func (d *draft) padTo(record int) {
 	for len(d.ends) < record {
 		d.codes = append(d.codes, absent)
 		d.ends = append(d.ends, uint32(len(d.codes)))
@@ -215,7 +216,7 @@ func (b *Builder) Put(w *section.Writer) {
 		if d.Type.Numeric() {
 			section.Put(w, tagOf('N', i), d.Numbers)
 		} else if d.Type != Text {
-			d.reach(b.records)
+			d.padTo(b.records)
 			d.put(w, i)
 		}
 	}

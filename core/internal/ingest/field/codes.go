@@ -45,7 +45,8 @@ func (p *Profile) holdsCodes() bool {
 	return p.hasCode || p.typed == 0 && (p.holdsPartNumbers() || p.holdsVersions())
 }
 
-// holdsPartNumbers finds 1E5 among whole numbers. Programs write a point or a sign with an exponent.
+// holdsPartNumbers reports whether a value such as 1E5 stands among whole numbers. That is a code,
+// since programs write a point or a sign when they write an exponent.
 func (p *Profile) holdsPartNumbers() bool {
 	found := false
 	for _, s := range p.strings {
@@ -58,7 +59,7 @@ func (p *Profile) holdsPartNumbers() bool {
 	return found
 }
 
-// holdsVersions finds 1.10 beside 1.1, or under a name such as "version".
+// holdsVersions reports whether a value such as 1.10 is a version: 1.1 also occurs, or the field's name says so.
 func (p *Profile) holdsVersions() bool {
 	spellings, named := map[string]string{}, p.namedAs(versionNames)
 	collides := false

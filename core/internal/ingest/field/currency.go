@@ -17,7 +17,7 @@ var currencies = text.SetOf(`AED AFN AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN
 	SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF
 	YER ZAR ZMW ZWG RMB kr kr. Kr Kr. zl Kc Ft Fr. Rs Rs. Rp lei TL 円 元 руб руб.`)
 
-// A bare $ has no entry, since beside USD it may well be another dollar.
+// A bare $ has no entry, since in a column that also has USD it may mean another country's dollar.
 var codesOfSymbols = map[string]string{"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "R$": "BRL"}
 
 func isSymbol(r rune) bool {
@@ -32,7 +32,7 @@ func isAffix(s string) bool {
 }
 
 // cutAffix takes a currency or a per cent sign from either end of a folded number.
-func cutAffix(s string) (rest, ornament string) {
+func cutAffix(s string) (rest, affix string) {
 	const numeric = "0123456789+-−() "
 	s = strings.TrimSpace(s)
 	if start := strings.IndexAny(s, numeric); start > 0 {
@@ -42,15 +42,15 @@ func cutAffix(s string) (rest, ornament string) {
 			return s[len(before):], before // as in $.50
 		}
 	}
-	ornament = s[len(strings.TrimRightFunc(s, func(r rune) bool { return !strings.ContainsRune(numeric, r) })):]
-	if ornament != "" && isAffix(ornament) {
-		return strings.TrimSpace(strings.TrimSuffix(s, ornament)), ornament
+	affix = s[len(strings.TrimRightFunc(s, func(r rune) bool { return !strings.ContainsRune(numeric, r) })):]
+	if affix != "" && isAffix(affix) {
+		return strings.TrimSpace(strings.TrimSuffix(s, affix)), affix
 	}
 	return s, ""
 }
 
 // splitAffixes splits a number as a spreadsheet shows it into its digits, its currency or per cent sign, and its sign.
-func splitAffixes(s string) (digits, ornament string, sign float64) {
+func splitAffixes(s string) (digits, affix string, sign float64) {
 	s, outer := cutAffix(text.Fold(s))
 	sign = 1
 	for _, minus := range [...][2]string{{"(", ")"}, {"-", ""}, {"−", ""}, {"", "-"}, {"", "−"}} {

@@ -14,8 +14,8 @@ const maxDigits = 15
 // ParseNumber reads a number as spreadsheets show it, given its decimal mark. It refuses digits
 // that start with a zero, which are codes.
 func ParseNumber(s string, decimal byte) (float64, bool) {
-	s, ornament, sign := splitAffixes(s)
-	if s == "" && ornament != "" && sign < 0 { // the accounting format shows zero as "$ -"
+	s, affix, sign := splitAffixes(s)
+	if s == "" && affix != "" && sign < 0 { // the accounting format shows zero as "$ -"
 		return 0, true
 	}
 	exponent := ""

@@ -21,7 +21,7 @@ const (
 
 var proseNames = text.SetOf("title name text body content abstract description")
 
-// Sample is a value and where it was met: a line or a record.
+// Sample is a value and where it was found: a line or a record.
 type Sample struct {
 	Value string
 	Place int
@@ -39,7 +39,7 @@ type Profile struct {
 	isList                                          bool
 	fits, misfits                                   [len(scalarReadings)]int
 	firstMisfit, firstFit                           [len(scalarReadings)]Sample
-	doubtful                                        [len(scalarReadings)]Sample // it reads otherwise in the next form
+	doubtful                                        [len(scalarReadings)]Sample // a value that the type's other form reads differently
 	strings                                         []string
 }
 
@@ -109,10 +109,10 @@ func note(count *int, first *Sample, sample Sample) {
 // IsLink reports whether a string is a URL and nothing else. Those aren't indexed by their words.
 func IsLink(s string) bool { return strings.HasPrefix(s, "http") && !strings.Contains(s, " ") }
 
-// Finding is what a Profile makes of a field.
+// Finding is the type that a Profile infers for a field, and any doubts about it.
 type Finding struct {
 	Reading
-	// Doubt is a value that reads otherwise in the type's other form, where no value rules that out.
+	// Doubt is an ambiguous value, such as 01/02/2024. It is set only if no other value shows which form is meant.
 	Doubt Sample
 	// Proven tells that some value fits this form alone.
 	Proven bool
@@ -237,7 +237,7 @@ func (p *Profile) separator(forced bool) string {
 	return ""
 }
 
-// Ambiguity says how to settle a Doubt.
+// Ambiguity returns a message that tells the user how to resolve a Doubt.
 func (f Finding) Ambiguity(name string) string {
 	if f.Type == Date {
 		return fmt.Sprintf("the date %q in the field %q could have its day or its month first; give the field the type date:dmy or date:mdy", f.Doubt.Value, name)

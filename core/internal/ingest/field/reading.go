@@ -50,7 +50,7 @@ var serialDate = Reading{Date, "serial"}
 
 const serialEpoch = 25569
 
-// The two forms of a type stand side by side, the usual one first.
+// The two forms of each type are neighbours in this list, and the usual one comes first.
 var scalarReadings = [...]Reading{{Number, "point"}, {Number, "comma"}, {Date, "mdy"}, {Date, "dmy"}, {Boolean, ""}}
 
 // Scalar returns a value of a numeric type, or NaN if it isn't one.

@@ -61,7 +61,7 @@ func (c *Column) TextOf(json string) string {
 	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
-// walk visits each scalar, and each empty list, by its dotted path. It enters only paths that lead to only.
+// walk visits each scalar, and each empty list, by its dotted path. If only is set, it skips the paths that don't lead to that field.
 func walk(path string, value gjson.Result, inList bool, depth int, only string, visit func(name string, value gjson.Result, inList bool)) {
 	switch {
 	case value.Raw == "[]":
