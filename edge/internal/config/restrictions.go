@@ -61,9 +61,11 @@ func isOneOf(keys []string, key string) bool {
 
 // mayRestrict reports whether an unknown key could be meant as a restriction, by its words or as a misspelling of one.
 func mayRestrict(key string) bool {
-	return restrictingWord.MatchString(key) || slices.ContainsFunc(slices.Concat(includeKeys, excludeKeys, switchKeys), func(known string) bool {
+	resembles := func(known string) bool {
 		return levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)) <= max(2, len(known)/3)
-	})
+	}
+	knownKeys := slices.Concat(includeKeys, excludeKeys, switchKeys)
+	return restrictingWord.MatchString(key) || slices.ContainsFunc(knownKeys, resembles)
 }
 
 // readRestrictions checks every key of a server's entry. It also returns the keys that Toolsift ignores.

@@ -81,7 +81,7 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 		switch {
 		case found.Doubt.Value == "":
 		case found.Type == field.Number && len(marks) == 1:
-			found.Form = map[bool]string{true: "comma", false: "point"}[marks["comma"]] // the file's way
+			found.Form = map[bool]string{true: "comma", false: "point"}[marks["comma"]] // use the mark that the file's other columns prove
 		case found.Type == field.Number && t.separator == ',' && len(marks) == 0 && !strings.Contains(found.Doubt.Value, ","):
 			// Where commas separate the cells, a point is the decimal mark.
 		case found.Type == field.Number && t.separator == ',' && len(marks) == 0:
@@ -147,7 +147,7 @@ func (o *object) cell(name string, reading field.Reading, cell string) {
 	case reading.Type == field.Boolean:
 		o.raw(name, strconv.FormatBool(value == 1))
 	case gjson.Valid(cell) && gjson.Parse(cell).Num == value:
-		o.raw(name, cell) // with every digit that it was written with
+		o.raw(name, cell) // this keeps every digit as it was written
 	default:
 		o.raw(name, field.FormatNumber(value))
 	}

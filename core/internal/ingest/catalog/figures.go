@@ -10,12 +10,12 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// These words never make a row a total by themselves. They lower how much arithmetic it takes.
+// These words never make a row a total by themselves. They lower the number of digits that must agree.
 var summaryWords = text.SetOf(`total totals subtotal subtotals grandtotal sum summe gesamt gesamtsumme zwischensumme insgesamt
 	totale totaal totalt totaux suma summa somme soma razem celkem toplam итого всего 合計 合计 小計 小计 总计 합계
 	overall altogether average avg`)
 
-// These are also common in names, as in "Minimum wage", so they count only with no other word than a column's.
+// These are also common in names, as in "Minimum wage", so they count only alone or beside a column's name.
 var statisticWords = text.SetOf("mean median minimum maximum count")
 
 // figureRow is a row as the search for totals sees it.
@@ -26,7 +26,7 @@ type figureRow struct {
 	named   bool      // a cell names it as a total or a statistic
 	spanned bool      // that word fills two cells, as a merged label does
 	dated   bool
-	isLast  bool // in the table, where most totals stand
+	isLast  bool // it is the table's last row, where most totals are
 	labels  int  // how many different texts it has
 }
 
@@ -61,7 +61,7 @@ func isDate(cell string) bool {
 	return dayFirst
 }
 
-// labelWords returns nil for a text that is too long for a label.
+// labelWords returns a cell's words in lower case, or nil for a text that is too long for a label.
 func labelWords(cell string) []string {
 	const maxLabelBytes = 80
 	if len(cell) > maxLabelBytes {
@@ -120,7 +120,7 @@ func oneIf(holds bool) int {
 	return 0
 }
 
-// figureRows returns nil for a table without numbers.
+// figureRows returns the rows with their figures parsed, or nil for a table without numbers.
 func (t *table) figureRows() []*figureRow {
 	kinds, numeric := make([]columnKind, len(t.header)), 0
 	for column := range kinds {
@@ -162,7 +162,7 @@ func (r *figureRow) read(kinds []columnKind, headerWords text.Set) {
 			r.dated, isLabel = r.dated || !isGap, isGap
 		}
 		if isLabel {
-			isGap = isGap || cell == lastLabel && r.labels == 1 && column == 1 // as in All,All
+			isGap = isGap || cell == lastLabel && r.labels == 1 && column == 1 // a repeated label, as in "All,All", counts as a gap
 			named := namesSummary(cell, headerWords)
 			r.spanned = r.spanned || named && cell == lastLabel
 			r.named = r.named || named
@@ -174,7 +174,7 @@ func (r *figureRow) read(kinds []columnKind, headerWords text.Set) {
 	}
 }
 
-// precisionOf returns the significant digits of a figure, and the worth of its last decimal place.
+// precisionOf returns the significant digits of a figure, and the value of its last decimal place, such as 0.01.
 func precisionOf(figure float64) (digits int, unit float64) {
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(figure), 'f', -1, 64), ".")
 	return len(strings.Trim(whole+fraction, "0")), math.Pow10(-len(fraction))

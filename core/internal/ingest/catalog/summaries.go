@@ -29,7 +29,7 @@ func groupTotals(rows []*figureRow) map[*figureRow]verdict {
 	return found
 }
 
-// totalAmong finds a row that sums up all the others from their midst, where sorting a sheet puts it.
+// totalAmong finds a total of all rows in the middle of a table, where sorting a sheet can put it.
 func totalAmong(rows []*figureRow) map[*figureRow]verdict {
 	all := newTally(len(rows[0].figures))
 	for _, r := range rows {
@@ -41,7 +41,7 @@ func totalAmong(rows []*figureRow) map[*figureRow]verdict {
 		clear(own.sizes)
 		clear(own.terms)
 		own.add(r)
-		// Any row could be the one, so it takes more than at the table's end.
+		// Every row is tried, so this needs stronger evidence than a total at the table's end.
 		a := r.compare(own, all)
 		isTelling := a.digits > someDigits || r.named && (r.gaps != "" || a.digits == someDigits)
 		if a.terms >= someRows && isTelling && r.judge(a, true) == certain {
@@ -110,14 +110,14 @@ func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool) bool {
 		}
 		slices.Sort(values)
 		statistics := []float64{sum}
-		// A firm named Total can have the same figure as another, so a row like any other must be named otherwise.
+		// A firm named Total can have the highest figure, so that word alone allows only a sum.
 		if beyondTotal || !strings.Contains(strings.ToLower(strings.Join(r.cells, " ")), "total") {
 			statistics = append(statistics, sum/float64(n), values[0], values[n-1], (values[n/2]+values[(n-1)/2])/2, float64(n))
 		}
 		_, unit := precisionOf(figure)
 		// A total that was typed in may be a little out of date.
 		isStale := r.named && r.gaps != "" && n >= someRows && math.Abs(figure-sum) <= math.Abs(sum)/10
-		// One whose label spans its cells may also cover rows that the table lacks.
+		// A total whose label spans its cells may also cover rows that the table lacks.
 		isStale = isStale || r.spanned && r.gaps != "" && figure > values[n-1]
 		if !isStale && !slices.ContainsFunc(statistics, func(x float64) bool { return math.Abs(figure-x) <= unit*0.501 }) {
 			return false

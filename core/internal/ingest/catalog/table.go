@@ -29,8 +29,8 @@ var knownHeaders = text.SetOf("id _id title name group text body content abstrac
 type table struct {
 	text      string
 	separator rune
-	lenient   bool // about quotes within cells
-	width     int  // of most rows, if that is known
+	lenient   bool // stray quotes within cells are allowed
+	width     int  // the number of cells in most rows, or 0 if it is unknown
 	header    []string
 	rows      []row
 }
@@ -62,7 +62,7 @@ func tableOf(s string) *table {
 	s = withoutComments(s)
 	single, ofNumbers := oneColumn(s)
 	if ofNumbers {
-		return single // whose commas are within its numbers
+		return single // its commas are inside numbers, and separate nothing
 	}
 	var best *table
 	var most int
@@ -76,7 +76,7 @@ func tableOf(s string) *table {
 		for _, r := range sample.rows {
 			width := len(r.cells)
 			widths[width]++
-			// Rows that agree count for more than their width, since prose has many commas.
+			// A separator that gives rows of equal width beats one that gives wide rows, since prose has many commas.
 			if score := widths[width]*maxTableWidth + min(width, maxTableWidth-1); width > 1 && 2*widths[width] >= len(sample.rows) && score > most {
 				best, most = &table{text: s, separator: separator, width: width}, score
 			}
@@ -180,7 +180,7 @@ func (t *table) checkRows(c *Catalog, top row) error {
 		if extra := (row{cells: r.cells[min(len(r.cells), len(t.header)):]}); extra.filled() > 0 {
 			return fault.OnLine(r.line, fault.Invalid.Errorf("the row has %d cells, and the header %d; does a cell with %q in it lack its quotes?", len(r.cells), len(t.header), t.separator))
 		} else if slices.Equal(r.cells, top.cells) {
-			continue // of files that were joined
+			continue // a repeated header, from files that were joined
 		}
 		kept = append(kept, r)
 		if len(r.cells) < top.filled() && !warned {

@@ -14,23 +14,23 @@ import (
 const (
 	someDigits = 3
 	manyDigits = 6
-	mostDigits = 5 // are enough for the sum of a whole table
+	mostDigits = 5 // enough for a row that sums the whole table
 	someRows   = 3
 	manyRows   = 6
 	longRows   = 12
 	// Subtotals that look like any other row are believed only if they recur about this often.
 	maxRowsPerSubtotal = 40
-	// A total's rows start after one of the latest totals, or at the table's end.
+	// The rows that a total sums begin at the first row, or after an earlier total. This many such starts are tried.
 	maxStarts = 32
-	// Averages and the like stand within so many rows of the table's end.
+	// Averages and other statistics are looked for only in this many last rows.
 	maxFooterRows = 8
 	maxGroups     = 1000
 )
 
 // tally is the running sum of some rows.
 type tally struct {
-	rows, plain int          // plain ones have no gaps and no summary word
-	sums, sizes []float64    // sizes add up the figures without their signs
+	rows, plain int          // plain counts the rows with no gaps and no summary word
+	sums, sizes []float64    // for each column; sizes are the sums of absolute values
 	last        [][2]float64 // the two latest figures of each column, the latest first
 	terms       []int        // how many figures of each column aren't zero
 }
@@ -60,18 +60,19 @@ func (t tally) clone() tally {
 	return t
 }
 
+// standsOut reports whether a row looks unlike the data: it has a summary word, or lacks cells that most rows have.
 func (r *figureRow) standsOut() bool { return r.named || r.gaps != "" }
 
-// shape is the same for rows that stand out in the same way.
+// shape returns a key that is equal for rows with the same gaps, if both or neither have a summary word.
 func (r *figureRow) shape() string { return r.gaps + strings.Repeat("named", oneIf(r.named)) }
 
 // agreement is how well the figures of a row agree with those of other rows.
 type agreement struct {
-	sums, means, misses int  // columns
-	digits, meanDigits  int  // of the figures that agree, and only those that chance wouldn't give
-	copies              int  // sums of one figure
-	terms               int  // the most that a sum has
-	wanders             bool // a sum has terms of both signs, and so passes many values on its way
+	sums, means, misses int  // how many figures equal their column's sum, its mean, or neither
+	digits, meanDigits  int  // the digits of the sums and means that agree, less those that could agree by chance
+	copies              int  // how many of the sums have only one term
+	terms               int  // the most terms that any of the sums has
+	wanders             bool // a sum has terms of both signs, so it is likelier to equal a figure by chance
 }
 
 // compare checks a row's figures against those of the rows that were added between two tallies.
@@ -132,9 +133,10 @@ type verdict int
 
 const (
 	ordinary verdict = iota
-	// repeats has the figures of one row, or a sum as easily met. It is a total only if others of its shape have more to show.
+	// repeats is for a row that copies one other row, or agrees as weakly. It is a total only if
+	// another row of its shape has stronger evidence.
 	repeats
-	// likely is a total if most rows of its shape are.
+	// likely is for a row that is a total if most rows of its shape are.
 	likely
 	certain
 )
@@ -171,7 +173,7 @@ func (r *figureRow) isBeyondChance(a agreement) bool {
 	return a.digits > 1 && (r.isLast && a.terms >= someRows || hasSeveralGaps)
 }
 
-// sumsManyRows holds where the number of terms is proof enough, however round they are.
+// sumsManyRows reports whether a sum has so many terms that even round figures wouldn't agree by chance.
 func (r *figureRow) sumsManyRows(a agreement) bool {
 	return a.terms >= longRows || r.isLast && a.terms >= manyRows
 }
@@ -183,7 +185,7 @@ func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
 	switch {
 	case a.terms < 2 || a.misses >= a.sums:
 		return ordinary
-	case r.dated: // as a payment of all that is owed would be
+	case r.dated: // a dated row may be an ordinary payment of all that is owed
 		return certain * verdict(oneIf(isExactForTable && a.sums > 1 && a.terms >= manyRows))
 	case isExactForTable:
 		return certain
@@ -199,7 +201,7 @@ func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
 	return ordinary
 }
 
-// scan returns the rows that sum up rows before them. Of those that are only likely, it takes none with a doubted shape.
+// scan returns the rows that sum up rows before them. If a row's shape is in doubted, it must be certain.
 func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 	plain, found := 0, map[*figureRow]verdict{}
 	for _, r := range rows {
