@@ -72,8 +72,8 @@ export class Index extends Handled {
   /** The agent's tools, for a loop of your own. With an LLM, `filter` also takes plain words. */
   async toolbox(options: { llm?: T.LLM } = {}): Promise<Toolbox> {
     const { llm } = optionsIn(options, ["llm"]);
-    type Box = { handle: number; info: T.ToolDefinition[] };
-    const { handle, info } = (await this.run<Box>("toolbox", { llm: !!llm })).result;
+    type OpenedToolbox = { handle: number; info: T.ToolDefinition[] };
+    const { handle, info } = (await this.run<OpenedToolbox>("toolbox", { llm: !!llm })).result;
     return new Toolbox(this.connection, handle, info, llm, this.embed);
   }
 
