@@ -33,3 +33,22 @@ func TestAMultilingualModelReadsTheQueryAsTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestMeaningAloneDecidesWhetherAnotherLanguageMatches(t *testing.T) {
+	_, ix := multilingual()
+	// With a vector along one axis, a search by plain cosine scores the tool's own value on that axis.
+	alike, opposite := make([]float32, ix.Info().Dims), make([]float32, ix.Info().Dims)
+	for i := range alike {
+		axis := make([]float32, len(alike))
+		axis[i] = 1
+		alike[i] = testkit.Must(ix.Search("", core.SearchOptions{Mode: core.ModeVector, Vector: axis})).Hits[0].Score
+		opposite[i] = -alike[i]
+	}
+	const query = "coteja estos archivos"
+	if testkit.Must(ix.Search(query, core.SearchOptions{Vector: alike})).NoMatch {
+		t.Error("a query with the tool's meaning gave NoMatch")
+	}
+	if !testkit.Must(ix.Search(query, core.SearchOptions{Vector: opposite})).NoMatch {
+		t.Error("a query with the opposite meaning matched")
+	}
+}

@@ -2,13 +2,13 @@
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { Evaluation, SearchMetrics } from "../../web/src/types.ts";
-import { inRepository, MULTILINGUAL, toolsift } from "./command.ts";
+import { MULTILINGUAL, toolsift } from "./command.ts";
 import { dataFile } from "./data.ts";
 import { publish, table } from "./report.ts";
 
 const { values: models } = parseArgs({
   options: {
-    precise: { type: "string", default: inRepository("core/precisemodel/precise.siftmodel") },
+    precise: { type: "string", default: "precise" },
     multilingual: { type: "string", default: MULTILINGUAL },
   },
 });

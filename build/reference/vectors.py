@@ -12,6 +12,7 @@ from varied import AWKWARD, from_data
 MODELS = {
     "sentence-transformers/all-MiniLM-L6-v2": "",
     "sentence-transformers/all-MiniLM-L12-v2": "",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "",
     "intfloat/e5-small-v2": "query: ",
 }
 

@@ -7,16 +7,17 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// dropForeignCorrections takes back the corrections of a query of which most words are in no record.
-// Such a query is likely in another language, where "comparte" is no misspelling of "compare".
-func (p *Plan) dropForeignCorrections() {
+// detectLanguage marks a query of which most words are in no record as being in another language. It
+// takes back such a query's corrections, since "comparte" is then no misspelling of "compare".
+func (p *Plan) detectLanguage() {
 	isCorrected, corrected := func(term Term) bool { return term.Origin == Corrected }, 0
 	for _, term := range p.Terms {
 		if isCorrected(term) {
 			corrected++
 		}
 	}
-	if 2*(p.unknown+corrected) > p.words {
+	p.inOtherLanguage = 2*(p.unknown+corrected) > p.words
+	if p.inOtherLanguage {
 		p.Terms, p.unknown = slices.DeleteFunc(p.Terms, isCorrected), p.unknown+corrected
 	}
 }

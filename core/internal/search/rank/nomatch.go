@@ -29,6 +29,12 @@ func (s *Searcher) Match(p *Plan) Match {
 			return StrongMatch
 		}
 	}
+	if p.inOtherLanguage { // the network would take the lack of shared words for a sign that nothing serves
+		if s.summary.cosine < minCosine {
+			return WeakMatch
+		}
+		return StrongMatch
+	}
 	switch cutoffs := s.Network.cutoffs[s.Profile()]; {
 	case s.odds < cutoffs.none:
 		return NoMatch

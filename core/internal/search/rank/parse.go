@@ -29,7 +29,7 @@ func (s *Searcher) Parse(query Query) *Plan {
 	if s.Mode != Vector {
 		s.readClauses(p)
 		if s.Mode == Hybrid && s.Model != nil && s.Model.Multilingual() {
-			p.dropForeignCorrections()
+			p.detectLanguage()
 		}
 		s.readContext(p)
 		s.readNames(p)

@@ -21,12 +21,13 @@ type Plan struct {
 	Seams   []int        // where a clause could be split
 	Asks    []Ask        // from a rewrite
 
-	words, unknown int  // how many searchable words the query has, and how many of them no record has
-	foreign        int  // how many are in another script, of which the models know little
-	corrections    int  // how many it has tried to correct
-	givesID        bool // the query brings an id of its own, so it needs no lookup
-	centrality     float32
-	context        string // the end of what was said before the query, folded
+	words, unknown  int  // how many searchable words the query has, and how many of them no record has
+	foreign         int  // how many are in another script, of which the models know little
+	corrections     int  // how many it has tried to correct
+	givesID         bool // the query brings an id of its own, so it needs no lookup
+	inOtherLanguage bool // a multilingual model reads it, and the records have few of its words
+	centrality      float32
+	context         string // the end of what was said before the query, folded
 }
 
 // Term is one occurrence of a term in a query.
