@@ -62,6 +62,9 @@ func TestEarlierTurnsTellWhatItIs(t *testing.T) {
 		if id := best(t, tools, "now delete it", "--context", "hello, there", "--context", turn); id != want {
 			t.Errorf("after %q, got %s", turn, id)
 		}
+		if id := best(t, tools, "--queries", write(t, "q.jsonl", `{"query":"now delete it","context":"`+turn+`"}`)); id != want {
+			t.Errorf("with %q in the line, got %s", turn, id)
+		}
 	}
 	fail(t, "the context has 33000 bytes", "search", tools, "delete it", "--context", strings.Repeat("x", 33000))
 }
