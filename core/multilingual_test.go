@@ -15,7 +15,7 @@ func multilingual() (*core.Model, *core.Index) {
 
 func TestAMultilingualModelCorrectsTyposButNotOtherLanguages(t *testing.T) {
 	_, ix := multilingual()
-	for query, want := range map[string]int{"comparte two files": 1, "comparte el presupuesto": 0} {
+	for query, want := range map[string]int{"comprare two files": 1, "comprare un biglietto": 0} {
 		hit := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true})).Hits[0]
 		if got := hit.Explanation.Fuzzy; len(got) != want {
 			t.Errorf("%q: corrected %v", query, got)
@@ -25,7 +25,7 @@ func TestAMultilingualModelCorrectsTyposButNotOtherLanguages(t *testing.T) {
 
 func TestAMultilingualModelReadsTheQueryAsTyped(t *testing.T) {
 	model, ix := multilingual()
-	for _, query := range []string{"comparte two files", "réé café"} {
+	for _, query := range []string{"comprare two files", "réé café"} {
 		own := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true})).Hits[0].Explanation.Cosine
 		given := testkit.Must(ix.Search(query, core.SearchOptions{Explain: true, Vector: model.Embed(query)})).Hits[0].Explanation.Cosine
 		if math.Abs(float64(own-given)) > 1e-4 {

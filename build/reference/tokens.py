@@ -14,7 +14,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="also take 50,000 texts from the benchmark data")
     parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--file", help="a tokenizer.json to use in place of the model's")
-    parser.add_argument("--scrambled", type=int, help="add foreign texts, and this many random ones")
+    parser.add_argument(
+        "--scrambled", type=int, help="add foreign texts, and this many random ones"
+    )
     args = parser.parse_args()
     texts = AWKWARD + (from_data(args.data, 50_000) if args.data else [])
     if args.scrambled is not None:

@@ -54,7 +54,10 @@ def main() -> None:
             for at, token in enumerate(SPECIALS)
         ],
         "normalizer": {"type": "Precompiled", "precompiled_charsmap": encoded},
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, marker]},
+        "pre_tokenizer": {
+            "type": "Sequence",
+            "pretokenizers": [{"type": "WhitespaceSplit"}, marker],
+        },
         "model": {"type": "Unigram", "unk_id": 3, "vocab": vocabulary},
     }
     text = json.dumps(tokenizer, ensure_ascii=False)

@@ -8,7 +8,7 @@ import (
 )
 
 // detectLanguage marks a query of which most words are in no record as being in another language. It
-// takes back such a query's corrections, since "comparte" is then no misspelling of "compare".
+// takes back such a query's corrections, since the Italian "comprare" is then no misspelling of "compare".
 func (p *Plan) detectLanguage() {
 	isCorrected, corrected := func(term Term) bool { return term.Origin == Corrected }, 0
 	for _, term := range p.Terms {
