@@ -28,7 +28,7 @@ WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_EN
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise ranker agent agent-trainer
+.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise ranker prior agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
@@ -214,6 +214,11 @@ ranker: $(TRAINING)/distilled.siftmodel $(TRAINING)/pool.jsonl build ## Train th
 	go build -C build/train -o $(abspath .cache/bin/train-ranker) ./ranker
 	.cache/bin/train-ranker -trials $(TRAINING)/trials -weights core/internal/search/rank/weights.bin -fit '$(PYTHON) build/train/ranker/fit.py' \
 		-models $(TRAINING)/fast.siftmodel,core/precisemodel/precise.siftmodel,$(TRAINING)/minilm.siftmodel
+
+prior: ## Train teaching's prior again, on the trials that make ranker wrote
+	go build -C build/train -o $(abspath .cache/bin/train-ranker) ./ranker
+	.cache/bin/train-ranker -trials $(TRAINING)/trials -prior core/internal/search/align/prior.bin -fit '$(PYTHON) build/train/ranker/fit_prior.py' \
+		-models $(TRAINING)/fast.siftmodel,core/precisemodel/precise.siftmodel,$(TRAINING)/distilled.siftmodel
 
 $(TRAINING)/distilled.siftmodel: | $(PYTHON_READY)
 	$(EMBEDDING)/distil.py --data $(DATA) --cache $(TRAINING) --out $@

@@ -17,7 +17,7 @@ type AlignOptions struct {
 	Seed uint64 `json:"seed,omitempty"`
 	// Fresh forgets the examples that the index has learned from before.
 	Fresh bool `json:"fresh,omitempty"`
-	// Force installs the policy even if it is clearly worse.
+	// Force installs the policy's weights even if they are clearly worse than none.
 	Force bool `json:"force,omitempty"`
 	// OnProgress, if set, is called between bounded steps of the work.
 	OnProgress func(Progress) `json:"-"`
@@ -34,7 +34,8 @@ type Alignment struct {
 	HeldOut int       `json:"heldOut"`
 	Before  []Metrics `json:"before,omitempty"` // with no policy
 	After   []Metrics `json:"after,omitempty"`
-	// Installed is false if the policy was clearly worse, and the index was returned as it was.
+	// Installed is false if the policy's weights were clearly worse than none, and were left out. The
+	// examples are kept all the same, and each one's own request finds its tools.
 	Installed bool `json:"installed"`
 }
 
@@ -47,9 +48,10 @@ type PolicyInfo struct {
 
 // Align returns the index with a policy that rewrites queries, trained on examples, and leaves ix
 // as it is. Feedback is more examples: they join those that the index already has, and one with the
-// same query as an older one replaces it. The index stores the examples' text.
+// same query as an older one replaces it. An example's own query always finds its tools first, whatever
+// its case, punctuation and spacing. The index stores the examples' text.
 func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOptions) (*Index, Alignment, error) {
-	given, err := ix.lessonsOf(examples)
+	given, err := ix.checkedExamples(examples)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
@@ -60,7 +62,7 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if ix.policy != nil && !options.Fresh {
 		given = append(ix.policy.Portable().Examples, given...)
 	}
-	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(teaching.Latest(given), options.Seed)
+	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(teaching.Latest(given), options.Seed, options.Force)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
@@ -68,24 +70,21 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	if depths := []int{5, align.Depth}; report.HeldOut > 0 {
 		result.Before, result.After = meansOf(depths, report.Before[:], report.HeldOut), meansOf(depths, report.After[:], report.HeldOut)
 	}
-	if !result.Installed {
-		return ix, result, nil
-	}
 	// The agent's sections come last, whichever was learned first.
 	aligned, err := ix.derived(policy.Put(trained, ix.agent))
 	return aligned, result, err
 }
 
-// lessonsOf checks examples as their searches would, and gives each its records' ids. It leaves out
+// checkedExamples checks examples as their searches would, and gives each its records' ids. It leaves out
 // those with no record, and those with a context, since "now delete it" alone must not be tied to one tool.
-func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
+func (ix *Index) checkedExamples(examples []Example) ([]align.Example, error) {
 	if len(examples) == 0 {
 		return nil, fault.Invalid.Errorf("there are no examples")
 	}
 	if err := ix.needModel("taught"); err != nil {
 		return nil, err
 	}
-	lessons := make([]align.Example, 0, len(examples))
+	checked := make([]align.Example, 0, len(examples))
 	for i := range examples {
 		example := &examples[i]
 		if example.unserved() || len(example.Context) > 0 {
@@ -96,9 +95,9 @@ func (ix *Index) lessonsOf(examples []Example) ([]align.Example, error) {
 		if err := cmp.Or(checkQuery(example.Query), badVector, unknown); err != nil {
 			return nil, example.place(i, err)
 		}
-		lessons = append(lessons, align.Example{Query: example.Query, Gold: gold, Vector: example.Vector})
+		checked = append(checked, align.Example{Query: example.Query, Gold: gold, Vector: example.Vector})
 	}
-	return lessons, nil
+	return checked, nil
 }
 
 func target(ctx context.Context, ix *index.Index, model *Model, onProgress func(Progress)) align.Target {

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	slang  = "qa signed off so ship it"
-	deploy = "POST /services/{service}/deployments"
+	slang    = "checkout is broken, bat signal"
+	incident = "POST /incidents"
+	deploy   = "POST /services/{service}/deployments"
 )
 
 func aligned(ix *core.Index, examples []core.Example, options core.AlignOptions) (*core.Index, core.Alignment) {
@@ -32,7 +33,7 @@ var taught = sync.OnceValue(func() *core.Index {
 })
 
 func knowsSlang(ix *core.Index) bool {
-	return slices.Contains(find(ix, slang, core.SearchOptions{K: 2}), deploy)
+	return slices.Contains(find(ix, slang, core.SearchOptions{K: 2}), incident)
 }
 
 func TestTenExamplesTeachSlang(t *testing.T) {
@@ -54,7 +55,7 @@ func TestTenExamplesTeachSlang(t *testing.T) {
 
 func TestARewriteIsShownAndObeysFilters(t *testing.T) {
 	result := testkit.Must(taught().Search(slang, core.SearchOptions{Explain: true}))
-	if edit := result.Rewrite.Edits[0]; edit.Subject != deploy || !strings.Contains(result.Rewrite.Text, "deployment") || result.Hits[0].Explanation.Taught <= 0 {
+	if edit := result.Rewrite.Edits[0]; edit.Subject != incident || !strings.Contains(result.Rewrite.Text, "incident") || result.Hits[0].Explanation.Taught <= 0 {
 		t.Errorf("got %+v", result.Rewrite)
 	}
 	noMatch := func(ix *core.Index, query string, groups []string) bool {
@@ -63,11 +64,11 @@ func TestARewriteIsShownAndObeysFilters(t *testing.T) {
 	if !noMatch(sample(), "go dark", nil) || noMatch(taught(), "go dark", nil) || !noMatch(taught(), "go dark", []string{"travel"}) || !noMatch(taught(), "what do bats eat", nil) {
 		t.Error("only a query much like an example whose tools are allowed should become a match")
 	}
-	denied := testkit.Must(taught().Search(slang, core.SearchOptions{Explain: true, K: 200, Filter: core.Filter{Deny: []string{deploy}}}))
-	if slices.Contains(idsOf(denied), deploy) || strings.Contains(fmt.Sprint(denied.Rewrite), "deploy") {
+	denied := testkit.Must(taught().Search(slang, core.SearchOptions{Explain: true, K: 200, Filter: core.Filter{Deny: []string{incident}}}))
+	if slices.Contains(idsOf(denied), incident) || slices.ContainsFunc(denied.Rewrite.Edits, func(e core.Edit) bool { return e.Subject == incident }) {
 		t.Errorf("a denied tool shows in %+v", denied.Rewrite)
 	}
-	wantIDs(t, find(taught(), "ship it with `send_email`", core.SearchOptions{K: 1}), "send_email")
+	wantIDs(t, find(taught(), "bat signal with `send_email`", core.SearchOptions{K: 1}), "send_email")
 	var running sync.WaitGroup
 	for range 8 {
 		running.Go(func() { wantIDs(t, find(taught(), slang, core.SearchOptions{}), idsOf(result)...) })
@@ -76,8 +77,8 @@ func TestARewriteIsShownAndObeysFilters(t *testing.T) {
 }
 
 func TestOneExampleTeachesItsOwnQueryAndLittleElse(t *testing.T) {
-	ix, alignment := aligned(sample(), []core.Example{{Query: slang, Gold: []string{deploy}}}, core.AlignOptions{})
-	if alignment.HeldOut != 0 || alignment.Before != nil || !alignment.Installed || !slices.Contains(find(ix, slang, core.SearchOptions{}), deploy) {
+	ix, alignment := aligned(sample(), []core.Example{{Query: slang, Gold: []string{incident}}}, core.AlignOptions{})
+	if alignment.HeldOut != 0 || alignment.Before != nil || !alignment.Installed || !slices.Contains(find(ix, slang, core.SearchOptions{}), incident) {
 		t.Errorf("found %q after %+v", find(ix, slang, core.SearchOptions{}), alignment)
 	}
 	changed := 0
@@ -146,7 +147,7 @@ func TestAPolicyAppliesToAnotherCatalog(t *testing.T) {
 	if other := build(fastmodel.Model(), sampleSources()[4:7]...); !knowsSlang(testkit.Must(other.ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))) {
 		t.Error("the policy did nothing for the tool that both catalogs have")
 	}
-	unrelated := testkit.Must(build(nil, source("a", tools("sail | ship cargo"))).ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))
+	unrelated := testkit.Must(build(nil, source("a", tools("sail | signal a boat"))).ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))
 	wantIDs(t, find(unrelated, slang, core.SearchOptions{}), "sail")
 	for text, phrase := range map[string]string{
 		"{}": "not an exported", `{"toolsiftPolicy":2}`: "version 2", string(policy[:200]): "truncated",
@@ -154,24 +155,6 @@ func TestAPolicyAppliesToAnotherCatalog(t *testing.T) {
 	} {
 		_, err := sample().ApplyPolicy(t.Context(), []byte(text), core.ApplyOptions{})
 		testkit.WantError(t, err, nil, phrase)
-	}
-}
-
-func TestAClearlyWorsePolicyIsNotInstalled(t *testing.T) {
-	// Each request is labelled once with each of two twins, so what one example teaches is wrong for the other.
-	var twins []string
-	var examples []core.Example
-	for job := range strings.FieldsSeq("paint bake sail knit weld mow sing fish dig sew") {
-		twins = append(twins, "a"+job+" | "+job, "b"+job+" | "+job)
-		examples = append(examples, core.Example{Query: job, Gold: []string{"a" + job}}, core.Example{Query: job + " it", Gold: []string{"b" + job}})
-	}
-	before := build(nil, source("a", tools(twins...)))
-	after, alignment := aligned(before, examples, core.AlignOptions{})
-	if alignment.Installed || after != before || alignment.After[1].NDCG >= alignment.Before[1].NDCG {
-		t.Errorf("got %+v", alignment)
-	}
-	if forced, _ := aligned(before, examples, core.AlignOptions{Force: true}); forced.Info().Policy == nil {
-		t.Error("Force installed nothing")
 	}
 }
 

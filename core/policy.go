@@ -51,7 +51,7 @@ type Rewrite struct {
 
 // Edit is one change that a policy made to a query.
 type Edit struct {
-	// Kind is drop, stress, split or add, for a word; or ask or favour, for a record's id.
+	// Kind is drop, stress, split or add, for a word; or pin, raise, ask or favour, for a record's id.
 	Kind    string  `json:"kind"`
 	Subject string  `json:"subject"`
 	Amount  float32 `json:"amount"` // from 0 to 1

@@ -14,10 +14,11 @@ import (
 
 // SearchWithLLM has an LLM rewrite the query, given a few of the index's tools, and searches for
 // the rewrite in place of using the policy. If the LLM fails, it searches as Search does and
-// says why in the result's Rewrite. With a nil LLM it is Search.
+// says why in the result's Rewrite. With a nil LLM, or for the request of an example that the index
+// was taught, it is Search.
 func (ix *Index) SearchWithLLM(ctx context.Context, llm LLM, query string, options SearchOptions) (Result, error) {
 	plain, err := ix.Search(query, options)
-	if err != nil || llm == nil {
+	if err != nil || llm == nil || ix.isTaught(query, options) {
 		return plain, err
 	}
 	prompt, err := ix.rewritePrompt(query, options)
@@ -40,6 +41,16 @@ func (ix *Index) SearchWithLLM(ctx context.Context, llm LLM, query string, optio
 	}
 	result.NoMatch = result.Match != MatchStrong
 	return result, err
+}
+
+// isTaught reports whether a search would pin the tools of an example.
+func (ix *Index) isTaught(query string, options SearchOptions) bool {
+	s, err := ix.searcher(query, options)
+	if err != nil {
+		return false
+	}
+	defer ix.searchers.Put(s)
+	return s.usesPolicy(options) && len(s.rewriter.OwnTools(query)) > 0
 }
 
 // rewritePrompt shows the LLM some of the query's best hits.
@@ -90,7 +101,7 @@ const (
 // Pairs makes the data that trains an LLM to rewrite. Each try ranks two sampled rewrites and the
 // original query; the best of the three is chosen and the worst rejected. Ties and repeats give no pair.
 func (ix *Index) Pairs(ctx context.Context, examples []Example, options SampleOptions) ([]Pair, error) {
-	lessons, err := ix.lessonsOf(examples)
+	checked, err := ix.checkedExamples(examples)
 	if err != nil {
 		return nil, err
 	}
@@ -99,15 +110,15 @@ func (ix *Index) Pairs(ctx context.Context, examples []Example, options SampleOp
 		return nil, fault.Limit.Errorf("tries must be from 1 to %d", maxTries)
 	}
 	var builtIn func(int) string
-	if options.LLM == nil && len(lessons) > 0 {
-		if builtIn, err = target(ctx, ix.index, ix.model, options.OnProgress).Sampler(lessons, options.Seed); err != nil {
+	if options.LLM == nil && len(checked) > 0 {
+		if builtIn, err = target(ctx, ix.index, ix.model, options.OnProgress).Sampler(checked, options.Seed); err != nil {
 			return nil, err
 		}
 	}
 	pairs, step := []Pair{}, stepper(ctx, "sampling", options.OnProgress)
-	for i, lesson := range lessons {
-		own, err := ix.pairsOf(lesson, tries, func(prompt []chat.Message, try int) (string, error) {
-			if err := step(i*tries+try, len(lessons)*tries); err != nil {
+	for i, example := range checked {
+		own, err := ix.pairsOf(example, tries, func(prompt []chat.Message, try int) (string, error) {
+			if err := step(i*tries+try, len(checked)*tries); err != nil {
 				return "", err
 			} else if builtIn != nil {
 				return builtIn(i), nil
@@ -115,24 +126,24 @@ func (ix *Index) Pairs(ctx context.Context, examples []Example, options SampleOp
 			return rewrite.Ask(ctx, options.LLM.inner(), prompt, 1)
 		})
 		if err != nil {
-			return nil, fmt.Errorf("sampling rewrites of %.60q: %w", lesson.Query, err)
+			return nil, fmt.Errorf("sampling rewrites of %.60q: %w", example.Query, err)
 		}
 		pairs = append(pairs, own...)
 	}
 	return pairs, nil
 }
 
-func (ix *Index) pairsOf(lesson align.Example, tries int, sample func(prompt []chat.Message, try int) (string, error)) ([]Pair, error) {
-	options := SearchOptions{K: align.Depth, NoPolicy: true, Vector: lesson.Vector}
-	prompt, err := ix.rewritePrompt(lesson.Query, options)
+func (ix *Index) pairsOf(example align.Example, tries int, sample func(prompt []chat.Message, try int) (string, error)) ([]Pair, error) {
+	options := SearchOptions{K: align.Depth, NoPolicy: true, Vector: example.Vector}
+	prompt, err := ix.rewritePrompt(example.Query, options)
 	if err != nil {
 		return nil, err
 	}
 	reward := func(query string) float64 {
 		result, _ := ix.Search(query, options) // a rewrite that can't be searched finds nothing
-		return align.Reward(neededOf(result.Hits, lesson.Gold), len(lesson.Gold))
+		return align.Reward(neededOf(result.Hits, example.Gold), len(example.Gold))
 	}
-	pairs, err := rewrite.Pairs(lesson.Query, tries, func(try int) (string, error) { return sample(prompt, try) }, reward)
+	pairs, err := rewrite.Pairs(example.Query, tries, func(try int) (string, error) { return sample(prompt, try) }, reward)
 	reply := func(text string) []Message { return []Message{messageOf(chat.Assistant(text))} }
 	return convertAll(pairs, func(p rewrite.Pair) Pair {
 		return Pair{convertAll(prompt, messageOf), reply(p.Chosen), reply(p.Rejected)}

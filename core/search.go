@@ -94,7 +94,7 @@ type Explanation struct {
 	Fuzzy    []string `json:"fuzzy,omitempty"`    // and those that it has in another spelling
 	Intent   string   `json:"intent,omitempty"`   // the clause that it answers, if the query has several
 	Named    bool     `json:"named,omitempty"`    // the query has its name or id
-	Taught   float32  `json:"taught,omitempty"`   // what the policy added to its score
+	Taught   float32  `json:"taught,omitempty"`   // what the policy added to its logit
 	NeededBy *Key     `json:"neededBy,omitempty"` // the earlier hit that it finds an id for
 }
 
@@ -112,7 +112,7 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 	}
 	plan := s.Parse(rank.Query{Text: query, Context: options.Context.text(), Vector: options.Vector})
 	result, familiar := Result{Mode: modeNames[s.Mode]}, false
-	if s.rewriter != nil && !options.NoPolicy && s.Mode != rank.Vector {
+	if s.usesPolicy(options) {
 		rewritten, changes := s.rewriter.Rewrite(plan)
 		if options.Explain {
 			result.Rewrite = describeRewrite(s.rewriter, plan, changes)
@@ -150,6 +150,10 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 type searcher struct {
 	*rank.Searcher
 	rewriter *align.Rewriter
+}
+
+func (s *searcher) usesPolicy(options SearchOptions) bool {
+	return s.rewriter != nil && !options.NoPolicy && s.Mode != rank.Vector
 }
 
 // searcher checks a search and returns working memory that is set up for it.

@@ -22,20 +22,21 @@ func alignCommand(out *console) *cobra.Command {
 		Short: "Learn your way of asking from a few examples",
 		Long: `Learn a policy that rewrites queries, from examples of the tools that they need.
 
-It prints cross-validated figures from before and after, and doesn't install a policy that
-is clearly worse. The examples are stored in the index and join any that it or the output
-file already has, so feedback can be added as it comes.`,
+An example's own request always finds its tools first. The policy carries that over to other
+requests. The command prints cross-validated figures from before and after, and leaves the policy's
+weights out if they are clearly worse. The examples are stored in the index and join any that it or
+the output file already has, so feedback can be added as it comes.`,
 		Example: `  toolsift align catalogs/workplace --examples catalogs/workplace.examples.jsonl -o taught.sift
   toolsift align taught.sift --examples feedback.jsonl -o taught.sift`,
 		Args: needs("examples", "output"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return file.write(command.Context(), func() (engine.Index, error) {
-				ix, lessons, err := file.loadToTeach(command.Context(), args, examples)
+				ix, given, err := file.loadToTeach(command.Context(), args, examples)
 				if err != nil {
 					return nil, err
 				}
 				options.Fresh = file.fresh
-				ix, alignment, err := ix.Align(command.Context(), lessons, options)
+				ix, alignment, err := ix.Align(command.Context(), given, options)
 				if err != nil {
 					return nil, err
 				}
@@ -48,7 +49,8 @@ file already has, so feedback can be added as it comes.`,
 					out.note("Skipped %s with no tool or with a \"context\"; only eval uses those.", count(alignment.Skipped, "example"))
 				}
 				if !alignment.Installed {
-					out.note("warning: the policy is clearly worse than none, and was not installed. Check the examples, or use --force.")
+					out.note("warning: the policy did clearly worse than none on held-out examples, so its weights were not installed. " +
+						"The examples are kept, and their own requests find their tools. Check the examples, or use --force.")
 				}
 				return ix, nil
 			})
@@ -58,7 +60,7 @@ file already has, so feedback can be added as it comes.`,
 	flags.StringVar(&examples, "examples", "", examplesHelp)
 	file.addFlags(command, "forget the examples that the index has, and "+freshHelp)
 	flags.Uint64Var(&options.Seed, "seed", 0, "decides which rewrites are sampled")
-	flags.BoolVar(&options.Force, "force", false, "install the policy even if it is clearly worse")
+	flags.BoolVar(&options.Force, "force", false, "install the policy's weights even if they are clearly worse")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)
 	return command
@@ -67,7 +69,7 @@ file already has, so feedback can be added as it comes.`,
 func printAlignment(out *console, a core.Alignment) {
 	out.line("Trained on %s, with %s of rewrites.", count(a.Examples, "example"), count(a.Pairs, "pair"))
 	if a.HeldOut == 0 {
-		out.line("With under 5 examples there is no telling whether it helps, so the policy stays close to no rewriting.")
+		out.line("Each example's own request finds its tools. With under 5 examples there is no telling how it does on others.")
 		return
 	}
 	out.line("Cross-validated on %s, before (with no policy) and after:\n", count(a.HeldOut, "held-out example"))

@@ -62,7 +62,9 @@ function startMarking(catalog: Dataset, marked: Map<string, StoredRecord>): () =
 async function train(index: Index, examples: Example[], hooks: LongWork): Promise<HTMLElement[]> {
   const { heldOut, before, after, installed } = await index.align(examples, hooks);
   if (before?.[0] && after?.[0]) {
-    const verdict = installed ? "" : " It was clearly worse, so it wasn’t installed.";
+    const verdict = installed
+      ? ""
+      : " That was clearly worse, so only the examples’ own requests were taught.";
     const caption = `Each of ${count(heldOut, "example")} is scored by a policy that never saw it.`;
     return chartOf(caption + verdict, before[0], after[0]);
   }

@@ -193,7 +193,7 @@ export interface TrainOptions extends LongWork {
 }
 
 export interface AlignOptions extends TrainOptions {
-  /** Installs the policy even if it is clearly worse. */
+  /** Installs the policy's weights even if they are clearly worse than none. */
   force?: boolean;
 }
 
@@ -206,6 +206,10 @@ export interface Alignment {
   heldOut: number;
   before?: Metrics[];
   after?: Metrics[];
+  /**
+   * False if the policy's weights were clearly worse than none, and were left out. The examples
+   * are kept all the same, and each one's own request finds its tools.
+   */
   installed: boolean;
 }
 

@@ -1,5 +1,6 @@
 // Command ranker trains the ranker's network. Each round searches every trial with the network so far,
 // records what it saw, and has fit.py fit the next one. It ends with the scores of each family of trials.
+// With -prior it trains the network that teaching starts from, on the same trials.
 package main
 
 import (
@@ -34,6 +35,9 @@ func train() error {
 	runs, err := prepareRuns(*folder, strings.Split(*models, ","))
 	if err != nil {
 		return err
+	}
+	if *prior != "" {
+		return trainPrior(runs)
 	}
 	for round := 0; ; round++ {
 		data, err := os.ReadFile(*weights)

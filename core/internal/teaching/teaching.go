@@ -13,7 +13,6 @@ import (
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/search/align"
-	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // Teaching is what an index was taught. A part that it wasn't taught is nil.
@@ -130,7 +129,7 @@ func (t Teaching) Install(target align.Target, agent *policy.Model) (*index.Inde
 func Latest(examples []align.Example) (latest []align.Example) {
 	places := map[string]int{}
 	for _, example := range examples {
-		key := cmp.Or(strings.Join(text.Words(example.Query), " "), example.Query)
+		key := align.RequestKey(example.Query)
 		if at, seen := places[key]; seen {
 			latest[at] = example
 		} else {

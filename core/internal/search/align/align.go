@@ -18,10 +18,10 @@ type Target struct {
 	Stage func(name string) func(done, total int) error
 }
 
-// read parses the examples, and indexes their queries. The caller's vectors count only if every example has one.
-func (t Target) read(examples []Example) (*rank.Searcher, []*rank.Plan, *index.Index, error) {
+// read parses the examples. The caller's vectors count only if every example has one.
+func (t Target) read(examples []Example) (*rank.Searcher, []*rank.Plan, error) {
 	if len(examples) > MaxExamples {
-		return nil, nil, nil, fault.Limit.Errorf("there are %d examples, over the limit of %d", len(examples), MaxExamples)
+		return nil, nil, fault.Limit.Errorf("there are %d examples, over the limit of %d", len(examples), MaxExamples)
 	}
 	ranker, batch := rank.NewSearcher(t.Index, t.Model, rank.Hybrid), 256
 	if t.Model != nil {
@@ -30,28 +30,42 @@ func (t Target) read(examples []Example) (*rank.Searcher, []*rank.Plan, *index.I
 		ranker.Mode = rank.Keyword
 	}
 	step := t.Stage("reading examples")
-	plans, texts := make([]*rank.Plan, len(examples)), make([]string, len(examples))
+	plans := make([]*rank.Plan, len(examples))
 	for i, example := range examples {
 		if t.Model != nil {
 			example.Vector = nil
 		}
-		if plans[i], texts[i] = ranker.Parse(rank.Query{Text: example.Query, Vector: example.Vector}).Clone(), example.Query; i%batch == 0 {
+		plans[i] = ranker.Parse(rank.Query{Text: example.Query, Vector: example.Vector}).Clone()
+		if i%batch == 0 {
 			if err := step(i, len(examples)); err != nil {
-				return nil, nil, nil, err
+				return nil, nil, err
 			}
 		}
 	}
-	queries, err := indexQueries(texts, plans, t.Index.Dims)
-	return ranker, plans, queries, err
+	return ranker, plans, nil
 }
 
-func (t Target) trainer(examples []Example, seed uint64) (*trainer, error) {
-	ranker, plans, queries, err := t.read(examples)
+func (t Target) trainer(examples []Example, seed uint64) (*Trainer, error) {
+	ranker, plans, err := t.read(examples)
 	if err != nil {
 		return nil, err
 	}
-	m := &memory{queries, goldOf(t.Index, examples), servedBy(t.Index)}
-	tr := &trainer{Rewriter: newRewriter(ranker, m), plans: plans, seed: seed, step: t.Stage("training")}
+	tr, err := NewTrainer(ranker, examples, plans, seed)
+	if err == nil {
+		tr.step = t.Stage("training")
+	}
+	return tr, err
+}
+
+// NewTrainer returns a Trainer for examples that the ranker has parsed into plans.
+func NewTrainer(ranker *rank.Searcher, examples []Example, plans []*rank.Plan, seed uint64) (*Trainer, error) {
+	queries, err := indexQueries(examples, plans, ranker.Index.Dims)
+	if err != nil {
+		return nil, err
+	}
+	m := &exampleSet{queries, goldOf(ranker.Index, examples), servedBy(ranker.Index)}
+	tr := &Trainer{Rewriter: newRewriter(ranker, m), plans: plans, seed: seed, rounds: roundsFor(len(examples)), step: func(int, int) error { return nil }}
+	tr.counts = tr.countExamples(nil)
 	for example := range examples {
 		if len(m.gold.At(example)) > 0 {
 			tr.usable = append(tr.usable, example)
@@ -61,7 +75,8 @@ func (t Target) trainer(examples []Example, seed uint64) (*trainer, error) {
 }
 
 // Train returns the index with a policy trained on examples, of which at least one names a record of it.
-func (t Target) Train(examples []Example, seed uint64) (*index.Index, Report, error) {
+// It always keeps the examples. It leaves out weights that are clearly worse than none, unless forced.
+func (t Target) Train(examples []Example, seed uint64, force bool) (*index.Index, Report, error) {
 	tr, err := t.trainer(examples, seed)
 	if err != nil {
 		return nil, Report{}, err
@@ -71,13 +86,12 @@ func (t Target) Train(examples []Example, seed uint64) (*index.Index, Report, er
 		return nil, report, err
 	}
 	learned := Portable{map[string]float32{}, examples}
-	for f, weight := range tr.weights {
-		// Records of several sources may share an id, and so a name. Taking the larger keeps map order out of it.
-		if old, shared := learned.Weights[f.name(t.Index)]; !shared || float32(weight) > old {
+	if force || !report.ClearlyWorse {
+		for f, weight := range tr.weights {
 			learned.Weights[f.name(t.Index)] = float32(weight)
 		}
 	}
-	trained, err := install(t.Index, tr.memory.queries, learned)
+	trained, err := install(t.Index, tr.examples.queries, learned)
 	return trained, report, err
 }
 
@@ -86,7 +100,11 @@ func (t Target) Apply(p Portable) (*index.Index, error) {
 	if err := p.check(t.Index); err != nil {
 		return nil, err
 	}
-	_, _, queries, err := t.read(p.Examples)
+	_, plans, err := t.read(p.Examples)
+	if err != nil {
+		return nil, err
+	}
+	queries, err := indexQueries(p.Examples, plans, t.Index.Dims)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +115,7 @@ func (t Target) Apply(p Portable) (*index.Index, error) {
 // embedded again only if the model or the analyzer changed.
 func (t Target) Carry(old *Policy) (*index.Index, error) {
 	if from, to := old.index, t.Index; from.Fingerprint == to.Fingerprint && from.Dims == to.Dims && from.Analyzer == to.Analyzer {
-		return install(to, old.memory.queries, old.Portable())
+		return install(to, old.examples.queries, old.Portable())
 	}
 	return t.Apply(old.Portable())
 }
@@ -108,7 +126,6 @@ func (t Target) Sampler(examples []Example, seed uint64) (func(example int) stri
 	if err != nil {
 		return nil, err
 	}
-	tr.lessons = tr.countLessons(nil)
 	random := rand.New(rand.NewPCG(seed, 0))
 	return func(example int) string {
 		plan := tr.plans[example]

@@ -1,52 +1,46 @@
 package align
 
 import (
-	"math"
+	"maps"
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-const (
-	// beta is DPO's temperature. The lower it is, the further a policy moves for the same evidence.
-	beta = 0.35
-	// The L2 penalties on beta times a weight.
-	biasPenalty   = 0.1
-	rankerPenalty = 0.2 // the ranker has weighed these signals already
-	lessonPenalty = 0.003
-	ownPenalty    = 0.03 // a weight for one term or tool has little evidence
-)
+// startWeights are those of the first reference policy: the ranker, with the prior in full.
+var startWeights = Weights{{Raise, prior, 0}: 1}
 
 const (
 	descentSteps = 120
-	learningRate = 0.25
+	learningRate = 0.15
 	leastWeight  = 0.02
 )
 
+// penalty is the L2 penalty on a weight's distance from its start.
 func (s signal) penalty() float64 {
-	switch {
-	case s == bias:
-		return biasPenalty
-	case s == ofTheTerm || s == ofTheTool:
-		return ownPenalty
-	case s >= taught:
-		return lessonPenalty
+	switch s {
+	case prior:
+		return 4 // it rests on far more evidence than one catalog's examples give
+	case keywordShare, cosineShare, nearGap:
+		return 1
+	case companion:
+		return 0.3
 	}
-	return rankerPenalty
+	return 0.2
 }
 
 // pair is a better and a worse rewrite of one query.
 type pair struct{ chosen, rejected Taken }
 
-// lesson is the pairs of one query.
-type lesson struct {
+// queryPairs is the pairs of one query.
+type queryPairs struct {
 	edits []Edit
 	pairs []pair
 	share float64 // what each pair counts for, so that each query counts the same
 }
 
-// problem is lessons in flat arrays, with their features numbered.
-type problem struct {
+// trainingBatch holds the pairs of many queries in flat arrays, with their features numbered.
+type trainingBatch struct {
 	features []feature
 	numbers  map[feature]int32
 	editEnds []int32 // in terms
@@ -67,7 +61,7 @@ type flatPair struct {
 
 // add keeps only the edits in which a pair's rewrites differ. The rest cancel out of the loss, as
 // do the normalisers of both policies.
-func (p *problem) add(l lesson) {
+func (p *trainingBatch) add(l queryPairs) {
 	numbers := map[uint16]int32{}
 	number := func(i uint16) int32 {
 		if _, known := numbers[i]; !known {
@@ -90,7 +84,7 @@ func (p *problem) add(l lesson) {
 	}
 }
 
-func (p *problem) addEdit(e *Edit) int32 {
+func (p *trainingBatch) addEdit(e *Edit) int32 {
 	if p.numbers == nil {
 		p.numbers = map[feature]int32{}
 	}
@@ -108,8 +102,10 @@ func (p *problem) addEdit(e *Edit) int32 {
 
 // gradient writes to out the gradient at theta of the DPO loss, which is for each pair
 //
-//	-log sigmoid(beta * ((log p(chosen) - log ref(chosen)) - (log p(rejected) - log ref(rejected))))
-func (p *problem) gradient(out, theta []float64) {
+//	-log sigmoid((log p(chosen) - log ref(chosen)) - (log p(rejected) - log ref(rejected)))
+//
+// Here theta is the weights' distance from the reference's. DPO's beta is 1, which keeps them in logits.
+func (p *trainingBatch) gradient(out, theta []float64) {
 	shifts, pulls := make([]float64, len(p.editEnds)), make([]float64, len(p.editEnds))
 	start := int32(0)
 	for e, end := range p.editEnds {
@@ -128,7 +124,7 @@ func (p *problem) gradient(out, theta []float64) {
 				margin -= shifts[^e]
 			}
 		}
-		pull := num.Mul(beta*float64(pair.share), num.Sigmoid(num.Mul(-beta, margin)))
+		pull := num.Mul(float64(pair.share), num.Sigmoid(-margin))
 		for _, e := range edits {
 			if e >= 0 {
 				pulls[e] -= pull
@@ -148,8 +144,9 @@ func (p *problem) gradient(out, theta []float64) {
 	}
 }
 
-// solve minimises the penalised loss with Adam, from the reference. The loss is convex.
-func (p *problem) solve(pause func() error) (Weights, error) {
+// solve minimises the penalised loss with Adam, from the weights of the reference that the pairs were
+// drawn from. The loss is convex.
+func (p *trainingBatch) solve(from Weights, pause func() error) (Weights, error) {
 	n := len(p.features)
 	theta, gradient := make([]float64, n), make([]float64, n)
 	adam := num.Adam{MeanDecay: 0.8, SquareDecay: 0.99, Epsilon: 1e-9}
@@ -161,24 +158,20 @@ func (p *problem) solve(pause func() error) (Weights, error) {
 		}
 		p.gradient(gradient, theta)
 		for i, f := range p.features {
-			gradient[i] += num.Mul(f.signal.penalty()*beta*beta, theta[i])
+			gradient[i] += num.Mul(f.signal.penalty(), theta[i]+from[f]-startWeights[f])
 		}
 		adam.Step(gradient)
-		rate := learningRate / beta * float64(descentSteps-step) / descentSteps
+		rate := learningRate * float64(descentSteps-step) / descentSteps
 		for i, f := range p.features {
-			theta[i] -= num.Mul(rate, gradient[i])
-			// With an example left out of its own counts, its tools look less taught than they do to
-			// other examples. Unbounded, a policy would learn that quirk.
-			if f.signal >= taught && f.signal != ofTheTool {
-				theta[i] = max(theta[i], 0)
-			}
+			// No weight goes under 0, so teaching never lowers a tool.
+			theta[i] = max(theta[i]-num.Mul(rate, gradient[i]), -from[f])
 		}
 	}
 	weights := Weights{}
+	maps.Copy(weights, from)
 	for i, f := range p.features {
-		if math.Abs(theta[i]) >= leastWeight {
-			weights[f] = float64(float32(theta[i])) // as it is stored
-		}
+		weights[f] = float64(float32(from[f] + theta[i])) // as it is stored
 	}
+	maps.DeleteFunc(weights, func(f feature, weight float64) bool { return weight < leastWeight && startWeights[f] == 0 })
 	return weights, nil
 }

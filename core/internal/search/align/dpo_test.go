@@ -9,14 +9,14 @@ import (
 )
 
 // loss is DPO's by its definition, from exact log-probabilities.
-func loss(w Weights, lessons []lesson) (sum float64) {
+func loss(w Weights, queries []queryPairs) (sum float64) {
 	var frozen Weights
-	for _, l := range lessons {
+	for _, l := range queries {
 		gain := func(taken Taken) float64 {
 			return w.LogProbability(l.edits, taken) - frozen.LogProbability(l.edits, taken)
 		}
 		for _, p := range l.pairs {
-			sum -= l.share * math.Log(1/(1+math.Exp(-beta*(gain(p.chosen)-gain(p.rejected)))))
+			sum -= l.share * math.Log(1/(1+math.Exp(gain(p.rejected)-gain(p.chosen))))
 		}
 	}
 	return sum
@@ -33,11 +33,11 @@ func subset(bits int) (taken Taken) {
 	return taken
 }
 
-func randomLesson(random *rand.Rand, w Weights) lesson {
-	l := lesson{edits: make([]Edit, editCount), share: random.Float64()}
+func randomPairs(random *rand.Rand, w Weights) queryPairs {
+	l := queryPairs{edits: make([]Edit, editCount), share: random.Float64()}
 	for i := range l.edits {
 		e := &l.edits[i]
-		e.Kind = Kind(random.IntN(int(kindCount)))
+		e.Kind = Kind(random.IntN(int(Raise)))
 		for range 4 {
 			f := feature{e.Kind, signal(random.IntN(3)), 0}
 			e.features, w[f] = append(e.features, value{f, float64(float32(random.NormFloat64()))}), random.NormFloat64()
@@ -52,9 +52,9 @@ func randomLesson(random *rand.Rand, w Weights) lesson {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random, w := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), Weights{}
-		lessons := []lesson{randomLesson(random, w), randomLesson(random, w)}
-		var p problem
-		for _, l := range lessons {
+		queries := []queryPairs{randomPairs(random, w), randomPairs(random, w)}
+		var p trainingBatch
+		for _, l := range queries {
 			p.add(l)
 		}
 		theta, gradient := make([]float64, len(p.features)), make([]float64, len(p.features))
@@ -65,9 +65,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		for i, f := range p.features {
 			const h = 1e-5
 			w[f] = theta[i] + h
-			above := loss(w, lessons)
+			above := loss(w, queries)
 			w[f] = theta[i] - h
-			want := (above - loss(w, lessons)) / (2 * h)
+			want := (above - loss(w, queries)) / (2 * h)
 			if w[f] = theta[i]; math.Abs(gradient[i]-want) > 1e-5 {
 				t.Fatalf("the gradient of %v is %v, want %v", f, gradient[i], want)
 			}
@@ -77,7 +77,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 
 func TestProbabilitiesSumToOneAndMatchSampling(t *testing.T) {
 	random, w := rand.New(rand.NewPCG(1, 2)), Weights{}
-	edits := randomLesson(random, w).edits
+	edits := randomPairs(random, w).edits
 	const draws = 200_000
 	var drawn [1 << editCount]float64
 	for range draws {
@@ -100,11 +100,11 @@ func TestProbabilitiesSumToOneAndMatchSampling(t *testing.T) {
 }
 
 func TestSolvingLowersTheLoss(t *testing.T) {
-	lessons := []lesson{randomLesson(rand.New(rand.NewPCG(3, 4)), Weights{})}
-	var p problem
-	p.add(lessons[0])
-	learned, err := p.solve(func() error { return nil })
-	if before, after := loss(nil, lessons), loss(learned, lessons); err != nil || after > 0.9*before {
+	queries := []queryPairs{randomPairs(rand.New(rand.NewPCG(3, 4)), Weights{})}
+	var p trainingBatch
+	p.add(queries[0])
+	learned, err := p.solve(nil, func() error { return nil })
+	if before, after := loss(nil, queries), loss(learned, queries); err != nil || after > 0.9*before {
 		t.Errorf("the loss went from %v to %v, with the error %v", before, after, err)
 	}
 }

@@ -20,22 +20,28 @@ const (
 	askedFor  // how many of the examples ask with it
 	ofTheTerm // a weight for each term
 
-	score      // a tool's, as a share of the best hit's
-	inTopFive  //
-	inTopTen   //
-	cosine     //
-	supplies   // it finds an id for a leading hit
-	finder     // how many tools it finds ids for
-	needy      // it needs an id
-	sameServer // as the best hit
-	taught     // the share of the examples that need it
-	taughtNear // that, where it also suits the query
-	kindred    // the share of the examples that need tools with names like its
-	vote       // the share of the nearest examples that need it
-	sureVote   // that, where they are very near
-	nearest    // the cosine of the nearest example that needs it
-	sameWords  // the rare words that such an example shares with the query
-	ofTheTool  // a weight for each tool
+	score         // a tool's, as a share of the best hit's
+	inTopFive     //
+	inTopTen      //
+	cosine        //
+	supplies      // it finds an id for a leading hit
+	suppliedTools // how many tools it finds ids for
+	needsID       // it needs an id
+	sameServer    // as the best hit
+	taught        // the share of the examples that need it
+	taughtNear    // that, where it also suits the query
+	taughtName    // the share of the examples that need tools with names like its
+	vote          // the share of the nearest examples that need it
+	nearVote      // that, where they are very near
+	nearest       // the cosine of the nearest example that needs it
+	sameWords     // the rare words that such an example shares with the query
+	ofTheTool     // a weight for each tool
+	prior         // the logits that the shipped network would add to it
+	keywordShare  // its keyword score, as a share of the best
+	cosineShare   // near 1 where its cosine is near the best
+	demand        // the probability that the tool that serves needs an id from it
+	companion     // the share of the examples that need it along with other tools
+	nearGap       // how far it is behind the best hit, where an example that needs it is very near
 	signalCount
 )
 
@@ -43,9 +49,10 @@ const (
 var signalNames = [signalCount]string{
 	"bias", "rarity", "inAside", "inTopHit", "askedFor", "term", "score", "inTopFive", "inTopTen", "cosine", "supplies", "finder",
 	"needy", "sameServer", "taught", "taughtNear", "kindred", "vote", "sureVote", "nearest", "sameWords", "tool",
+	"prior", "keywordShare", "cosineShare", "demand", "companion", "nearGap",
 }
 
-// How many edits a query is offered.
+// The limits on the edits of one query.
 const (
 	askedHits  = 20
 	leadingHit = 5
@@ -54,54 +61,59 @@ const (
 	maxAdds    = 10
 )
 
-// Edits lists what could be done to a plan. The result is valid until the next call.
+// Edits lists the independent edits that could be made to a plan. The result is valid until the next call.
 func (r *Rewriter) Edits(plan *rank.Plan) []Edit {
+	r.findNeighbours(plan)
+	return r.listEdits(plan)
+}
+
+// listEdits is Edits for a plan whose neighbours have been found.
+func (r *Rewriter) listEdits(plan *rank.Plan) []Edit {
 	r.edits, r.values = r.edits[:0], r.values[:0]
 	r.hits = append(r.hits[:0], r.ranker.Rank(plan, askedHits)...)
-	r.recall(plan)
 	r.listAsks()
 	asks := len(r.edits)
 	r.listAdds(plan, asks)
 	for i, term := range plan.Terms[:min(len(plan.Terms), maxTerms)] {
 		for _, kind := range [...]Kind{Drop, Stress} {
-			r.offer(kind, int32(i))
-			r.noteTerm(term.ID)
-			r.noteIf(inAside, plan.Clauses[term.Clause].Aside)
-			r.noteIf(inTopHit, len(r.hits) > 0 && slices.Contains(r.nameTerms(r.hits[0].Record), term.ID))
-			r.note(askedFor, 0, r.memory.commonness(r.index.Keywords.Terms.At(int(term.ID))))
+			r.addEdit(kind, int32(i))
+			r.describeTerm(term.ID)
+			r.setFlag(inAside, plan.Clauses[term.Clause].Aside)
+			r.setFlag(inTopHit, len(r.hits) > 0 && slices.Contains(r.nameTerms(r.hits[0].Record), term.ID))
+			r.setFeature(askedFor, 0, r.examples.askedShare(r.index.Keywords.Terms.At(int(term.ID))))
 		}
 	}
 	for _, seam := range plan.Seams {
-		r.offer(Split, int32(seam))
+		r.addEdit(Split, int32(seam))
 	}
 	return r.edits
 }
 
-func (r *Rewriter) offer(kind Kind, target int32) {
+func (r *Rewriter) addEdit(kind Kind, target int32) {
 	r.edits, r.first = append(r.edits, Edit{Kind: kind, Target: target}), len(r.values)
-	r.note(bias, 0, 1)
+	r.setFeature(bias, 0, 1)
 }
 
-// note gives the last edit a feature.
-func (r *Rewriter) note(s signal, of int32, x float64) {
+// setFeature gives the last edit a feature.
+func (r *Rewriter) setFeature(s signal, of int32, x float64) {
 	if e := &r.edits[len(r.edits)-1]; x != 0 {
 		r.values = append(r.values, value{feature{e.Kind, s, of}, x})
 		e.features = r.values[r.first:]
 	}
 }
 
-func (r *Rewriter) noteIf(s signal, holds bool) {
+func (r *Rewriter) setFlag(s signal, holds bool) {
 	if holds {
-		r.note(s, 0, 1)
+		r.setFeature(s, 0, 1)
 	}
 }
 
-func (r *Rewriter) noteTerm(term int32) {
-	r.note(rarity, 0, float64(r.index.Keywords.IDF[term]/r.rarest))
-	r.note(ofTheTerm, term, 1)
+func (r *Rewriter) describeTerm(term int32) {
+	r.setFeature(rarity, 0, float64(r.index.Keywords.IDF[term]/r.rarest))
+	r.setFeature(ofTheTerm, term, 1)
 }
 
-// listAsks offers the best hits, their suppliers, and the tools of the nearest and of the most examples.
+// listAsks adds edits for the best hits, their suppliers, and the tools of the nearest and of the most examples.
 func (r *Rewriter) listAsks() {
 	r.tools = r.tools[:0]
 	consider := func(record int32) {
@@ -113,11 +125,11 @@ func (r *Rewriter) listAsks() {
 		consider(hit.Record)
 	}
 	for _, n := range r.neighbours {
-		for _, record := range r.memory.gold.At(int(n.example)) {
+		for _, record := range r.examples.gold.At(int(n.example)) {
 			consider(int32(record))
 		}
 	}
-	for _, record := range r.lessons.commonest {
+	for _, record := range r.counts.commonest {
 		consider(record)
 	}
 	for _, hit := range r.hits[:min(len(r.hits), leadingHit)] {
@@ -126,39 +138,40 @@ func (r *Rewriter) listAsks() {
 		}
 	}
 	for place, record := range r.tools {
-		r.offer(Ask, record)
+		r.addEdit(Ask, record)
 		r.describeTool(record, place)
-		r.offerFavour(record, max(r.describeLessons(record), r.shareOfBest(place)))
+		r.addFavour(record, max(r.describeExamples(record), r.shareOfBest(place)))
 	}
 }
 
-// offerFavour follows an Ask, and takes its features. Being often needed must not put a tool first
+// addFavour follows an Ask, and takes its features. Being often needed must not put a tool first
 // for any query, so what is known of it apart from the query counts only as far as it is relevant.
-func (r *Rewriter) offerFavour(record int32, relevance float64) {
+func (r *Rewriter) addFavour(record int32, relevance float64) {
 	asked := r.edits[len(r.edits)-1].features[1:]
-	r.offer(Favour, record)
+	r.addEdit(Favour, record)
 	for _, v := range asked {
-		if v.signal == taught || v.signal == kindred || v.signal == ofTheTool || v.signal == ofTheTerm {
+		if v.signal == taught || v.signal == taughtName || v.signal == ofTheTool || v.signal == ofTheTerm {
 			v.x *= relevance * relevance
 		}
-		r.note(v.signal, v.of, v.x)
+		r.setFeature(v.signal, v.of, v.x)
 	}
 }
 
+// shareOfBest compares a hit with the first. Probabilities fall steeply, so it takes their fourth root.
 func (r *Rewriter) shareOfBest(place int) float64 {
 	if place >= len(r.hits) {
 		return 0
 	}
-	return float64(max(0, min(r.hits[place].Score/max(r.hits[0].Score, 0.01), 1)))
+	return math.Sqrt(math.Sqrt(float64(max(0, min(r.hits[place].Score/max(r.hits[0].Score, 0.01), 1)))))
 }
 
 func (r *Rewriter) describeTool(record int32, place int) {
 	if place < len(r.hits) {
-		r.note(score, 0, r.shareOfBest(place))
-		r.noteIf(inTopFive, place < 5)
-		r.noteIf(inTopTen, place < 10)
+		r.setFeature(score, 0, r.shareOfBest(place))
+		r.setFlag(inTopFive, place < 5)
+		r.setFlag(inTopTen, place < 10)
 	}
-	r.note(cosine, 0, float64(r.ranker.Similarity(record)))
+	r.setFeature(cosine, 0, float64(r.ranker.Similarity(record)))
 	var strength float32
 	for _, hit := range r.hits[:min(len(r.hits), leadingHit)] {
 		for _, link := range r.index.Links.At(int(hit.Record)) {
@@ -167,54 +180,54 @@ func (r *Rewriter) describeTool(record int32, place int) {
 			}
 		}
 	}
-	r.note(supplies, 0, float64(strength))
-	served := float64(r.memory.served[record])
-	r.note(finder, 0, served/(served+2))
-	r.noteIf(needy, len(r.index.Links.At(int(record))) > 0)
-	r.noteIf(sameServer, r.index.Servers() > 1 && len(r.hits) > 0 && r.index.ServerOf[record] == r.index.ServerOf[r.hits[0].Record])
-	r.note(ofTheTool, record, 1)
+	r.setFeature(supplies, 0, float64(strength))
+	served := float64(r.examples.served[record])
+	r.setFeature(suppliedTools, 0, served/(served+2))
+	r.setFlag(needsID, len(r.index.Links.At(int(record))) > 0)
+	r.setFlag(sameServer, r.index.Servers() > 1 && len(r.hits) > 0 && r.index.ServerOf[record] == r.index.ServerOf[r.hits[0].Record])
+	r.setFeature(ofTheTool, record, 1)
 	terms := r.nameTerms(record)
 	for _, term := range terms {
-		r.note(ofTheTerm, term, 1/math.Sqrt(float64(len(terms))))
+		r.setFeature(ofTheTerm, term, 1/math.Sqrt(float64(len(terms))))
 	}
 }
 
-// describeLessons returns how like the query the nearest example that needs the tool is.
-func (r *Rewriter) describeLessons(record int32) (alike float64) {
+// describeExamples returns how like the query the nearest example that needs the tool is.
+func (r *Rewriter) describeExamples(record int32) (similarity float64) {
 	share := math.Sqrt(r.toolShare(record))
-	r.note(taught, 0, share)
-	r.note(taughtNear, 0, num.Mul(share, 2*float64(max(0, r.ranker.Similarity(record)))))
+	r.setFeature(taught, 0, share)
+	r.setFeature(taughtNear, 0, num.Mul(share, 2*float64(max(0, r.ranker.Similarity(record)))))
 	var weighed, weights float64
 	for _, term := range r.nameTerms(record) {
 		idf := float64(r.index.Keywords.IDF[term])
 		weighed, weights = weighed+num.Mul(idf, r.termShare(term)), weights+idf
 	}
-	r.note(kindred, 0, math.Sqrt(weighed/max(weights, 0.01)))
+	r.setFeature(taughtName, 0, math.Sqrt(weighed/max(weights, 0.01)))
 	var votes, sure, closest, words float64
 	for _, n := range r.neighbours {
-		if slices.Contains(r.memory.gold.At(int(n.example)), uint32(record)) {
-			votes, sure = votes+n.say, sure+num.Mul(n.say, n.alike)
-			closest, words, alike = max(closest, n.cosine), max(words, n.words), max(alike, n.alike)
+		if slices.Contains(r.examples.gold.At(int(n.example)), uint32(record)) {
+			votes, sure = votes+n.vote, sure+num.Mul(n.vote, n.similarity)
+			closest, words, similarity = max(closest, n.cosine), max(words, n.words), max(similarity, n.similarity)
 		}
 	}
-	r.note(vote, 0, votes)
-	r.note(sureVote, 0, 2*sure)
-	r.note(nearest, 0, num.Mul(2*closest, closest))
-	r.note(sameWords, 0, words)
-	return alike
+	r.setFeature(vote, 0, votes)
+	r.setFeature(nearVote, 0, 2*sure)
+	r.setFeature(nearest, 0, num.Mul(2*closest, closest))
+	r.setFeature(sameWords, 0, words)
+	return similarity
 }
 
-// listAdds offers the words of the names of the best hits and of the nearest example's tools.
+// listAdds adds edits for the words of the names of the best hits and of the nearest example's tools.
 func (r *Rewriter) listAdds(plan *rank.Plan, asks int) {
 	var from []int32
 	if len(r.neighbours) > 0 {
-		for _, record := range r.memory.gold.At(int(r.neighbours[0].example)) {
+		for _, record := range r.examples.gold.At(int(r.neighbours[0].example)) {
 			if r.ranker.Accepts(int32(record)) {
 				from = append(from, int32(record))
 			}
 		}
 	}
-	lent := len(from)
+	fromExample := len(from)
 	for i, record := range append(from, r.tools[:min(len(r.hits), 2)]...) {
 		for _, term := range r.nameTerms(record) {
 			if len(r.edits) >= asks+maxAdds ||
@@ -222,11 +235,11 @@ func (r *Rewriter) listAdds(plan *rank.Plan, asks int) {
 				slices.ContainsFunc(r.edits[asks:], func(e Edit) bool { return e.Target == term }) {
 				continue
 			}
-			r.offer(Add, term)
-			r.noteTerm(term)
-			r.note(taught, 0, math.Sqrt(r.termShare(term)))
-			if r.noteIf(inTopHit, i == lent); i < lent {
-				r.note(nearest, 0, r.neighbours[0].alike)
+			r.addEdit(Add, term)
+			r.describeTerm(term)
+			r.setFeature(taught, 0, math.Sqrt(r.termShare(term)))
+			if r.setFlag(inTopHit, i == fromExample); i < fromExample {
+				r.setFeature(nearest, 0, r.neighbours[0].similarity)
 			}
 		}
 	}

@@ -1,7 +1,9 @@
 // Package align learns to rewrite queries from labelled examples, after the QTA paper (arXiv 2410.03212).
 //
-// A rewrite is a set of edits to a query's plan. The policy takes or leaves each possible edit
-// independently, with log-odds that are the reference policy's plus a weighted sum of features.
+// A rewrite is a set of edits to a query's plan. The main edit raises a tool. Its policy is a softmax
+// over the ranker's candidates, which adds a weighted sum of features to the ranker's logits. Every
+// other edit is taken or left independently, with log-odds that are the reference policy's plus a
+// weighted sum of features. An example's own request needs no policy: its tools are pinned first.
 package align
 
 import (
@@ -21,14 +23,17 @@ const (
 	Add                // a term of the catalog
 	Ask                // for a tool, to join the leading hits
 	Favour             // a tool, even over the best hit
+	Raise              // a tool, by adding to its logit
+	Follow             // the first hit with a tool: a Raise that counts only for later hits
+	Pin                // a tool of the example whose request the query is; it has no weights
 	kindCount
 )
 
-// reference is the frozen policy: the chance of each edit, whatever the query. It edits little,
-// which makes it easy to tell which edit helped.
-var reference = [kindCount]float64{Drop: 0.04, Stress: 0.04, Split: 0.1, Add: 0.03, Ask: 0.06, Favour: 0.04}
+// reference is the frozen policy for the independent edits: the chance of each, whatever the query.
+// It edits little, which makes it easy to tell which edit helped.
+var reference = [Raise]float64{Drop: 0.04, Stress: 0.04, Split: 0.1, Add: 0.03, Ask: 0.06, Favour: 0.04}
 
-var referenceLogit = func() (logits [kindCount]float64) {
+var referenceLogit = func() (logits [Raise]float64) {
 	for kind, p := range reference {
 		logits[kind] = num.Log(p / (1 - p))
 	}
@@ -58,15 +63,27 @@ type value struct {
 // Weights are what a policy has learned. With none it is the reference.
 type Weights map[feature]float64
 
-func (w Weights) logit(e *Edit) float64 {
-	logit := referenceLogit[e.Kind]
+// sum returns the weighted sum of an edit's features.
+func (w Weights) sum(e *Edit) (sum float64) {
 	for _, v := range e.features {
-		logit += num.Mul(w[v.feature], v.x)
+		sum += num.Mul(w[v.feature], v.x)
 	}
-	return logit
+	return sum
 }
 
-// Chance returns the probability that the policy makes an edit.
+func (w Weights) logit(e *Edit) float64 { return referenceLogit[e.Kind] + w.sum(e) }
+
+// hasIndependentEdits reports whether any weight is for an edit that is taken independently.
+func (w Weights) hasIndependentEdits() bool {
+	for f := range w {
+		if f.kind < Raise {
+			return true
+		}
+	}
+	return false
+}
+
+// Chance returns the probability that the policy makes an independent edit.
 func (w Weights) Chance(e *Edit) float64 { return num.Sigmoid(w.logit(e)) }
 
 // Taken is a rewrite: the places, in order, of the edits that it makes.

@@ -5,47 +5,54 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/search/rank"
 	"github.com/toolsift/toolsift/core/internal/text"
+	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
 const (
-	favourLift = 0.4 // of the best score
+	// What a Favour and a Raise add to a logit when they are made in full.
+	favourLift = 4
+	raiseLift  = 20
 	// Changes smaller than this are left out of a rewrite, as noise.
 	leastChange = 0.02
+	leastLift   = 0.1 // in logits
 )
 
 // Rewriter is the working memory for rewriting queries, for one caller at a time.
 type Rewriter struct {
-	index               *index.Index
-	ranker, recaller    *rank.Searcher
-	memory              *memory
-	lessons             *lessons
-	weights             Weights
-	rarest, rarestAsked float32
-	names               map[int32][]int32
+	index                 *index.Index
+	ranker, exampleRanker *rank.Searcher
+	examples              *exampleSet
+	counts                *exampleCounts
+	weights               Weights
+	independent           bool                    // whether there are weights for the independent edits
+	requests              func() map[string]int32 // see Policy
+	rarest, rarestAsked   float32
+	names                 map[int32][]int32
 
-	training      int // the example that is being trained on, or nobody
-	trainingTerms []int32
-	recallsItself bool
+	leftOut int // the example that is being trained on, or noExample
 
-	edits      []Edit
-	values     []value
-	first      int // where the last edit's values start
-	hits       []rank.Hit
-	tools      []int32
-	neighbours []neighbour
-	vector     []float32
-	plan       rank.Plan
-	changes    []Change
+	edits         []Edit
+	values        []value
+	first         int // where the last edit's values start
+	hits          []rank.Hit
+	tools         []int32
+	pool          pool
+	neighbours    []neighbour
+	vector        []float32
+	exampleVector vector.Query
+	plan          rank.Plan
+	changes       []Change
 }
 
-func newRewriter(ranker *rank.Searcher, m *memory) *Rewriter {
+func newRewriter(ranker *rank.Searcher, m *exampleSet) *Rewriter {
 	r := &Rewriter{
-		index: ranker.Index, ranker: ranker, recaller: rank.NewSearcher(m.queries, ranker.Model, rank.Keyword), memory: m,
-		rarest: ranker.Index.Keywords.Rarest(), rarestAsked: m.queries.Keywords.Rarest(), names: map[int32][]int32{}, training: nobody,
+		index: ranker.Index, ranker: ranker, exampleRanker: rank.NewSearcher(m.queries, ranker.Model, rank.Keyword), examples: m,
+		rarest: ranker.Index.Keywords.Rarest(), rarestAsked: m.queries.Keywords.Rarest(), names: map[int32][]int32{}, leftOut: noExample,
 	}
-	r.recaller.Accept = r.mayRecall
+	r.exampleRanker.Accept = r.mayBeNeighbour
 	return r
 }
 
@@ -56,23 +63,46 @@ type Change struct {
 	Amount float64
 }
 
-// Rewrite returns the policy's mean rewrite of a plan, less the reference's: each edit is made by
-// as much as the policy has learned to favour it, times the trust in it. The results are valid until the next call.
+// Rewrite returns the policy's mean rewrite of a plan. The results are valid until the next call.
 func (r *Rewriter) Rewrite(plan *rank.Plan) (*rank.Plan, []Change) {
-	r.changes = r.changes[:0]
-	edits := r.Edits(plan)
-	trust := r.trust()
+	r.changes, r.neighbours = r.changes[:0], r.neighbours[:0]
+	for _, record := range r.OwnTools(plan.Text) {
+		r.changes = append(r.changes, Change{Pin, record, 1})
+	}
+	if len(r.weights) > 0 {
+		r.findNeighbours(plan)
+		r.addRaises(plan)
+	}
+	if r.independent {
+		r.addIndependentChanges(plan)
+	}
+	return r.apply(plan, r.changes), r.changes
+}
+
+func (r *Rewriter) addRaises(plan *rank.Plan) {
+	for _, e := range r.listRaises(plan) {
+		var lifts [kindCount]float64
+		for _, v := range e.features {
+			lifts[v.kind] += num.Mul(r.weights[v.feature], v.x)
+		}
+		for _, kind := range [...]Kind{Raise, Follow} {
+			if lifts[kind] > leastLift {
+				r.changes = append(r.changes, Change{kind, e.Target, min(lifts[kind]/raiseLift, 1)})
+			}
+		}
+	}
+}
+
+// addIndependentChanges makes each edit by as much as its chance has risen over the reference's, times the trust.
+func (r *Rewriter) addIndependentChanges(plan *rank.Plan) {
+	edits, trust := r.listEdits(plan), r.trust()
 	for i := range edits {
 		e := &edits[i]
 		amount := trust * (r.weights.Chance(e) - reference[e.Kind]) / (1 - reference[e.Kind])
-		if e.Kind == Split && amount < 0.5 || amount < 0 {
-			continue
-		}
-		if amount > leastChange {
+		if amount > leastChange && (e.Kind != Split || amount >= 0.5) {
 			r.changes = append(r.changes, Change{e.Kind, e.Target, amount})
 		}
 	}
-	return r.apply(plan, r.changes), r.changes
 }
 
 // Make returns a plan with the taken edits made in full. The results are valid until the next call.
@@ -99,8 +129,12 @@ func (r *Rewriter) apply(original *rank.Plan, changes []Change) *rank.Plan {
 			plan.Add(c.Target, amount)
 		case Ask:
 			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Pull: amount})
-		default:
+		case Follow:
+			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Later: amount * raiseLift})
+		case Favour:
 			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Lift: amount * favourLift})
+		default:
+			plan.Asks = append(plan.Asks, rank.Ask{Record: c.Target, Lift: amount * raiseLift, Pinned: c.Kind == Pin})
 		}
 	}
 	return plan
@@ -108,31 +142,33 @@ func (r *Rewriter) apply(original *rank.Plan, changes []Change) *rank.Plan {
 
 // How like the nearest example a query must be.
 const (
-	noTrust          = 0.15
-	fullTrust        = 0.4
-	fullTrustOfFew   = 0.55
-	familiarLikeness = 0.55
+	noTrust            = 0.15
+	fullTrust          = 0.4
+	fullTrustOfFew     = 0.55
+	familiarSimilarity = 0.55
 )
 
-func (r *Rewriter) likeness() (alike float64) {
+func (r *Rewriter) bestSimilarity() (similarity float64) {
 	for _, n := range r.neighbours {
-		alike = max(alike, n.alike)
+		similarity = max(similarity, n.similarity)
 	}
-	return alike
+	return similarity
 }
 
 // trust falls to 0 for a query unlike every example, of which the policy has learned nothing. With
-// too few examples to validate, it takes more likeness.
+// too few examples to validate, it takes more similarity.
 func (r *Rewriter) trust() float64 {
 	full := fullTrust
-	if r.lessons.examples < MinToValidate {
+	if r.counts.examples < MinToValidate {
 		full = fullTrustOfFew
 	}
-	return max(0, min((r.likeness()-noTrust)/(full-noTrust), 1))
+	return max(0, min((r.bestSimilarity()-noTrust)/(full-noTrust), 1))
 }
 
-// Familiar reports whether the last query is much like one of the examples.
-func (r *Rewriter) Familiar() bool { return r.likeness() >= familiarLikeness }
+// Familiar reports whether the last query is an example's request, or much like one.
+func (r *Rewriter) Familiar() bool {
+	return len(r.changes) > 0 && r.changes[0].Kind == Pin || r.bestSimilarity() >= familiarSimilarity
+}
 
 // Subject returns what a change to a plan is about: words, or a record's id.
 func (r *Rewriter) Subject(plan *rank.Plan, c Change) string {
@@ -153,12 +189,14 @@ func (r *Rewriter) Phrase(plan *rank.Plan, changes []Change) string {
 	query, tail := []byte(plan.Text), []string{}
 	for _, c := range changes {
 		switch {
-		case c.Amount < phrasedChange || c.Kind == Split:
+		case !c.isLarge() || c.Kind == Split:
 		case c.Kind == Drop:
 			term := plan.Terms[c.Target]
 			copy(query[term.Start:term.End], strings.Repeat(" ", term.End-term.Start))
-		case c.Kind == Ask || c.Kind == Favour:
-			tail = append(tail, text.Spell(r.index.Names.At(int(c.Target))))
+		case c.Kind >= Ask:
+			if name := text.Spell(r.index.Names.At(int(c.Target))); !slices.Contains(tail, name) {
+				tail = append(tail, name)
+			}
 		default:
 			tail = append(tail, r.Subject(plan, c))
 		}
@@ -170,4 +208,11 @@ func (r *Rewriter) Phrase(plan *rank.Plan, changes []Change) string {
 	return phrase
 }
 
-const phrasedChange = 0.3
+func (c Change) isLarge() bool {
+	if c.Kind == Raise || c.Kind == Follow {
+		return c.Amount >= 2.0/raiseLift
+	}
+	return c.Amount >= 0.3
+}
+
+func (r *Rewriter) setWeights(w Weights) { r.weights, r.independent = w, w.hasIndependentEdits() }

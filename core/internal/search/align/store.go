@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
+	"sync"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -20,7 +19,7 @@ const (
 	maxWeight   = 1e4
 )
 
-var kindNames = [kindCount]string{"drop", "stress", "split", "add", "ask", "favour"}
+var kindNames = [kindCount]string{"drop", "stress", "split", "add", "ask", "favour", "raise", "follow", "pin"}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -39,13 +38,15 @@ type Portable struct {
 
 // Policy is the policy of an open index. It is safe for concurrent use.
 type Policy struct {
-	index   *index.Index
-	memory  *memory
-	lessons *lessons
-	weights Weights
-	names   section.Strings // every weight, even of terms and tools that this catalog lacks
-	values  []float32
-	goldIDs section.Strings
+	index    *index.Index
+	examples *exampleSet
+	counts   *exampleCounts
+	weights  Weights
+	names    section.Strings // every weight, even of terms and tools that this catalog lacks
+	values   []float32
+	goldIDs  section.Strings
+	// requests maps the RequestKey of each example to its place. The first search makes it.
+	requests func() map[string]int32
 }
 
 // Get returns the policy of an index, or nil.
@@ -61,8 +62,8 @@ func Get(ix *index.Index) (*Policy, error) {
 	}
 	p := &Policy{index: ix, names: f.GetStrings("QKEY", section.AnyLength), goldIDs: f.GetStrings("QIDS", queries.Len()), weights: Weights{}}
 	p.values = section.Get[float32](f, "QVAL", p.names.Len())
-	p.memory = &memory{queries, section.GetLists[uint32](f, "QGLD", queries.Len()), servedBy(ix)}
-	f.Check(section.Below(p.memory.gold.All(), ix.Len()), "QGLD")
+	p.examples = &exampleSet{queries, section.GetLists[uint32](f, "QGLD", queries.Len()), servedBy(ix)}
+	f.Check(section.Below(p.examples.gold.All(), ix.Len()), "QGLD")
 	if !f.Check(num.Finite(p.values), "QVAL") {
 		return nil, f.Err()
 	}
@@ -72,20 +73,22 @@ func Get(ix *index.Index) (*Policy, error) {
 			p.weights[named] = float64(value)
 		}
 	}
-	p.lessons = newRewriter(rank.NewSearcher(ix, nil, rank.Keyword), p.memory).countLessons(nil)
+	p.requests = sync.OnceValue(p.examples.placesByRequest)
+	p.counts = newRewriter(rank.NewSearcher(ix, nil, rank.Keyword), p.examples).countExamples(nil)
 	return p, nil
 }
 
 // Rewriter returns working memory that rewrites for a searcher of the policy's index.
 func (p *Policy) Rewriter(ranker *rank.Searcher) *Rewriter {
-	r := newRewriter(ranker, p.memory)
-	r.lessons, r.weights = p.lessons, p.weights
+	r := newRewriter(ranker, p.examples)
+	r.counts, r.requests = p.counts, p.requests
+	r.setWeights(p.weights)
 	return r
 }
 
 // Size returns how many examples and weights the policy has, and how many examples fit this catalog.
 func (p *Policy) Size() (examples, usable, weights int) {
-	return p.goldIDs.Len(), p.lessons.examples, len(p.values)
+	return p.goldIDs.Len(), p.counts.examples, len(p.values)
 }
 
 // Portable returns what the policy has learned.
@@ -94,9 +97,9 @@ func (p *Policy) Portable() Portable {
 	for i, value := range p.values {
 		out.Weights[p.names.At(i)] = value
 	}
-	queries := p.memory.queries
+	queries := p.examples.queries
 	for i := range queries.Len() {
-		example := Example{Query: gjson.Get(queries.JSON(i), "text").Str, Gold: strings.Split(p.goldIDs.At(i), idSeparator)}
+		example := Example{Query: p.examples.query(i), Gold: strings.Split(p.goldIDs.At(i), idSeparator)}
 		if p.index.Model == "" && queries.Dims > 0 {
 			example.Vector = make([]float32, queries.Dims)
 			queries.Vectors.AddTo(example.Vector, i, 1)
@@ -121,7 +124,7 @@ func (f feature) name(ix *index.Index) string {
 func featuresNamed(ix *index.Index, name string) (features []feature, wellFormed bool) {
 	head, of, _ := strings.Cut(name, ":")
 	kindName, signalName, _ := strings.Cut(head, ".")
-	kind, s := slices.Index(kindNames[:], kindName), slices.Index(signalNames[:], signalName)
+	kind, s := slices.Index(kindNames[:Pin], kindName), slices.Index(signalNames[:], signalName)
 	if kind < 0 || s < 0 {
 		return nil, false
 	}

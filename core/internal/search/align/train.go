@@ -19,6 +19,8 @@ const (
 	Depth       = 10
 	missPenalty = 0.3
 	folds       = 5
+	// An example that stands for untaught requests counts this many times, since teaching must not cost those.
+	untaughtWeight = 3
 	// With this many examples, one held-out fifth is evidence enough.
 	oneFoldFrom = 250
 )
@@ -30,8 +32,16 @@ const (
 	minPairs     = 8
 	maxPairs     = 128
 	maxFoldPairs = 32
-	ownShare     = 0.15 // of an example's pairs, in which it may recall itself
 )
+
+// roundsFor returns how often DPO is run. One round moves a tool only a few logits, which with few
+// examples may not be enough.
+func roundsFor(examples int) int {
+	if examples >= oneFoldFrom {
+		return 1
+	}
+	return 3
+}
 
 // Reward scores a ranking: the discounted gain of each needed record in it, less a penalty for each missing one.
 func Reward(needed []bool, gold int) float64 {
@@ -65,19 +75,20 @@ type Report struct {
 	ClearlyWorse    bool
 }
 
-// trainer trains on one set of examples. It never changes the ranker.
-type trainer struct {
+// Trainer trains on one set of examples. It never changes the ranker.
+type Trainer struct {
 	*Rewriter
 	plans       []*rank.Plan
 	usable      []int // the examples whose tools the index has
 	seed        uint64
+	rounds      int
 	step        func(done, total int) error
 	done, total int
 	needed      []bool
 }
 
-func (t *trainer) rank(plan *rank.Plan, example int) (needed []bool, gold int) {
-	records := t.memory.gold.At(example)
+func (t *Trainer) rank(plan *rank.Plan, example int) (needed []bool, gold int) {
+	records := t.examples.gold.At(example)
 	// Records are in order of id, and those of several sources that share one count once.
 	var missing []string
 	for _, record := range records {
@@ -94,72 +105,104 @@ func (t *trainer) rank(plan *rank.Plan, example int) (needed []bool, gold int) {
 	return t.needed, gold
 }
 
-// sample makes pairs as the paper does: two rewrites from the reference are ranked with the
-// original query, and the best of the three is chosen over the worst.
-func (t *trainer) sample(example, tries int, random *rand.Rand) lesson {
-	plan := t.plans[example]
-	l := lesson{edits: t.Edits(plan)}
-	original := Reward(t.rank(plan, example))
-	for range tries {
-		rewrites, rewards := [3]Taken{}, [3]float64{original}
-		for i := 1; i < len(rewrites); i++ {
-			rewrites[i] = sampleReference(l.edits, random)
-			edited, _ := t.Make(plan, l.edits, rewrites[i])
-			rewards[i] = Reward(t.rank(edited, example))
-		}
-		if chosen, rejected, differ := Prefer(rewards[:]); differ {
-			l.pairs = append(l.pairs, pair{rewrites[chosen], rewrites[rejected]})
+// sample makes pairs of rewrites that each raise one tool to first place. The chosen one raises a tool
+// that the example needs. The rejected one is drawn from the reference, and a draw of a needed tool is a tie.
+// With such pairs, the DPO loss is least where the policy gives each tool its true probability.
+func (t *Trainer) sample(example, tries int, random *rand.Rand) queryPairs {
+	t.findNeighbours(t.plans[example])
+	sampled := queryPairs{edits: t.listRaises(t.plans[example])}
+	var needed, others []uint16
+	var odds, sums []float64 // sums runs over the odds of the others
+	total := 0.0
+	for i, c := range t.pool.candidates {
+		odds = append(odds, num.Exp(t.weights.sum(&sampled.edits[i])-t.pool.gap(c)))
+		if t.needs(example, c.Record) {
+			needed = append(needed, uint16(i))
+		} else {
+			total += odds[i]
+			others, sums = append(others, uint16(i)), append(sums, total)
 		}
 	}
-	return l
+	for _, chosen := range needed {
+		for range tries {
+			draw := num.Mul(random.Float64(), total+odds[chosen])
+			if at, _ := slices.BinarySearch(sums, draw); at < len(others) {
+				sampled.pairs = append(sampled.pairs, pair{Taken{chosen}, Taken{others[at]}})
+			}
+		}
+	}
+	return sampled
 }
 
 // train fits the Rewriter to some of the examples, and returns how many pairs they gave.
-func (t *trainer) train(examples []int, mostPairs int) (int, error) {
+func (t *Trainer) train(examples []int, mostPairs int) (int, error) {
 	usable := make([]bool, len(t.plans))
 	for _, example := range examples {
 		usable[example] = true
 	}
-	t.lessons = t.countLessons(usable)
+	t.counts = t.countExamples(usable)
 	tries := max(minPairs, min(pairBudget/len(examples), mostPairs))
-	own := max(1, int(num.Mul(float64(tries), ownShare)))
-	var p problem
-	for _, example := range examples {
-		random := rand.New(rand.NewPCG(t.seed, uint64(example)))
-		t.training, t.trainingTerms = example, t.termsOfExample(example)
-		// Mostly an example stands for a new query. Now and then it stands for one asked again.
-		for i, n := range [...]int{tries - own, own} {
-			t.recallsItself = i == 1
-			l := t.sample(example, n, random)
-			l.share = 1 / float64(tries)
-			p.add(l)
+	t.setWeights(startWeights)
+	pairs := 0
+	for round := range uint64(t.rounds) {
+		n, err := t.trainRound(examples, tries, round)
+		if err != nil {
+			return 0, err
 		}
+		pairs += n
+	}
+	return pairs, nil
+}
+
+// trainRound runs DPO once, with the policy so far as the reference.
+func (t *Trainer) trainRound(examples []int, tries int, round uint64) (int, error) {
+	var p trainingBatch
+	for _, example := range examples {
+		// An example stands for a new query, so it is left out of its own neighbours.
+		t.leftOut = example
+		sampled := t.sample(example, tries, rand.New(rand.NewPCG(t.seed+round, uint64(example))))
+		// Many examples of the same tools say little more about the catalog than one does.
+		repeats := t.counts.sets[setKey(t.examples.gold.At(example))]
+		sampled.share = 1 / (float64(tries) * math.Sqrt(float64(repeats)))
+		if t.isAloneInItsTools(example) {
+			sampled.share *= untaughtWeight
+		}
+		p.add(sampled)
 		if t.done++; t.done*tries%64 < tries {
 			if err := t.step(t.done, t.total); err != nil {
 				return 0, err
 			}
 		}
 	}
-	t.training, t.trainingTerms = nobody, nil
-	var err error
-	t.weights, err = p.solve(func() error { return t.step(t.done, t.total) })
+	t.leftOut = noExample
+	weights, err := p.solve(t.weights, func() error { return t.step(t.done, t.total) })
+	t.setWeights(weights)
 	return len(p.pairs), err
 }
 
+// isAloneInItsTools reports whether no other example needs any tool of the one that is left out. Such
+// an example stands for the requests whose tools weren't taught.
+func (t *Trainer) isAloneInItsTools(example int) bool {
+	return !slices.ContainsFunc(t.examples.gold.At(example), func(record uint32) bool { return t.toolCount(int32(record)) > 0 })
+}
+
+// Fit trains on every example, without validating, and returns how many pairs they gave.
+func (t *Trainer) Fit() (int, error) { return t.train(t.usable, maxPairs) }
+
 // run cross-validates, and then trains on every example.
-func (t *trainer) run() (Report, error) {
+func (t *Trainer) run() (Report, error) {
 	n := len(t.usable)
-	report, rounds := Report{Examples: n}, folds
+	report, foldsRun := Report{Examples: n}, folds
 	if n < MinToValidate {
-		rounds = 0
+		foldsRun = 0
 	} else if n >= oneFoldFrom {
-		rounds = 1
+		foldsRun = 1
 	}
-	t.total = n + rounds*n*(folds-1)/folds + min(rounds, 1)
+	t.total = t.rounds * (n + foldsRun*n*(folds-1)/folds + min(foldsRun, 1))
 	order := slices.Clone(t.usable)
 	rand.New(rand.NewPCG(t.seed, math.MaxUint64)).Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
 	var gains []float64
-	for fold := range rounds {
+	for fold := range foldsRun {
 		from, to := fold*n/folds, (fold+1)*n/folds
 		if _, err := t.train(slices.Concat(order[:from], order[to:]), maxFoldPairs); err != nil {
 			return report, err
@@ -172,12 +215,12 @@ func (t *trainer) run() (Report, error) {
 	}
 	report.HeldOut, report.ClearlyWorse = len(gains), isClearLoss(gains)
 	var err error
-	report.Pairs, err = t.train(t.usable, maxPairs)
+	report.Pairs, err = t.Fit()
 	return report, err
 }
 
 // score adds a plan's scores to sums, and returns its nDCG at Depth.
-func (t *trainer) score(sums *[2]metrics.Scores, plan *rank.Plan, example int) float64 {
+func (t *Trainer) score(sums *[2]metrics.Scores, plan *rank.Plan, example int) float64 {
 	needed, gold := t.rank(plan, example)
 	deep := metrics.At(Depth, needed, gold)
 	sums[0].Add(metrics.At(5, needed, gold))
@@ -185,11 +228,11 @@ func (t *trainer) score(sums *[2]metrics.Scores, plan *rank.Plan, example int) f
 	return deep.NDCG
 }
 
-// isClearLoss reports whether the mean gain is under zero by more than a point and its standard error.
+// isClearLoss reports whether the mean gain is under zero by more than a point and by more than two standard errors.
 func isClearLoss(gains []float64) bool {
 	n, sum, squares := float64(len(gains)), 0.0, 0.0
 	for _, gain := range gains {
 		sum, squares = sum+gain, squares+num.Mul(gain, gain)
 	}
-	return n > 1 && sum/n < -max(0.01, math.Sqrt(max(0, squares-sum*sum/n)/(n-1)/n))
+	return n > 1 && sum/n < -max(0.01, 2*math.Sqrt(max(0, squares-sum*sum/n)/(n-1)/n))
 }

@@ -6,12 +6,37 @@ import (
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-// Ask moves a record up.
+// Ask makes a record a candidate, and moves it up.
 type Ask struct {
 	Record int32
 	Pull   float32 // how much of the way to third place it goes
-	Lift   float32 // what it gains besides, from 0 to 1
+	Lift   float32 // what is added to its logit besides
+	Later  float32 // what is added to it once the first hit is chosen
+	Pinned bool    // it comes before every record that isn't pinned
 }
+
+// pullMargin is how far past third place a full pull goes, in logits.
+const pullMargin = 0.2
+
+// Candidate is how the ranker judged a record before any Ask.
+type Candidate struct {
+	Record       int32
+	Logit        float32 // as the first hit
+	Cosine       float32
+	KeywordShare float32 // of the best keyword score
+}
+
+// AppendCandidates appends the candidates of the last Rank.
+func (s *Searcher) AppendCandidates(to []Candidate) []Candidate {
+	for i := range s.pool {
+		c := &s.pool[i]
+		to = append(to, Candidate{c.Record, c.outputs[0], c.Cosine, c.Keyword / (s.summary.keyword + keywordFloor)})
+	}
+	return to
+}
+
+// Words returns how many searchable words the query has.
+func (p *Plan) Words() int { return p.words }
 
 // CopyTo makes to a copy that can be edited. It shares the vectors, which no edit changes.
 func (p *Plan) CopyTo(to *Plan) {
@@ -52,7 +77,7 @@ func (p *Plan) Add(term int32, weight float32) {
 	p.Terms = append(p.Terms, Term{ID: term, Weight: weight, Clause: clause, Origin: Added, salience: 1})
 }
 
-// grantAsks adds what a rewrite asks for to the candidates' logits.
+// grantAsks adds what a rewrite asks for to the candidates' logits, and marks those that it pins.
 func (s *Searcher) grantAsks(asks []Ask) {
 	if len(asks) == 0 {
 		return
@@ -70,13 +95,9 @@ func (s *Searcher) grantAsks(asks []Ask) {
 	for _, ask := range asks {
 		if slot := s.slots[ask.Record]; slot > 0 {
 			c := &s.pool[slot-1]
-			c.Asked += num.Mul(ask.Pull, max(0, goal-c.outputs[0])) + num.Mul(ask.Lift, liftScale)
+			c.Asked += num.Mul(ask.Pull, max(0, goal-c.outputs[0])) + ask.Lift
+			c.outputs[1] += ask.Later
+			c.Pinned = c.Pinned || ask.Pinned
 		}
 	}
 }
-
-// Both are in logits.
-const (
-	pullMargin = 0.2
-	liftScale  = 10
-)

@@ -53,7 +53,7 @@ func (s *Searcher) gather(p *Plan) {
 		s.gatherForClause(p, clause)
 	}
 	for _, ask := range p.Asks {
-		if ask.Pull+ask.Lift > 0 && s.Accepts(ask.Record) {
+		if s.Accepts(ask.Record) {
 			s.admit(ask.Record)
 		}
 	}

@@ -53,6 +53,9 @@ func (s *Searcher) pickHits(p *Plan, k int) {
 	}
 	for i := range s.hits {
 		hit := &s.hits[i]
+		if hit.Pinned {
+			hit.Score = 1
+		}
 		hit.Score += oneIf(hit.Named) * namedBonus
 		if i > 0 {
 			hit.Score = min(hit.Score, s.hits[i-1].Score)
@@ -65,9 +68,13 @@ func (s *Searcher) startPicks(p *Plan) {
 	for clause := range p.Clauses {
 		s.picks.open[clause] = oneIf(!p.Clauses[clause].Aside)
 	}
-	s.grantAsks(p.Asks)
 	s.assignClauses(p)
 	s.odds = s.updateScores()
+	// Asks reorder the candidates. They don't make it likelier that one of them serves.
+	if len(p.Asks) > 0 {
+		s.grantAsks(p.Asks)
+		s.updateScores()
+	}
 }
 
 // updateScores turns logits into probabilities, by a softmax that also has a logit of 0 for "no more
@@ -112,6 +119,9 @@ func (s *Searcher) likeliest() *candidate {
 }
 
 func (c *candidate) beats(other *candidate) bool {
+	if c.Pinned != other.Pinned {
+		return c.Pinned
+	}
 	if c.Named != other.Named {
 		return c.Named
 	}

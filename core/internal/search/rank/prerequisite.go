@@ -69,7 +69,7 @@ func (s *Searcher) isHit(record int32) bool {
 
 // addPrerequisite makes the likeliest prerequisite the next hit, unless next is a direct hit.
 func (s *Searcher) addPrerequisite(next *candidate) bool {
-	if next != nil && (next.Named || next.Score >= DirectHit) {
+	if next != nil && (next.Pinned || next.Named || next.Score >= DirectHit) {
 		return false
 	}
 	var best wantedTool

@@ -87,6 +87,7 @@ type Hit struct {
 	Clause   int   // the one that it answers best, or -1
 	Supplies int32 // the earlier hit that needs this one, or -1
 	Named    bool
+	Pinned   bool    // the query is the request of an example that needs it
 	Asked    float32 // what a rewrite added to its logit
 
 	terms       uint64 // the query's terms that it holds
