@@ -1,6 +1,6 @@
 // What examples add. Policies are trained on train splits by `toolsift align`, and measured on test splits.
 import { writeFileSync } from "node:fs";
-import { built, evaluate, inRepository, MINILM, scratch, toolsift, written } from "./command.ts";
+import { built, evaluate, inRepository, scratch, toolsift, written } from "./command.ts";
 import { type Evaluation, type Example, examplesOf, TOOL_SETS } from "./data.ts";
 import { plot } from "./plot.ts";
 import { type Cell, mean, publish, table } from "./report.ts";
@@ -35,8 +35,8 @@ function ablate(): void {
   const cases = [
     ["mtrb-restbench", "fast", "mtrb-metatool"],
     ["mtrb-metatool", "fast", "mtrb-restbench"],
-    ["mtrb-restbench", MINILM, "mtrb-metatool"],
-    ["mtrb-metatool", MINILM, "mtrb-restbench"],
+    ["mtrb-restbench", "precise", "mtrb-metatool"],
+    ["mtrb-metatool", "precise", "mtrb-restbench"],
   ] as const;
   const columns = cases.map(([set, model, other]) => {
     const [index, source] = [built(set, model), built(other, model)];
@@ -70,9 +70,30 @@ function ablate(): void {
     "**With DPO on 10 examples**",
     "With the other set's policy of 10",
   ];
-  const header = cases.map(([set, model]) => `${set}, ${model === MINILM ? "MiniLM" : model}`);
+  const header = cases.map(([set, model]) => `${set}, ${model}`);
   const rows = stages.map((stage, i) => [stage, ...columns.map((column) => column[i] ?? "")]);
   publish("ablation", table(["S@5 / S@10", ...header], rows));
+}
+
+/** Up to ten examples that all need the tool that the seed's example needs first. */
+function narrow(train: Example[], seed: number): Example[] {
+  const tool = drawn(train, 1, seed)[0]?.gold[0] ?? "";
+  return train.filter((example) => example.gold.includes(tool)).slice(0, 10);
+}
+
+/** The change in nDCG@5 for the queries that need none of the examples' tools, and their mean number. */
+function untaughtChange(index: string, test: Example[], draw: (seed: number) => Example[]): string {
+  const changes = SEEDS.flatMap((seed) => {
+    const examples = draw(seed);
+    const tools = new Set(examples.flatMap((example) => example.gold));
+    const untaught = test.filter((example) => !example.gold.some((id) => tools.has(id)));
+    if (untaught.length === 0) return [];
+    const after = ndcg(evaluate(taught(index, examples, seed), untaught));
+    const change = after - ndcg(evaluate(index, untaught));
+    return untaught.map(() => change);
+  });
+  const queries = (changes.length / SEEDS.length).toFixed(0);
+  return changes.length > 0 ? `${signed(mean(changes))} (${queries})` : "none";
 }
 
 function sweep(): void {
@@ -80,28 +101,21 @@ function sweep(): void {
   const rows = TOOL_SETS.map((set): Cell[] => {
     const index = built(set, "fast");
     const [train, test] = [examplesOf(set, "train"), examplesOf(set, "test")];
-    const untaughtChanges: number[] = [];
-    const measure = (count: number, seed: number): number => {
-      const examples = drawn(train, count, seed);
-      const aligned = taught(index, examples, seed);
-      const tools = new Set(examples.flatMap((example) => example.gold));
-      const untaught = test.filter((example) => !example.gold.some((id) => tools.has(id)));
-      if (count === 10 && untaught.length > 0) {
-        const change = ndcg(evaluate(aligned, untaught)) - ndcg(evaluate(index, untaught));
-        untaughtChanges.push(...untaught.map(() => change));
-      }
-      return ndcg(evaluate(aligned, test));
-    };
+    const measure = (count: number, seed: number): number =>
+      ndcg(evaluate(taught(index, drawn(train, count, seed), seed), test));
     const scores = COUNTS.filter((count) => count <= train.length).map((count) =>
       count === 0 ? ndcg(evaluate(index, test)) : mean(SEEDS.map((seed) => measure(count, seed))),
     );
     lines.push([set, scores]);
-    const queries = (untaughtChanges.length / SEEDS.length).toFixed(0);
-    const untaught =
-      untaughtChanges.length > 0 ? `${signed(mean(untaughtChanges))} (${queries})` : "none";
-    return [set, ...COUNTS.map((_, i) => scores[i] ?? ""), untaught];
+    return [
+      set,
+      ...COUNTS.map((_, i) => scores[i] ?? ""),
+      untaughtChange(index, test, (seed) => drawn(train, 10, seed)),
+      untaughtChange(index, test, (seed) => narrow(train, seed)),
+    ];
   });
-  publish("learning", table(["Examples", ...COUNTS.map(String), "Untaught at 10 (queries)"], rows));
+  const untaught = ["Untaught at 10 (queries)", "Untaught, narrow examples (queries)"];
+  publish("learning", table(["Examples", ...COUNTS.map(String), ...untaught], rows));
   plot(inRepository("docs/learning.svg"), COUNTS, lines);
 }
 
