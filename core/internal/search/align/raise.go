@@ -61,7 +61,7 @@ func (p *pool) gap(c rank.Candidate) float64 { return min(p.bestLogit-float64(c.
 func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 	r.measurePool(plan)
 	r.edits, r.values = r.edits[:0], r.values[:0]
-	trust := r.trust()
+	trust, coverage := r.trust(), r.coverage()
 	for _, c := range r.pool.candidates {
 		r.edits, r.first = append(r.edits, Edit{Kind: Raise, Target: c.Record}), len(r.values)
 		if r.toolCount(c.Record) > 0 {
@@ -70,6 +70,9 @@ func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 			r.setFeature(prior, 0, shippedPrior().lift(&inputs, gap))
 			near := support.nearest.cosine * support.nearest.cosine
 			r.setFeature(nearGap, 0, near*near*support.votes*gap)
+			r.setFeature(vote, 0, coverage*support.votes)
+			r.setFeature(nearCount, 0, coverage*saturate(support.count, 2))
+			r.setFeature(nearest, 0, coverage*2*near)
 		}
 		// What follows is learned for this catalog alone, so it fades for a query unlike every example.
 		r.setFeature(keywordShare, 0, trust*float64(c.KeywordShare))
@@ -92,6 +95,13 @@ func (r *Rewriter) setFollowFeature(s signal, x float64) {
 		r.setFeature(s, 0, x)
 		r.values[len(r.values)-1].kind = Follow
 	}
+}
+
+// coverage is 0 until the examples need half of the catalog, and then rises toward 1. Before that,
+// giving the neighbours more weight would cost the many requests whose tools weren't taught.
+func (r *Rewriter) coverage() float64 {
+	share := float64(len(r.counts.tools)) / float64(r.index.Len())
+	return max(0, min(4*(share-0.5), 1)) * saturate(len(r.counts.sets), 50)
 }
 
 // severalShare is the share of the examples that need more than one tool.

@@ -161,9 +161,9 @@ func (t *Trainer) trainRound(examples []int, tries int, round uint64) (int, erro
 		// An example stands for a new query, so it is left out of its own neighbours.
 		t.leftOut = example
 		sampled := t.sample(example, tries, rand.New(rand.NewPCG(t.seed+round, uint64(example))))
-		// Many examples of the same tools say little more about the catalog than one does.
-		repeats := t.counts.sets[setKey(t.examples.gold.At(example))]
-		sampled.share = 1 / (float64(tries) * math.Sqrt(float64(repeats)))
+		// Narrow examples, which repeat a few sets of tools, say little more about the catalog than one does.
+		repeats := float64(t.counts.sets[setKey(t.examples.gold.At(example))]) / max(1, float64(len(t.counts.sets))/10)
+		sampled.share = 1 / (float64(tries) * math.Sqrt(max(1, repeats)))
 		if t.isAloneInItsTools(example) {
 			sampled.share *= untaughtWeight
 		}
