@@ -28,10 +28,15 @@ class Prior(nn.Module):
         return nn.functional.softplus(outputs[:, 0]) + gap * outputs[:, 1].sigmoid()
 
     def floats(self) -> Tensor:
-        """Returns each unit's weights and then its bias. The first layer takes over the scaling of the inputs."""
+        """Returns each unit's weights and then its bias, with the inputs' scaling folded in."""
         weights = self.first.weight / self.spread
-        layers = [(weights, self.first.bias - weights @ self.mean), (self.last.weight, self.last.bias)]
-        return torch.cat([torch.cat([weight, bias[:, None]], 1).flatten() for weight, bias in layers])
+        layers = [
+            (weights, self.first.bias - weights @ self.mean),
+            (self.last.weight, self.last.bias),
+        ]
+        return torch.cat(
+            [torch.cat([weight, bias[:, None]], 1).flatten() for weight, bias in layers]
+        )
 
 
 def loss_of(prior: Prior, rows: Tensor, untaught_weight: float) -> Tensor:
@@ -43,7 +48,7 @@ def loss_of(prior: Prior, rows: Tensor, untaught_weight: float) -> Tensor:
     zeros = torch.zeros(BATCH)
     rivals = zeros.index_add(0, query, logits.exp() * (1 - needed))[query]
     count = zeros.index_add(0, query, needed)[query]
-    # A task with several tools has the least room in its first hits, so its untaught tools count more still.
+    # A task with several tools has little room in its first hits, so its untaught tools count more.
     weights = needed * (taught / count + (1 - taught) * untaught_weight * count.clamp_max(2))
     losses = nn.functional.softplus(rivals.log() - logits) * weights
     return (losses.sum() + LIFT_PENALTY * lift.sum()) / BATCH
@@ -58,13 +63,17 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.manual_seed(1)
-    rows = torch.frombuffer(bytearray(args.traces.read_bytes()), dtype=torch.float32).view(-1, HEADER + INPUTS)
+    rows = torch.frombuffer(bytearray(args.traces.read_bytes()), dtype=torch.float32).view(
+        -1, HEADER + INPUTS
+    )
     queries = rows.tensor_split(rows[:, 0].nonzero()[1:, 0])
     order = torch.randperm(len(queries)).split(BATCH)
     batches = [torch.cat([queries[i] for i in part.tolist()]) for part in order]
     prior = Prior(rows[rows[:, 2] > 0, HEADER:])
     optimizer = torch.optim.AdamW(prior.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, args.epochs * len(batches), pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, LEARNING_RATE, args.epochs * len(batches), pct_start=0.1
+    )
     for _ in range(args.epochs):
         total = 0.0
         for at in torch.randperm(len(batches)).tolist():
