@@ -44,7 +44,7 @@ def scan(keep: Tensor, values: Tensor, first: Tensor) -> Tensor:
     """Runs state = keep * state + (1 - keep) * value over joined texts, in doubling strides."""
     states, keep = (1 - keep) * values, keep * ~first[:, None]
     stride = 1
-    while stride < MAX_REQUEST_TOKENS:
+    while stride < min(MAX_REQUEST_TOKENS, len(states)):
         states = states + keep * functional.pad(states[:-stride], (0, 0, stride, 0))
         keep = keep * functional.pad(keep[:-stride], (0, 0, stride, 0))
         stride *= 2

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from dataset import REQUESTS, Json, Request, Tool, load_apps, read_lines, split_of
 
+SAMPLES = Path(__file__).resolve().parents[3] / "catalogs"
 CATALOG_SIZES = (40, 120, 60, 300, 30, 180)
 MAX_QUERIES = 600
 JOINERS = (" and ", ", then ", " and then ", ". Also ", ", and ")
@@ -133,6 +134,8 @@ def public_trials(data: Path, out: Path) -> list[Trial]:
         queries += unserved("tools/bfcl-live")
         sources = [str(data / "docs" / name / "corpus.jsonl")]
         trials.append(Trial(name, weight, sources, queries, encoded=False))
+    workplace = [str(path) for path in sorted((SAMPLES / "workplace").iterdir())]
+    trials.append(Trial("workplace", 0, workplace, read_lines(SAMPLES / "workplace.queries.jsonl")))
     return [*trials, services_trial(data, out, queries_of("tools/toolbench"))]
 
 

@@ -51,7 +51,7 @@ func (r *run) rowsOf(q *query) (rows []string) {
 	if len(q.Gold) > 0 {
 		rows = append(rows, r.model+"\t"+r.Family)
 	}
-	if r.Share == 0 {
+	if r.Share == 0 && r.isPool() {
 		rows = append(rows, r.model+"\t"+r.Family+": "+q.Style)
 	}
 	return rows

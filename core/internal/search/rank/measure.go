@@ -23,6 +23,7 @@ type candidate struct {
 
 	outputs    [usedOutputs]float32 // the network's
 	pick       [PickFeatureCount]float32
+	firstScore float32 // its probability as the first hit
 	unanswered float32 // its keyword score for the terms that no earlier hit has
 	chosen     bool
 }

@@ -75,6 +75,9 @@ func (s *Searcher) startPicks(p *Plan) {
 		s.grantAsks(p.Asks)
 		s.updateScores()
 	}
+	for i := range s.pool {
+		s.pool[i].firstScore = s.pool[i].Score
+	}
 }
 
 // updateScores turns logits into probabilities, by a softmax that also has a logit of 0 for "no more

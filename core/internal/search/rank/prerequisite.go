@@ -7,13 +7,13 @@ import (
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-// A prerequisite is a tool that finds an id which a hit needs. Its probability is that of the hits
-// that need it, times the strength of their links.
+// A prerequisite is a tool that finds an id which a hit needs. Its probability is that of all the
+// candidates that need it, times the strength of their links.
 var (
 	// LikelyPrerequisite is the probability from which a prerequisite is added.
-	LikelyPrerequisite float32 = 0.2
+	LikelyPrerequisite float32 = 0.25
 	// DirectHit is the probability from which a candidate comes before every prerequisite.
-	DirectHit float32 = 0.12
+	DirectHit float32 = 0.2
 )
 
 // wantedTool is a prerequisite that isn't a hit yet.
@@ -31,10 +31,25 @@ func (s *Searcher) notePrerequisites(hit Hit) {
 			end++
 		}
 		if supplier, found := s.likeliestSupplier(links[:end]); found {
-			s.want(supplier.Supplier(), hit.Record, num.Mul(hit.Score, supplier.Strength()))
+			probability := larger(s.demandFor(supplier.Supplier()), num.Mul(hit.Score, supplier.Strength()))
+			s.wanted = append(s.wanted, wantedTool{supplier.Supplier(), hit.Record, probability})
 		}
 		links = links[end:]
 	}
+}
+
+// demandFor sums over the pool, since it can be unsure which tool serves and yet sure what they all need.
+func (s *Searcher) demandFor(supplier int32) (probability float32) {
+	for i := range s.pool {
+		c := &s.pool[i]
+		for _, l := range s.Index.Links.At(int(c.Record)) {
+			if l.Supplier() == supplier {
+				probability += num.Mul(c.firstScore, l.Strength())
+				break
+			}
+		}
+	}
+	return probability
 }
 
 // likeliestSupplier chooses among the links of one need, by their strength and their fit to the query.
@@ -51,16 +66,6 @@ func (s *Searcher) likeliestSupplier(links []link.Link) (best link.Link, found b
 		}
 	}
 	return best, found
-}
-
-func (s *Searcher) want(record, neededBy int32, probability float32) {
-	for i := range s.wanted {
-		if s.wanted[i].record == record {
-			s.wanted[i].probability += probability
-			return
-		}
-	}
-	s.wanted = append(s.wanted, wantedTool{record, neededBy, probability})
 }
 
 func (s *Searcher) isHit(record int32) bool {
