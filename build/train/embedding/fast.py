@@ -2,24 +2,34 @@
 
 import argparse
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from tqdm import tqdm
 
 from contrast import contrastive_loss, gold_mask, sample_requests, validate
-from dataset import Tool, batches, catalogs, load_apps, split_of
+from dataset import Request, Tool, batches, catalogs, load_apps, split_of
+from distil_phrasing import OPENERS
 from fast_file import pack
 from fast_network import Table
 
-EPOCHS = 5
+EPOCHS = 4
 BATCH_TOOLS = 192
 SIBLINGS = 32
 REQUESTS_PER_TOOL = 8
 SCALE = 11
+SMALL_TALK_SHARE = 0.2
 TABLE_RATE, GATE_RATE, PART_RATE = 0.005, 0.003, 0.01
 # Moving the table back toward the distilled one restores much of what it knew of other subjects.
-KEPT_CHANGE = 0.8
+KEPT_CHANGE = 0.75
+
+
+def with_small_talk(request: Request, rng: random.Random) -> Request:
+    """The written requests are terse, so some get the polite openings that people add."""
+    if request.style in ("everyday", "agent") and rng.random() < SMALL_TALK_SHARE:
+        return replace(request, query=rng.choice(OPENERS).format(request.query))
+    return request
 
 
 def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
@@ -33,7 +43,7 @@ def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
     for tools in tqdm(steps, desc="tune", mininterval=30):
         if not (requests := sample_requests(tools, REQUESTS_PER_TOOL, rng)):
             continue
-        tool_vectors, request_vectors = table.embed(tools, requests)
+        tool_vectors, request_vectors = table.embed(tools, [with_small_talk(r, rng) for r in requests])
         loss = contrastive_loss(SCALE * request_vectors @ tool_vectors.T, gold_mask(tools, requests))
         table.zero_grad()
         torch.autograd.backward(loss)

@@ -70,10 +70,11 @@ func IsAside(clause []Token) bool {
 	return len(clause) > 0 && speakers[clause[0].Text] && !slices.ContainsFunc(clause, func(t Token) bool { return askingCues[t.Text] })
 }
 
-// GivesID reports whether tokens i-1 and i of s hold an id, as "id 42", "ID: 'ab'" and "inv_123" do.
+// GivesID reports whether tokens i-1 and i of s hold an id, as "id 42", "ID: 'ab'", "#42" and "inv_123" do.
 func GivesID(s string, tokens []Token, i int) bool {
 	token, isNumber := tokens[i], tokens[i].Text[0] <= '9'
-	if isNumber && len(token.Text) >= 3 && s[max(token.Start, 1)-1] == '_' {
+	before := s[max(token.Start, 1)-1]
+	if isNumber && (before == '#' || before == '_' && len(token.Text) >= 3) {
 		return true
 	}
 	if tokens[i-1].Text != "id" || token.Start <= tokens[i-1].End {

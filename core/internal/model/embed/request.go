@@ -42,6 +42,18 @@ func (m *Model) EmbedRequest(scratch *Scratch, out []float32, r Request) []float
 	return out
 }
 
+// EmbedUngated writes to out the vector of the last request as the plain sum of its clauses' tokens, and
+// reports whether the model has a gate to leave out. A gate that is trained on everyday requests for
+// tools can misjudge other text, so the ranker gets both.
+func (m *Model) EmbedUngated(scratch *Scratch, out []float32) bool {
+	if m.static.gate == nil {
+		return false
+	}
+	clear(out)
+	m.static.addPart(scratch, out, scratch.ids[scratch.ends[0]:], 1)
+	return true
+}
+
 // EmbedQuery writes the vector of s to out, which has Dims values.
 func (m *Model) EmbedQuery(scratch *Scratch, out []float32, s string) {
 	m.EmbedRequest(scratch, out, Request{Clauses: []string{s}})

@@ -50,6 +50,7 @@ func (p *Plan) Clone() *Plan {
 	c := new(Plan)
 	p.CopyTo(c)
 	c.Vector, c.Named, c.Seams = slices.Clone(p.Vector), slices.Clone(p.Named), slices.Clone(p.Seams)
+	c.ungated = slices.Clone(p.ungated)
 	for i := range c.Clauses {
 		c.Clauses[i].Vector = slices.Clone(c.Clauses[i].Vector)
 	}

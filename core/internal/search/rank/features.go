@@ -21,6 +21,7 @@ const (
 	indexSize
 	requestLength
 	knownWords
+	unknownSalience
 	clauseCount
 	givesID
 	hasContext
@@ -37,6 +38,8 @@ const (
 	cosine
 	cosineGap
 	cosineShare
+	ungatedCosine
+	ungatedGap
 	typicality
 	clauseCosine
 	clauseGap
@@ -142,6 +145,7 @@ func (s *Searcher) describeRequest(f *features, p *Plan) {
 	f[indexSize] = saturate(root(float32(s.Index.Len())), 16)
 	f[requestLength] = saturate(float32(p.words), 8)
 	f[knownWords] = float32(p.words-p.unknown) / float32(max(p.words, 1))
+	f[unknownSalience] = saturate(p.unknownSalience, 2)
 	f[clauseCount] = saturate(float32(len(p.Clauses)-1), 1)
 	f[givesID] = oneIf(p.givesID)
 	f[hasContext] = oneIf(p.context != "")
@@ -162,6 +166,8 @@ func (s *Searcher) describeMeaning(f *features, c *candidate, p *Plan) {
 	f[cosine] = c.Cosine
 	f[cosineGap] = gapScale * (c.Cosine - sum.cosine)
 	f[cosineShare] = larger(-1, (c.Cosine-sum.centrality)/(larger(0, sum.cosine-sum.centrality)+0.05))
+	f[ungatedCosine] = c.ungatedCosine
+	f[ungatedGap] = gapScale * (c.ungatedCosine - sum.ungatedCosine)
 	f[typicality] = s.rescale(s.Index.Vectors.Cosine(s.centroid, int(c.Record)))
 	f[clauseCosine], f[clauseGap] = -1, -gapScale
 	first := true

@@ -12,7 +12,8 @@ import (
 // candidate is a record in the pool, with what has been measured of it.
 type candidate struct {
 	Hit
-	server uint32
+	server        uint32
+	ungatedCosine float32
 
 	byKind     [termKindCount]float32 // its keyword score, split by the kind of term
 	nameByKind [termKindCount]float32 // the IDF of the terms that are in its name, split likewise
@@ -46,6 +47,7 @@ type poolSummary struct {
 	best                   *candidate // by cosine
 	cosine, secondCosine   float32
 	meanCosine, centrality float32 // the query's mean cosine with the pool, and with all records
+	ungatedCosine          float32
 	keyword, salient, name float32
 	clauses                [maxClauses]clauseMatch
 	clauseIDF              [maxClauses]float32
@@ -67,7 +69,11 @@ func (s *Searcher) measure(p *Plan) {
 	for i := range s.pool {
 		c := &s.pool[i]
 		c.Keyword, c.Cosine = s.keywords[c.Record], s.Similarity(c.Record)
-		c.unanswered = c.Keyword
+		c.unanswered, c.ungatedCosine = c.Keyword, c.Cosine
+		if len(p.ungated) > 0 {
+			c.ungatedCosine = s.rescale(s.Index.Vectors.Cosine(p.ungated, int(c.Record)))
+		}
+		sum.ungatedCosine = larger(sum.ungatedCosine, c.ungatedCosine)
 		if c.Cosine > sum.cosine {
 			sum.best, sum.cosine, sum.secondCosine = c, c.Cosine, sum.cosine
 		} else {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
@@ -23,7 +24,7 @@ func (s *Searcher) Parse(query Query) *Plan {
 	p := &s.plan
 	*p = Plan{
 		Text: text.Fold(query.Text), context: text.Fold(text.Tail(query.Context, maxContextBytes)),
-		Terms: p.Terms[:0], Clauses: p.Clauses[:0], Vector: p.Vector[:0], Named: p.Named[:0], Seams: p.Seams[:0],
+		Terms: p.Terms[:0], Clauses: p.Clauses[:0], Vector: p.Vector[:0], Named: p.Named[:0], Seams: p.Seams[:0], ungated: p.ungated[:0],
 	}
 	s.scanned = s.scanned[:0]
 	if s.Mode != Vector {
@@ -97,6 +98,10 @@ func (s *Searcher) readClauses(p *Plan) {
 func (s *Searcher) readWord(p *Plan, token text.Token, term Term) {
 	term.ID, term.Weight, term.Clause = s.Index.Keywords.Term(token.Text), 1, len(p.Clauses)-1
 	term.Span = text.Span{Start: token.Start, End: token.End}
+	term.salience = 1
+	if s.Model != nil && s.Mode == Hybrid {
+		term.salience = s.Model.Salience(token.Text)
+	}
 	switch {
 	case token.Role != text.Word:
 		term.Origin = Compound
@@ -111,6 +116,7 @@ func (s *Searcher) readWord(p *Plan, token text.Token, term Term) {
 		p.words++
 		if term.ID == keyword.None {
 			p.unknown++
+			p.unknownSalience += num.Mul(term.salience, oneIf(!term.isValue))
 		}
 		if token.Text[0] >= utf8.RuneSelf {
 			p.foreign++
@@ -118,10 +124,6 @@ func (s *Searcher) readWord(p *Plan, token text.Token, term Term) {
 	}
 	if term.ID == keyword.None {
 		return
-	}
-	term.salience = 1
-	if s.Model != nil && s.Mode == Hybrid {
-		term.salience = s.Model.Salience(token.Text)
 	}
 	p.add(term, token.Role == text.Compound)
 }
@@ -197,6 +199,9 @@ func (s *Searcher) embed(p *Plan, request embed.Request) {
 	s.setVector(p, s.vectors[:dims])
 	for i := 0; i < len(clauses) && len(clauses) > 1; i++ {
 		p.Clauses[i].Vector = vector.NewQuery(p.Clauses[i].Vector, s.vectors[(i+1)*dims:][:dims])
+	}
+	if s.Model.EmbedUngated(&s.scratch, s.vectors[:dims]) {
+		p.ungated = vector.NewQuery(p.ungated, s.vectors[:dims])
 	}
 }
 

@@ -27,7 +27,9 @@ type Plan struct {
 	givesID         bool // the query brings an id of its own, so it needs no lookup
 	inOtherLanguage bool // a multilingual model reads it, and the records have few of its words
 	centrality      float32
-	context         string // the end of what was said before the query, folded
+	ungated         vector.Query // the vector without a static model's gate, if it has one
+	unknownSalience float32      // of the words that no record has
+	context         string       // the end of what was said before the query, folded
 }
 
 // Term is one occurrence of a term in a query.
