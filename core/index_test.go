@@ -84,8 +84,8 @@ func TestAToolComesBackAsItWentIn(t *testing.T) {
 }
 
 func TestAnotherModelOrAnalyzerIsAnError(t *testing.T) {
-	changed := bytes.Clone(fastmodel.Model().Bytes())
-	changed[len(changed)-20]++
+	changed := bytes.Replace(fastmodel.Model().Bytes(), []byte("fast"), []byte("slow"), 1)
+	changed[len(changed)/2]++
 	_, err := core.Open(sample().Bytes(), testkit.Must(core.OpenModel(resealed(changed))))
 	testkit.WantError(t, err, core.ErrMismatch, fastmodel.Model().Info().Fingerprint)
 

@@ -78,7 +78,8 @@ func TestPrerequisitesAreLifted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withAndWithoutModel(t, []core.Source{source("garden", tools(append(noise, c.needy, c.supplier)...))}, func(t *testing.T, ix *core.Index) {
 				hits := testkit.Must(ix.Search("water my fern", core.SearchOptions{Explain: true})).Hits
-				if why := hits[1].Explanation; hits[1].ID != c.want || why.NeededBy == nil || *why.NeededBy != hits[0].Key {
+				at := slices.IndexFunc(hits, func(hit core.Hit) bool { return hit.ID == c.want })
+				if at < 1 || at > 2 || hits[at].Explanation.NeededBy == nil || *hits[at].Explanation.NeededBy != hits[0].Key {
 					t.Errorf("got %q", idsOf(core.Result{Hits: hits}))
 				}
 				if got := find(ix, "water my fern, id 42", core.SearchOptions{K: 2}); slices.Contains(got, c.want) {
@@ -92,6 +93,15 @@ func TestPrerequisitesAreLifted(t *testing.T) {
 	}
 	apart := build(nil, source("a", tools("irrigate | Water a fern | plant_id")), source("b", tools("search_plants | By species")))
 	wantIDs(t, find(apart, "water my fern", core.SearchOptions{}), "irrigate") // one server's ids mean nothing to another
+}
+
+func TestAPrerequisiteComesAfterEveryDirectHit(t *testing.T) {
+	catalog := source("garden", tools("water_fern | Water a fern | plantId", "water_ferns | Water a fern", "search_plants | By species"))
+	withAndWithoutModel(t, []core.Source{catalog}, func(t *testing.T, ix *core.Index) {
+		if got := find(ix, "water my fern", core.SearchOptions{}); len(got) != 3 || got[2] != "search_plants" {
+			t.Errorf("got %q", got)
+		}
+	})
 }
 
 func TestTiesGoByIDThenSource(t *testing.T) {

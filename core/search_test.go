@@ -63,7 +63,7 @@ func TestCallersVectors(t *testing.T) {
 func TestBadSearchesAreRefused(t *testing.T) {
 	for phrase, options := range map[string]core.SearchOptions{
 		"negative": {K: -1}, "limit of 1000": {K: 1001}, `"fuzzy"`: {Mode: "fuzzy"}, "has 2 values": {Vector: []float32{1, 2}},
-		"finite": {Vector: slices.Repeat([]float32{float32(math.NaN())}, 256)}, `filter on "a"`: {Filter: core.Filter{Fields: map[string]any{"a": nil}}},
+		"finite": {Vector: slices.Repeat([]float32{float32(math.NaN())}, fastmodel.Model().Info().Dims)}, `filter on "a"`: {Filter: core.Filter{Fields: map[string]any{"a": nil}}},
 	} {
 		_, err := sample().Search("x", options)
 		testkit.WantError(t, err, nil, phrase)

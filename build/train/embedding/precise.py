@@ -21,6 +21,8 @@ REQUESTS_PER_TOOL = 5
 LEARNING_RATE = 1.2e-4
 WARM_UP_STEPS = 20
 SCALE = 20
+# Moving back toward the original restores much of what it knew of other subjects.
+KEPT_CHANGE = 0.8
 BUCKET_TOKENS = 768
 SAVE_EVERY = 25
 # The most tokens that are read of each part of a tool. The engine has the same limits.
@@ -134,7 +136,10 @@ def main() -> None:
     args = parser.parse_args()
 
     encoder = Encoder(random.Random(1))
+    original = {name: values.clone() for name, values in encoder.bert.state_dict().items()}
     train(encoder, args)
+    for name, values in encoder.bert.state_dict().items():
+        values.lerp_(original[name], 1 - KEPT_CHANGE)
     size = args.out.write_bytes(pack(encoder.bert, encoder.tokenizer, encoder.words))
     print(f"{args.out}: {size:,} bytes")
     apps = load_apps(args.data, args.pool)

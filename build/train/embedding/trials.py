@@ -20,6 +20,7 @@ SAMPLES = Path(__file__).resolve().parents[3] / "catalogs"
 CATALOG_SIZES = (40, 120, 60, 300, 30, 180)
 MAX_QUERIES = 600
 JOINERS = (" and ", ", then ", " and then ", ". Also ", ", and ")
+NAMED_SHARE = 0.06
 JOINED_SHARE = 0.05
 OFF_TOPIC_SHARE = 0.03
 STRAY_CONTEXT_SHARE = 0.04
@@ -67,6 +68,9 @@ def pool_queries(tools: list[Tool], unserved: list[Request], strangers: list[str
         first, second = rng.choice(plain), rng.choice(plain)
         query = first.query.rstrip(".?!") + rng.choice(JOINERS) + second.query
         added.append(Request(query, sorted({*first.gold, *second.gold}), "two-step"))
+    # Agents often search with the very words of a name, which the written requests avoid.
+    for tool in rng.sample(tools, k=min(len(tools), share(own, NAMED_SHARE))):
+        added.append(Request(tool.name.replace(" ", rng.choice([" ", " a ", " the "]), 1), [tool.id], "name"))
     rows = [asdict(request) for request in own + unserved + added]
     for row in rows:
         if not row["context"] and rng.random() < STRAY_CONTEXT_SHARE:

@@ -12,7 +12,7 @@ INPUTS, HIDDEN, PICK_FEATURES, PICKS, PROFILES = 64, 32, 6, 4, 6
 OUTPUTS = 16  # the engine's kernels write this many at a time
 HEADER = 6
 BATCH = 128
-EPOCHS = 12
+EPOCHS = 16
 LEARNING_RATE = 0.006
 # How much each profile counts: keywords, fast, precise, other vectors, and the two for documents.
 PROFILE_WEIGHTS = torch.tensor([0.4, 1.5, 0.6, 0.5, 0.8, 1.2])

@@ -52,7 +52,6 @@ func train() error {
 			r.searcher.Network = network
 		}
 		if round == *rounds {
-			sweep(runs) // TEMP
 			return report(os.Stdout, runs)
 		}
 		if err := fitNetwork(runs); err != nil {

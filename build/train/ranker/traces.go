@@ -35,7 +35,7 @@ func writeTraces(out io.Writer, runs []*run) error {
 }
 
 func (r *run) floatsOf(q *query, trace rank.Trace, weight float32) []float32 {
-	setsCutoffs := r.isPool() && q.Style != "indirect" || r.searcher.Index.ToolCount == 0
+	setsCutoffs := r.isPool() && q.Style != "indirect" && q.Style != "name" || r.searcher.Index.ToolCount == 0
 	values := []float32{
 		weight, float32(r.searcher.Profile()), oneIf(setsCutoffs),
 		float32(len(q.Gold)), float32(len(trace.Records)), float32(len(trace.Picks)),

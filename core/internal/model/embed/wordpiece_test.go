@@ -10,15 +10,16 @@ import (
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
-func fast() *Model {
-	return testkit.Must(Open(testkit.Must(os.ReadFile(testkit.Root("core", "fastmodel", "fast.siftmodel")))))
+// withBERTVocabulary returns a model whose tokens are the reference's. The fast model has added some.
+func withBERTVocabulary() *Model {
+	return testkit.Must(Open(testkit.Must(os.ReadFile(testkit.Root("core", "precisemodel", "precise.siftmodel")))))
 }
 
 // build/reference/tokens.py writes the cases. `make bench` passes a far larger file in TOKENS.
 func TestTokenizerMatchesTheReference(t *testing.T) {
 	file := testkit.Must(os.Open(cmp.Or(os.Getenv("TOKENS"), "testdata/tokens.jsonl")))
 	defer file.Close()
-	model, cases := fast(), 0
+	model, cases := withBERTVocabulary(), 0
 	for decoder := json.NewDecoder(file); decoder.More(); cases++ {
 		var want struct {
 			Text string
@@ -41,7 +42,7 @@ func TestTokenizerMatchesTheReference(t *testing.T) {
 
 func FuzzTokenizer(f *testing.F) {
 	f.Add("Café 東京 naïve getUser_id's [MASK] ##ing İ\u0301\x00\xff", uint8(4))
-	model := fast()
+	model := withBERTVocabulary()
 	f.Fuzz(func(t *testing.T, text string, limit uint8) {
 		all := model.Tokenizer.Append(nil, text, 1<<20)
 		if slices.ContainsFunc(all, func(id int32) bool { return id < 0 || int(id) >= model.Tokenizer.vocabulary.Len() }) {

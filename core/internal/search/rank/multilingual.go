@@ -7,6 +7,9 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
+// Words this short, such as "de" and "en", match the records only by chance.
+const shortWordBytes = 3
+
 // detectLanguage marks a query of which most words are in no record as being in another language. It
 // takes back such a query's corrections, since the Italian "comprare" is then no misspelling of "compare".
 func (p *Plan) detectLanguage() {
@@ -18,7 +21,8 @@ func (p *Plan) detectLanguage() {
 	}
 	p.inOtherLanguage = 2*(p.unknown+corrected) > p.words
 	if p.inOtherLanguage {
-		p.Terms, p.unknown = slices.DeleteFunc(p.Terms, isCorrected), p.unknown+corrected
+		p.Terms = slices.DeleteFunc(p.Terms, func(term Term) bool { return isCorrected(term) || len(p.Text[term.Start:term.End]) <= shortWordBytes && !term.isValue })
+		p.unknown += corrected
 	}
 }
 

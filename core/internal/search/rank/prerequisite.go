@@ -9,11 +9,13 @@ import (
 
 // A prerequisite is a tool that finds an id which a hit needs. Its probability is that of all the
 // candidates that need it, times the strength of their links.
-var (
-	// LikelyPrerequisite is the probability from which a prerequisite is added.
-	LikelyPrerequisite float32 = 0.25
-	// DirectHit is the probability from which a candidate comes before every prerequisite.
-	DirectHit float32 = 0.2
+const (
+	// A candidate this likely is a direct hit, and comes before every prerequisite.
+	directHit = 0.2
+	// A prerequisite is added if it is likely, or if it is possible and far likelier than the next candidate.
+	likelyPrerequisite   = 0.25
+	possiblePrerequisite = 0.08
+	farLikelier          = 3
 )
 
 // wantedTool is a prerequisite that isn't a hit yet.
@@ -74,7 +76,7 @@ func (s *Searcher) isHit(record int32) bool {
 
 // addPrerequisite makes the likeliest prerequisite the next hit, unless next is a direct hit.
 func (s *Searcher) addPrerequisite(next *candidate) bool {
-	if next != nil && (next.Pinned || next.Named || next.Score >= DirectHit) {
+	if next != nil && (next.Pinned || next.Named || next.Score >= directHit) {
 		return false
 	}
 	var best wantedTool
@@ -83,7 +85,11 @@ func (s *Searcher) addPrerequisite(next *candidate) bool {
 			best = wanted
 		}
 	}
-	if best.probability < LikelyPrerequisite {
+	needed := float32(possiblePrerequisite)
+	if next != nil {
+		needed = min(likelyPrerequisite, larger(needed, farLikelier*next.Score))
+	}
+	if best.probability < needed {
 		return false
 	}
 	hit := s.hitOutsidePool(best.record)
