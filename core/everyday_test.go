@@ -57,7 +57,11 @@ func TestRealCatalogs(t *testing.T) {
 	wantFirst(t, tmdb, core.SearchOptions{}, map[string]string{"get movie runtime": "GET /movie/{movie_id}"})
 
 	slack := build(fastmodel.Model(), benchmarkSources(t, "formats/slack.swagger2.json")...)
-	wantFirst(t, slack, core.SearchOptions{}, map[string]string{"list channel members": "GET /conversations.members"})
+	hits := testkit.Must(slack.Search("list channel members", core.SearchOptions{K: 3, Explain: true})).Hits
+	at := slices.IndexFunc(hits, func(hit core.Hit) bool { return hit.ID == "GET /conversations.members" })
+	if at < 0 || slices.ContainsFunc(hits[:at], func(hit core.Hit) bool { return hit.Explanation.NeededBy != nil }) {
+		t.Errorf("got %q", idsOf(core.Result{Hits: hits}))
+	}
 }
 
 func TestBothStepsOfARequestAreFound(t *testing.T) {

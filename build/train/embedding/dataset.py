@@ -53,9 +53,13 @@ def spell(identifier: str) -> str:
 
 
 def split_of(app: str) -> str:
-    """Holds out whole publishers: some to validate on, and some for the ranker to learn on."""
+    """Holds out whole publishers: some to validate on, and some for the ranker to learn on.
+
+    The fast model is quick to train again, so the ranker's copy of it holds out the spare ones too.
+    """
     publisher = app.split("/")[0]
-    return {0: "validation", 1: "ranker"}.get(zlib.crc32(publisher.encode()) % 14, "train")
+    splits = {0: "validation", 1: "ranker", 2: "spare", 3: "spare", 4: "spare"}
+    return splits.get(zlib.crc32(publisher.encode()) % 14, "train")
 
 
 def tool_of(record: Json) -> Tool:

@@ -2,15 +2,14 @@
 
 import argparse
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import torch
 from tqdm import tqdm
 
+from augment import with_refusal, with_small_talk
 from contrast import contrastive_loss, gold_mask, sample_requests, validate
-from dataset import Request, Tool, batches, catalogs, load_apps, split_of
-from distil_phrasing import OPENERS
+from dataset import Tool, batches, catalogs, load_apps, split_of
 from fast_file import pack
 from fast_network import Table
 
@@ -19,17 +18,9 @@ BATCH_TOOLS = 192
 SIBLINGS = 32
 REQUESTS_PER_TOOL = 8
 SCALE = 11
-SMALL_TALK_SHARE = 0.2
-TABLE_RATE, GATE_RATE, PART_RATE = 0.005, 0.003, 0.01
+TABLE_RATE, PAIR_RATE, GATE_RATE, PART_RATE = 0.005, 0.002, 0.003, 0.01
 # Moving the table back toward the distilled one restores much of what it knew of other subjects.
 KEPT_CHANGE = 0.75
-
-
-def with_small_talk(request: Request, rng: random.Random) -> Request:
-    """The written requests are terse, so some get the polite openings that people add."""
-    if request.style in ("everyday", "agent") and rng.random() < SMALL_TALK_SHARE:
-        return replace(request, query=rng.choice(OPENERS).format(request.query))
-    return request
 
 
 def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
@@ -37,13 +28,15 @@ def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
     groups = [{"params": table.gate.parameters()}, {"params": [table.log_parts], "lr": PART_RATE}]
     optimizers = [
         torch.optim.SparseAdam([table.changes.weight], TABLE_RATE),
+        torch.optim.SparseAdam([table.pairs.weight], PAIR_RATE),
         torch.optim.AdamW(groups, GATE_RATE, weight_decay=0.05),
     ]
     schedules = [torch.optim.lr_scheduler.LinearLR(o, 1, 0.03, len(steps)) for o in optimizers]
     for tools in tqdm(steps, desc="tune", mininterval=30):
         if not (requests := sample_requests(tools, REQUESTS_PER_TOOL, rng)):
             continue
-        tool_vectors, request_vectors = table.embed(tools, [with_small_talk(r, rng) for r in requests])
+        varied = [with_small_talk(with_refusal(r, requests, rng), rng) for r in requests]
+        tool_vectors, request_vectors = table.embed(tools, varied)
         loss = contrastive_loss(SCALE * request_vectors @ tool_vectors.T, gold_mask(tools, requests))
         table.zero_grad()
         torch.autograd.backward(loss)

@@ -1,6 +1,7 @@
 """Packs the tuned table and its gate into a model file."""
 
 import json
+import struct
 
 import torch
 from torch import Tensor
@@ -31,13 +32,16 @@ def gate_floats(gate: Gate, level_length: Tensor) -> list[Tensor]:
 @torch.no_grad()
 def pack(table: Table) -> bytes:
     directions, lengths = table.rows(torch.arange(len(table.vocabulary)))
-    sections, level_length = static_sections(directions * lengths, table.vocabulary)
+    rows = torch.cat([directions * lengths, table.pairs.weight])
+    sections, level_length = static_sections(rows, table.vocabulary)
+    pairs = [first << 16 | second for first, second in table.pair_rows]
     meta = {"kind": "static", "dims": DIMS, "floor": 0, "tuned": True, "attribution": ATTRIBUTION}
     return write_sections(
         {
             "NAME": b"fast",
             "META": json.dumps(meta | {"casing": CASING}).encode(),
             **sections,
+            "PAIR": struct.pack(f"<{len(pairs)}I", *pairs),
             "PART": float_bytes([table.log_parts.exp()]),
             "GATE": float_bytes(gate_floats(table.gate, level_length)),
         }

@@ -1,7 +1,7 @@
 """The fast model as it is trained: a token table, a weight for each part of a tool, and a gate."""
 
 import random
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import torch
@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from dataset import CONTEXT_TOKENS, Request, Tool, read_lines
 from modelfile import read_table
-from vocabulary import extend, tokenizer_of
+from vocabulary import common_pairs, extend, tokenizer_of
 
 DIMS = 128
 BLOCKS = DIMS // 32
@@ -88,6 +88,12 @@ class Table(nn.Module):
         nn.init.zeros_(self.changes.weight)
         self.log_parts = nn.Parameter(torch.tensor(PART_WEIGHTS).log())
         self.gate = Gate()
+        # A pair adds what its words don't say apart, as in "kick off", or "open a" against "open the".
+        self.start = self.vocabulary.index("[CLS]")
+        pairs = common_pairs(tools, self.tokens, self.start)
+        self.pair_rows = {pair: row for row, pair in enumerate(pairs)}
+        self.pairs = nn.EmbeddingBag(len(pairs), DIMS, mode="sum", sparse=True)
+        nn.init.zeros_(self.pairs.weight)
 
     def tokens(self, text: str) -> list[int]:
         if text not in self.tokenized:
@@ -129,7 +135,12 @@ class Table(nn.Module):
         weights = lengths * self.gate(directions, in_context, first)
         weighted = (directions.view(len(ids), BLOCKS, -1) * weights[:, :, None]).flatten(1)
         owners = first.cumsum(0) - 1
-        return functional.normalize(torch.zeros(len(requests), DIMS).index_add(0, owners, weighted))
+        sums = self.pairs(*flatten([self.pairs_of(query) for _, query in pairs]))
+        return functional.normalize(sums.index_add(0, owners, weighted))
+
+    def pairs_of(self, query: list[int]) -> list[int]:
+        found = (self.pair_rows.get(pair) for pair in pairwise([self.start, *query]))
+        return [row for row in found if row is not None]
 
     def embed(self, tools: list[Tool], requests: list[Request]) -> tuple[Tensor, Tensor]:
         return self.embed_tools(tools), self.embed_requests(requests)

@@ -72,10 +72,10 @@ def pack_codes(codes: Tensor) -> bytes:
 
 
 def static_sections(table: Tensor, vocabulary: list[str]) -> tuple[dict[str, bytes], Tensor]:
-    """Returns the sections that hold a token table, and the usual length of a row's levels."""
+    """Returns the sections of a table that starts with the tokens' rows, and the usual length of a row's levels."""
     levels, codes, scales = quantise_table(table)
     weights = (scales / scales.max() * 32767).short()
-    weights[[token.startswith("[") and len(token) > 1 for token in vocabulary]] = 0
+    weights[: len(vocabulary)][[token.startswith("[") and len(token) > 1 for token in vocabulary]] = 0
     sections = {
         "VOCB": vocabulary_section(vocabulary),
         "LEVL": levels.numpy().tobytes(),

@@ -106,7 +106,7 @@ def train(encoder: Encoder, args: argparse.Namespace) -> None:
 
     for epoch in range(reached[0], args.epochs):
         apps = load_apps(args.data, args.pool)
-        own = [[t for t in ts if t.requests] for app, ts in apps.items() if split_of(app) == "train"]
+        own = [[t for t in ts if t.requests] for app, ts in apps.items() if split_of(app) in ("train", "spare")]
         steps = list(batches(own, BATCH_TOOLS, SIBLINGS, random.Random(epoch)))
         for step in tqdm(range(len(steps)), desc=f"epoch {epoch + 1}", mininterval=60):
             if (epoch, step) < reached:

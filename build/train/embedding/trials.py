@@ -14,18 +14,22 @@ from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
 
+from augment import with_refusal
 from dataset import REQUESTS, Json, Request, Tool, load_apps, read_lines, split_of
 
 SAMPLES = Path(__file__).resolve().parents[3] / "catalogs"
-CATALOG_SIZES = (40, 120, 60, 300, 30, 180)
+CATALOG_SIZES = (40, 4, 120, 8, 60, 4, 300, 12, 25, 4, 180, 6)
 MAX_QUERIES = 600
 JOINERS = (" and ", ", then ", " and then ", ". Also ", ", and ")
 NAMED_SHARE = 0.06
 JOINED_SHARE = 0.05
 OFF_TOPIC_SHARE = 0.03
+LEAST_OFF_TOPIC = 8
+ECHO_SHARE = 0.03
 STRAY_CONTEXT_SHARE = 0.04
 SCRAMBLED_SHARE = 0.15
-# Each set's share of the loss, beside a share of 1 for the pool. Encoders are slow, so they get few sets.
+# Each set's share of the loss. Encoders are slow, so they get few sets.
+POOL_SHARES = {"ranker": 0.35, "spare": 0.65, "validation": 0}
 TOOL_SETS = {
     "metatool-single": 0.14,
     "metatool-multi": 0.04,
@@ -63,7 +67,7 @@ def pool_queries(tools: list[Tool], unserved: list[Request], strangers: list[str
     rng = random.Random(len(tools))
     own = [request for tool in tools for request in tool.requests]
     plain = [request for request in own if request.style == "everyday"] or own
-    added = [Request(query, [], "off-topic") for query in rng.sample(strangers, k=share(own, OFF_TOPIC_SHARE))]
+    added = [Request(query, [], "off-topic") for query in rng.sample(strangers, k=LEAST_OFF_TOPIC + share(own, OFF_TOPIC_SHARE))]
     for _ in range(share(own, JOINED_SHARE)):
         first, second = rng.choice(plain), rng.choice(plain)
         query = first.query.rstrip(".?!") + rng.choice(JOINERS) + second.query
@@ -71,7 +75,11 @@ def pool_queries(tools: list[Tool], unserved: list[Request], strangers: list[str
     # Agents often search with the very words of a name, which the written requests avoid.
     for tool in rng.sample(tools, k=min(len(tools), share(own, NAMED_SHARE))):
         added.append(Request(tool.name.replace(" ", rng.choice([" ", " a ", " the "]), 1), [tool.id], "name"))
-    rows = [asdict(request) for request in own + unserved + added]
+    for tool in rng.sample(tools, k=min(len(tools), share(own, ECHO_SHARE))):
+        summary = " ".join(tool.text.split(".")[0].lower().split()[:6])
+        added.append(Request(summary or tool.name, [tool.id], "name"))
+    varied = [with_refusal(request, own, rng) for request in own]
+    rows = [asdict(request) for request in varied + unserved + added]
     for row in rows:
         if not row["context"] and rng.random() < STRAY_CONTEXT_SHARE:
             row["context"] = rng.choice(own).query
@@ -93,7 +101,7 @@ def pool_trials(data: Path, pool: Path, out: Path, split: str) -> list[Trial]:
         for line in read_lines(path):
             if not line["gold"]:
                 unserved[line["group"]].append(Request(line["query"], [], "none"))
-    others = [tools for app, tools in apps.items() if split_of(app) not in (split, "train")]
+    others = [tools for app, tools in apps.items() if split_of(app) not in (split, "train", "spare")]
     strangers = [r.query for tools in others for t in tools for r in t.requests if not r.context]
 
     names = sorted(app for app in apps if split_of(app) == split)
@@ -103,7 +111,9 @@ def pool_trials(data: Path, pool: Path, out: Path, split: str) -> list[Trial]:
         tools: list[Tool] = []
         sources, near_misses = [], []
         while names and len(tools) < size:
-            app = names.pop()
+            # A small catalog takes the smallest app that is left, and any other the next one.
+            app = min(names, key=lambda name: len(apps[name])) if size < 20 else names[-1]
+            names.remove(app)
             asked = [tool for tool in apps[app] if tool.requests]
             rows = [records[tool.id] | {"group": ""} for tool in asked]
             sources.append(write_lines(out / (re.sub(r"\W+", "-", app) + ".jsonl"), rows))
@@ -112,7 +122,7 @@ def pool_trials(data: Path, pool: Path, out: Path, split: str) -> list[Trial]:
         if not tools:
             break
         queries = pool_queries(tools, near_misses, strangers)
-        trials.append(Trial(f"pool {split}", float(split == "ranker"), sources, queries))
+        trials.append(Trial(f"pool {split}", POOL_SHARES[split], sources, queries, split != "spare"))
     return trials
 
 
@@ -162,8 +172,7 @@ def main() -> None:
 
     out = args.out.resolve()
     trials = [
-        *pool_trials(args.data, args.pool, out, "ranker"),
-        *pool_trials(args.data, args.pool, out, "validation"),
+        *(trial for split in POOL_SHARES for trial in pool_trials(args.data, args.pool, out, split)),
         *public_trials(args.data, out),
     ]
     write_lines(out / "trials.jsonl", [asdict(trial) for trial in trials])

@@ -15,7 +15,7 @@ BATCH = 128
 EPOCHS = 16
 LEARNING_RATE = 0.006
 # How much each profile counts: keywords, fast, precise, other vectors, and the two for documents.
-PROFILE_WEIGHTS = torch.tensor([0.4, 1.5, 0.6, 0.5, 0.8, 1.2])
+PROFILE_WEIGHTS = torch.tensor([0.4, 1.5, 1.2, 0.9, 0.8, 1.2])
 PICK_WEIGHTS = torch.tensor([1.0, 0.7, 0.5, 0.4])
 # The shares of requests that a tool serves which may be called weak, and called no match at all.
 FALSE_ALARMS = (0.045, 0.003)

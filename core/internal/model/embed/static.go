@@ -2,6 +2,7 @@ package embed
 
 import (
 	"math"
+	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/model/tensor"
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -16,6 +17,8 @@ const (
 	leadTokens = 20
 	// maxGate bounds a token's weight in a request.
 	maxGate = 4
+	// maxGatedWeight leaves room in a sum for the pairs.
+	maxGatedWeight = math.MaxInt16 * 7 / 8
 )
 
 // The parts of a record, each with its own weight.
@@ -42,11 +45,18 @@ type staticTable struct {
 	dims        int
 	toolWeights *[partCount]float32 // nil unless it is tuned, as gate is
 	gate        *gate
+	// pairs are the sorted ids of pairs of tokens, whose rows follow the tokens'. Only requests use them.
+	pairs []uint32
 }
 
 func getStaticTable(f *section.File, meta Meta, tokens int) staticTable {
 	levels := section.Get[int8](f, "LEVL", 16)
-	table := staticTable{dims: meta.Dims, weights: section.Get[int16](f, "WGHT", tokens), codes: section.Get[byte](f, "CODE", tokens*meta.Dims/2)}
+	table := staticTable{dims: meta.Dims}
+	if meta.Tuned {
+		table.pairs = section.Get[uint32](f, "PAIR", section.AnyLength)
+	}
+	rows := tokens + len(table.pairs)
+	table.weights, table.codes = section.Get[int16](f, "WGHT", rows), section.Get[byte](f, "CODE", rows*meta.Dims/2)
 	if f.Err() == nil {
 		table.levels = (*[16]int8)(levels)
 	}
@@ -77,6 +87,9 @@ func (t *staticTable) embedRequest(tokenizer *Tokenizer, scratch *Scratch, out [
 		for at := start; at < end; at++ {
 			t.addGated(scratch.sums, ids[at], gates[at*gateWidth:])
 		}
+		if segment > 0 {
+			t.addPairs(scratch.sums, tokenizer.cls, ids[start:end])
+		}
 		for j, sum := range scratch.sums {
 			out[j] += float32(sum)
 		}
@@ -84,6 +97,17 @@ func (t *staticTable) embedRequest(tokenizer *Tokenizer, scratch *Scratch, out [
 			out[segment*t.dims+j] = float32(scratch.sums[j])
 		}
 		start = end
+	}
+}
+
+// addPairs adds what neighbouring tokens say only together, as "kick off" does. A clause starts after [CLS].
+func (t *staticTable) addPairs(sums []int32, previous int32, ids []int32) {
+	for _, id := range ids[:min(len(ids), maxStaticTokens/2)] {
+		if at, found := slices.BinarySearch(t.pairs, uint32(previous)<<16|uint32(id)); found {
+			row := int32(len(t.weights) - len(t.pairs) + at)
+			vector.AddCodes(sums, t.row(row), t.levels, t.weights[row]/maxGate)
+		}
+		previous = id
 	}
 }
 
@@ -108,7 +132,7 @@ func (t *staticTable) addGated(sums []int32, id int32, gates []float32) {
 	row := t.row(id)
 	for block := range t.dims / vector.Block {
 		weight := num.Round(float32(t.weights[id]) * (1 + gates[block%gateWidth]) / maxGate)
-		weight = max(-math.MaxInt16, min(weight, math.MaxInt16))
+		weight = max(-maxGatedWeight, min(weight, maxGatedWeight))
 		vector.AddCodes(sums[block*vector.Block:], row[block*vector.Block/2:][:vector.Block/2], t.levels, int16(weight))
 	}
 }
