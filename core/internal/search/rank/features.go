@@ -134,6 +134,9 @@ func (s *Searcher) scoreCandidates(p *Plan) {
 	for i := range s.pool {
 		s.pool[i].outputs = [usedOutputs]float32(outputs[i*outputWidth:])
 	}
+	if p.inOtherLanguage {
+		s.scoreByMeaning()
+	}
 }
 
 func (s *Searcher) describeRequest(f *features, p *Plan) {

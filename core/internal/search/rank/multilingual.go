@@ -4,11 +4,16 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// Words this short, such as "de" and "en", match the records only by chance.
-const shortWordBytes = 3
+const (
+	// Words this short, such as "de" and "en", match the records only by chance.
+	shortWordBytes = 3
+	// What a cosine of 1, and the best keyword score, add to the logit of a query in another language.
+	meaningScale, keywordScale = 20, 2
+)
 
 // detectLanguage marks a query of which most words are in no record as being in another language. It
 // takes back such a query's corrections, since the Italian "comprare" is then no misspelling of "compare".
@@ -21,8 +26,21 @@ func (p *Plan) detectLanguage() {
 	}
 	p.inOtherLanguage = 2*(p.unknown+corrected) > p.words
 	if p.inOtherLanguage {
-		p.Terms = slices.DeleteFunc(p.Terms, func(term Term) bool { return isCorrected(term) || len(p.Text[term.Start:term.End]) <= shortWordBytes && !term.isValue })
+		p.Terms = slices.DeleteFunc(p.Terms, func(term Term) bool {
+			isShort := term.End-term.Start <= shortWordBytes && !term.isValue
+			return isShort || isCorrected(term)
+		})
 		p.unknown += corrected
+	}
+}
+
+// scoreByMeaning replaces the network's outputs, since it learned only from English requests.
+func (s *Searcher) scoreByMeaning() {
+	for i := range s.pool {
+		c := &s.pool[i]
+		keywords := c.Keyword / (s.summary.keyword + keywordFloor)
+		logit := num.Mul(meaningScale, c.Cosine-minCosine) + num.Mul(keywordScale, keywords)
+		c.outputs = [usedOutputs]float32{logit, logit}
 	}
 }
 
