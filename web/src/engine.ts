@@ -36,7 +36,7 @@ export interface BuildOptions extends LongWork {
 
 const PROTOCOL = 1;
 // The fingerprint of the package's fast model, so that a cache never serves an older release's.
-export const FAST_FINGERPRINT = "4fb3e4fdb82b5629";
+export const FAST_FINGERPRINT = "762f62a35498388e";
 
 interface OpenModel {
   handle: number;

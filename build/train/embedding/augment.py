@@ -1,4 +1,4 @@
-"""Puts written requests into frames that people add, so that a model learns what those frames do."""
+"""Puts written requests into frames that people add, so that a model learns what those do."""
 
 import random
 from dataclasses import replace

@@ -84,7 +84,9 @@ def load_apps(data: Path, pool: Path) -> dict[str, list[Tool]]:
     for path in [data / "tools/pool/train.jsonl", *sorted(REQUESTS.glob("*.jsonl"))]:
         for line in read_lines(path):
             if line["gold"]:
-                request = Request(line["query"], line["gold"], line["style"], *line.get("context", []))
+                request = Request(
+                    line["query"], line["gold"], line["style"], *line.get("context", [])
+                )
                 tools[request.gold[0]].requests.append(request)
     apps: dict[str, list[Tool]] = defaultdict(list)
     for tool in tools.values():
@@ -92,8 +94,10 @@ def load_apps(data: Path, pool: Path) -> dict[str, list[Tool]]:
     return {app: own for app, own in apps.items() if any(tool.requests for tool in own)}
 
 
-def batches(apps: list[list[Tool]], size: int, run: int, rng: random.Random) -> Iterator[list[Tool]]:
-    """Yields batches made of runs of one app's tools, so that a tool's siblings are its negatives."""
+def batches(
+    apps: list[list[Tool]], size: int, run: int, rng: random.Random
+) -> Iterator[list[Tool]]:
+    """Yields batches of runs of one app's tools, so that a tool's siblings are its negatives."""
     runs = []
     for tools in apps:
         cut = rng.randrange(len(tools))

@@ -1,4 +1,7 @@
-"""Distils the table that fast.py tunes. It needs Debian with wordnet-base, and about 20 minutes on two cores."""
+"""Distils the table that fast.py tunes.
+
+It needs Debian with wordnet-base, and about 20 minutes on two cores.
+"""
 
 import argparse
 import json

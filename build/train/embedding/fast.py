@@ -1,4 +1,4 @@
-"""Tunes a distilled token table on the written requests, into the fast model. It takes about a minute."""
+"""Tunes a distilled token table on the written requests, into the fast model."""
 
 import argparse
 import random
@@ -18,12 +18,17 @@ BATCH_TOOLS = 192
 SIBLINGS = 32
 REQUESTS_PER_TOOL = 8
 SCALE = 11
+# The invented apps are of the kinds that people use most, so each epoch has them again.
+EVERYDAY_REPEATS = 1
 TABLE_RATE, PAIR_RATE, GATE_RATE, PART_RATE = 0.005, 0.002, 0.003, 0.01
 # Moving the table back toward the distilled one restores much of what it knew of other subjects.
 KEPT_CHANGE = 0.75
 
 
 def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
+    apps = (
+        apps + [tools for tools in apps if tools[0].app.startswith("invented-")] * EVERYDAY_REPEATS
+    )
     steps = [batch for _ in range(EPOCHS) for batch in batches(apps, BATCH_TOOLS, SIBLINGS, rng)]
     groups = [{"params": table.gate.parameters()}, {"params": [table.log_parts], "lr": PART_RATE}]
     optimizers = [
@@ -37,7 +42,9 @@ def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
             continue
         varied = [with_small_talk(with_refusal(r, requests, rng), rng) for r in requests]
         tool_vectors, request_vectors = table.embed(tools, varied)
-        loss = contrastive_loss(SCALE * request_vectors @ tool_vectors.T, gold_mask(tools, requests))
+        loss = contrastive_loss(
+            SCALE * request_vectors @ tool_vectors.T, gold_mask(tools, requests)
+        )
         table.zero_grad()
         torch.autograd.backward(loss)
         for optimizer, schedule in zip(optimizers, schedules, strict=True):

@@ -16,7 +16,7 @@ GATE_OUTPUTS = 16
 
 
 def gate_floats(gate: Gate, level_length: Tensor) -> list[Tensor]:
-    """The engine gives the gate a token's raw levels, so the first layer takes over their scaling."""
+    """The engine gives the gate a token's raw levels, so the first layer scales them."""
     unused = GATE_OUTPUTS - BLOCKS
     return [
         gate.first.weight * DIMS**0.5 / level_length,

@@ -33,7 +33,7 @@ def flatten(texts: list[list[int]]) -> tuple[Tensor, Tensor]:
 
 
 def principal_axes(base: Tensor, texts: list[list[int]]) -> Tensor:
-    """Keeps the directions in which texts differ most, turned so that every value has the same spread."""
+    """Keeps the directions in which texts differ most, turned to spread every value alike."""
     ids, starts = flatten(texts)
     vectors = functional.normalize(functional.embedding_bag(ids, base, starts, mode="sum"))
     axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -DIMS:]
@@ -64,11 +64,16 @@ class Gate(nn.Module):
         nn.init.zeros_(self.last.bias)
 
     def forward(self, directions: Tensor, in_context: Tensor, first: Tensor) -> Tensor:
-        row = self.first(directions * DIMS**0.5) + in_context[:, None] * self.context_bias * CONTEXT_RATE
+        row = (
+            self.first(directions * DIMS**0.5)
+            + in_context[:, None] * self.context_bias * CONTEXT_RATE
+        )
         keep_forward, keep_backward, ahead, behind, *own = row.split(STATE, dim=1)
         forward = scan(keep_forward.sigmoid(), ahead, first)
         backward = scan(keep_backward.sigmoid().flip(0), behind.flip(0), first.roll(-1).flip(0))
-        mixed = functional.dropout(torch.cat([forward, backward.flip(0), *own], 1), 0.1, self.training)
+        mixed = functional.dropout(
+            torch.cat([forward, backward.flip(0), *own], 1), 0.1, self.training
+        )
         return 1 + self.last(functional.gelu(self.hidden(mixed)))
 
 
@@ -88,7 +93,7 @@ class Table(nn.Module):
         nn.init.zeros_(self.changes.weight)
         self.log_parts = nn.Parameter(torch.tensor(PART_WEIGHTS).log())
         self.gate = Gate()
-        # A pair adds what its words don't say apart, as in "kick off", or "open a" against "open the".
+        # A pair adds what its words don't say apart, as in "kick off".
         self.start = self.vocabulary.index("[CLS]")
         pairs = common_pairs(tools, self.tokens, self.start)
         self.pair_rows = {pair: row for row, pair in enumerate(pairs)}
@@ -122,11 +127,15 @@ class Table(nn.Module):
         directions, lengths = self.rows(distinct)
         sums = functional.embedding_bag(places, directions * lengths, starts, mode="sum")
         parts = sums.view(len(tools), -1, DIMS)
-        scales = self.log_parts.exp()[:, None] / (parts.square().sum(2, keepdim=True) + 1e-6) ** 0.25
+        scales = (
+            self.log_parts.exp()[:, None] / (parts.square().sum(2, keepdim=True) + 1e-6) ** 0.25
+        )
         return functional.normalize((parts * scales).sum(1))
 
     def embed_requests(self, requests: list[Request]) -> Tensor:
-        pairs = [(self.tokens(r.context)[-CONTEXT_TOKENS:], self.tokens(r.query)[:40]) for r in requests]
+        pairs = [
+            (self.tokens(r.context)[-CONTEXT_TOKENS:], self.tokens(r.query)[:40]) for r in requests
+        ]
         ids, starts = flatten([context + query for context, query in pairs])
         in_context = torch.tensor([at < len(c) for c, q in pairs for at in range(len(c) + len(q))])
         first = torch.zeros(len(ids), dtype=torch.bool).index_fill(0, starts, True)

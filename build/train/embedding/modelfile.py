@@ -72,10 +72,12 @@ def pack_codes(codes: Tensor) -> bytes:
 
 
 def static_sections(table: Tensor, vocabulary: list[str]) -> tuple[dict[str, bytes], Tensor]:
-    """Returns the sections of a table that starts with the tokens' rows, and the usual length of a row's levels."""
+    """Returns a table's sections, and the usual length of a row's levels. Tokens come first."""
     levels, codes, scales = quantise_table(table)
     weights = (scales / scales.max() * 32767).short()
-    weights[: len(vocabulary)][[token.startswith("[") and len(token) > 1 for token in vocabulary]] = 0
+    weights[: len(vocabulary)][
+        [token.startswith("[") and len(token) > 1 for token in vocabulary]
+    ] = 0
     sections = {
         "VOCB": vocabulary_section(vocabulary),
         "LEVL": levels.numpy().tobytes(),

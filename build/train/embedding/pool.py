@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from dataset import Json, read_lines
+from dataset import REQUESTS, Json, read_lines
 
 MAX_PARAMETERS = 24
 MAX_OUTPUTS = 32
@@ -47,7 +47,9 @@ def properties_of(spec: Json, schema: Json, depth: int = 0) -> dict[str, Json]:
 
 
 def input_schema(spec: Json, item: Json, operation: Json) -> Json:
-    listed = [resolve(spec, p) for p in item.get("parameters", []) + operation.get("parameters", [])]
+    listed = [
+        resolve(spec, p) for p in item.get("parameters", []) + operation.get("parameters", [])
+    ]
     parameters = {p["name"]: p for p in listed if "name" in p and p.get("in") != "header"}
     required = [name for name, parameter in parameters.items() if parameter.get("required")]
     body = content_schema(spec, resolve(spec, operation.get("requestBody")))
@@ -109,6 +111,7 @@ def main() -> None:
             else:
                 whole = servers.get(tool["id"], tool) | {"category": ""}
             print(json.dumps(whole), file=out)
+        out.write((REQUESTS / "invented/tools.jsonl").read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Trains the precise model. An epoch takes about 25 minutes on one core, and a run can be resumed."""
+"""Trains the precise model. An epoch takes about 25 minutes on one core. A run can resume."""
 
 import argparse
 import random
@@ -37,7 +37,7 @@ class Encoder:
         self.tokenizer = AutoTokenizer.from_pretrained(MINILM)
         # Dropout stays off: it costs a third of the time on a CPU, and a short run needs none.
         self.bert = AutoModel.from_pretrained(MINILM, add_pooling_layer=False).eval()
-        # The word vectors are frozen as the file will hold them, so the layers learn around the rounding.
+        # The word vectors are frozen as the file holds them, so the layers adapt to the rounding.
         words = self.bert.embeddings.word_embeddings.weight.requires_grad_(False)
         self.words = levels, codes, scales = quantise_table(words)
         words.copy_(levels.float()[codes.long()] * scales[:, None])
@@ -106,7 +106,11 @@ def train(encoder: Encoder, args: argparse.Namespace) -> None:
 
     for epoch in range(reached[0], args.epochs):
         apps = load_apps(args.data, args.pool)
-        own = [[t for t in ts if t.requests] for app, ts in apps.items() if split_of(app) in ("train", "spare")]
+        own = [
+            [t for t in ts if t.requests]
+            for app, ts in apps.items()
+            if split_of(app) in ("train", "spare")
+        ]
         steps = list(batches(own, BATCH_TOOLS, SIBLINGS, random.Random(epoch)))
         for step in tqdm(range(len(steps)), desc=f"epoch {epoch + 1}", mininterval=60):
             if (epoch, step) < reached:

@@ -19,7 +19,7 @@ from dataset import REQUESTS, Json, Request, Tool, load_apps, read_lines, split_
 
 SAMPLES = Path(__file__).resolve().parents[3] / "catalogs"
 CATALOG_SIZES = (40, 4, 120, 8, 60, 4, 300, 12, 25, 4, 180, 6)
-MAX_QUERIES = 600
+MAX_QUERIES = 1500
 JOINERS = (" and ", ", then ", " and then ", ". Also ", ", and ")
 NAMED_SHARE = 0.06
 JOINED_SHARE = 0.05
@@ -31,13 +31,13 @@ SCRAMBLED_SHARE = 0.15
 # Each set's share of the loss. Encoders are slow, so they get few sets.
 POOL_SHARES = {"ranker": 0.35, "spare": 0.65, "validation": 0}
 TOOL_SETS = {
-    "metatool-single": 0.14,
-    "metatool-multi": 0.04,
-    "toolbench": 0.08,
-    "toollens": 0.04,
-    "seal-tools": 0.06,
-    "bfcl-live": 0.08,
-    "mtrb-restbench": 0.005,
+    "metatool-single": 0.25,
+    "metatool-multi": 0.08,
+    "toolbench": 0.14,
+    "toollens": 0.1,
+    "seal-tools": 0.1,
+    "bfcl-live": 0.12,
+    "mtrb-restbench": 0.01,
 }
 DOCUMENT_SETS = {"scifact": 0.08, "hotpotqa": 0.06, "2wiki": 0.04}
 ENCODED_SETS = ("metatool-single", "metatool-multi", "toollens", "bfcl-live", "mtrb-restbench")
@@ -67,14 +67,19 @@ def pool_queries(tools: list[Tool], unserved: list[Request], strangers: list[str
     rng = random.Random(len(tools))
     own = [request for tool in tools for request in tool.requests]
     plain = [request for request in own if request.style == "everyday"] or own
-    added = [Request(query, [], "off-topic") for query in rng.sample(strangers, k=LEAST_OFF_TOPIC + share(own, OFF_TOPIC_SHARE))]
+    added = [
+        Request(query, [], "off-topic")
+        for query in rng.sample(strangers, k=LEAST_OFF_TOPIC + share(own, OFF_TOPIC_SHARE))
+    ]
     for _ in range(share(own, JOINED_SHARE)):
         first, second = rng.choice(plain), rng.choice(plain)
         query = first.query.rstrip(".?!") + rng.choice(JOINERS) + second.query
         added.append(Request(query, sorted({*first.gold, *second.gold}), "two-step"))
     # Agents often search with the very words of a name, which the written requests avoid.
     for tool in rng.sample(tools, k=min(len(tools), share(own, NAMED_SHARE))):
-        added.append(Request(tool.name.replace(" ", rng.choice([" ", " a ", " the "]), 1), [tool.id], "name"))
+        added.append(
+            Request(tool.name.replace(" ", rng.choice([" ", " a ", " the "]), 1), [tool.id], "name")
+        )
     for tool in rng.sample(tools, k=min(len(tools), share(own, ECHO_SHARE))):
         summary = " ".join(tool.text.split(".")[0].lower().split()[:6])
         added.append(Request(summary or tool.name, [tool.id], "name"))
@@ -101,7 +106,9 @@ def pool_trials(data: Path, pool: Path, out: Path, split: str) -> list[Trial]:
         for line in read_lines(path):
             if not line["gold"]:
                 unserved[line["group"]].append(Request(line["query"], [], "none"))
-    others = [tools for app, tools in apps.items() if split_of(app) not in (split, "train", "spare")]
+    others = [
+        tools for app, tools in apps.items() if split_of(app) not in (split, "train", "spare")
+    ]
     strangers = [r.query for tools in others for t in tools for r in t.requests if not r.context]
 
     names = sorted(app for app in apps if split_of(app) == split)
@@ -122,7 +129,9 @@ def pool_trials(data: Path, pool: Path, out: Path, split: str) -> list[Trial]:
         if not tools:
             break
         queries = pool_queries(tools, near_misses, strangers)
-        trials.append(Trial(f"pool {split}", POOL_SHARES[split], sources, queries, split != "spare"))
+        trials.append(
+            Trial(f"pool {split}", POOL_SHARES[split], sources, queries, split != "spare")
+        )
     return trials
 
 
@@ -130,7 +139,9 @@ def public_trials(data: Path, out: Path) -> list[Trial]:
     tested = {row["query"] for path in data.glob("*/*/test.jsonl") for row in read_lines(path)}
 
     def queries_of(folder: str) -> list[Json]:
-        rows = [row for row in read_lines(data / folder / "train.jsonl") if row["query"] not in tested]
+        rows = [
+            row for row in read_lines(data / folder / "train.jsonl") if row["query"] not in tested
+        ]
         return random.Random(0).sample(rows, min(len(rows), MAX_QUERIES))
 
     def unserved(folder: str) -> list[Json]:
@@ -172,7 +183,11 @@ def main() -> None:
 
     out = args.out.resolve()
     trials = [
-        *(trial for split in POOL_SHARES for trial in pool_trials(args.data, args.pool, out, split)),
+        *(
+            trial
+            for split in POOL_SHARES
+            for trial in pool_trials(args.data, args.pool, out, split)
+        ),
         *public_trials(args.data, out),
     ]
     write_lines(out / "trials.jsonl", [asdict(trial) for trial in trials])

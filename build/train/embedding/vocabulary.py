@@ -1,4 +1,4 @@
-"""Extends BERT's vocabulary with the words of software, which it splits: "delete", "invoice", "webhook"."""
+"""Extends BERT's vocabulary with the words of software that it splits, such as "webhook"."""
 
 import re
 from collections import Counter, defaultdict
@@ -39,7 +39,7 @@ def extend(vocabulary: list[str], table: Tensor, tools: list[Tool]) -> tuple[lis
 def common_pairs(
     tools: list[Tool], tokens: Callable[[str], list[int]], start: int
 ) -> list[tuple[int, int]]:
-    """Returns the pairs of tokens that the most apps' requests have. A request begins with start."""
+    """Returns the pairs of tokens that the most apps' requests have. Each begins with start."""
     pairs_by_app: dict[str, set[tuple[int, int]]] = defaultdict(set)
     for tool in tools:
         for request in tool.requests:

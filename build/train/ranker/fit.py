@@ -12,7 +12,7 @@ INPUTS, HIDDEN, PICK_FEATURES, PICKS, PROFILES = 64, 32, 6, 4, 6
 OUTPUTS = 16  # the engine's kernels write this many at a time
 HEADER = 6
 BATCH = 128
-EPOCHS = 16
+EPOCHS = 20
 LEARNING_RATE = 0.006
 # How much each profile counts: keywords, fast, precise, other vectors, and the two for documents.
 PROFILE_WEIGHTS = torch.tensor([0.4, 1.5, 1.2, 0.9, 0.8, 1.2])
@@ -35,7 +35,7 @@ class Batch:
 
 
 def read_query(values: Tensor, at: int) -> tuple[list[Tensor], int]:
-    """Returns a query's header, inputs, gold, open and pick features, and where the next one starts."""
+    """Returns a query's header, inputs, gold, open and pick features, and where it ends."""
     header = values[at : at + HEADER]
     n, picks = int(header[4]), int(header[5])
     sizes = [n * INPUTS, n, picks, (picks - 1) * n * PICK_FEATURES]
@@ -59,7 +59,9 @@ def read_batches(path: Path) -> list[Batch]:
     batches = []
     for start in range(0, len(order), BATCH):
         chosen = [queries[i] for i in order[start : start + BATCH]]
-        headers, *parts = (pad_sequence(list(part), batch_first=True) for part in zip(*chosen, strict=True))
+        headers, *parts = (
+            pad_sequence(list(part), batch_first=True) for part in zip(*chosen, strict=True)
+        )
         profile = headers[:, 1].long()
         weight = headers[:, 0] * PROFILE_WEIGHTS[profile]
         batches.append(Batch(weight, profile, headers[:, 2] > 0, headers[:, 3] > 0, *parts))
@@ -78,7 +80,9 @@ class Network(nn.Module):
         """Returns a logit for each query, candidate and pick."""
         hidden = nn.functional.gelu(self.first((batch.inputs - self.mean) / self.spread))
         outputs = self.last(nn.functional.gelu(self.second(hidden)))
-        later = outputs[:, :, 1:2] + (batch.pick_features * outputs[:, :, None, 2 : 2 + PICK_FEATURES]).sum(3)
+        later = outputs[:, :, 1:2] + (
+            batch.pick_features * outputs[:, :, None, 2 : 2 + PICK_FEATURES]
+        ).sum(3)
         return torch.cat([outputs[:, :, :1], later], 2).masked_fill(~batch.open, ABSENT)
 
     def floats(self) -> list[Tensor]:
@@ -89,7 +93,7 @@ class Network(nn.Module):
 
 
 def loss_of(logits: Tensor, batch: Batch) -> Tensor:
-    """Each pick should be a gold record that is still open, or else the logit of 0 that stands for none."""
+    """Each pick should be a gold record that is still open, or else none, whose logit is 0."""
     total = nn.functional.softplus(logits.logsumexp(1))
     gold = batch.gold[:, :, None] * batch.open
     count = gold.sum(1)
@@ -118,6 +122,9 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.manual_seed(1)
+    # The network is too small to gain from threads, and subnormal gradients slow it down.
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     batches = read_batches(args.traces)
     network = Network(torch.cat([batch.inputs[batch.open[:, :, 0]] for batch in batches[:30]]))
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)

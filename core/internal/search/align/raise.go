@@ -72,7 +72,7 @@ func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 			r.setFeature(nearGap, 0, near*near*support.votes*gap)
 			r.setFeature(vote, 0, coverage*support.votes)
 			r.setFeature(nearCount, 0, coverage*saturate(support.count, 2))
-			r.setFeature(nearest, 0, coverage*2*near)
+			r.setFeature(nearest, 0, num.Mul(2*coverage, near))
 		}
 		// What follows is learned for this catalog alone, so it fades for a query unlike every example.
 		r.setFeature(keywordShare, 0, trust*float64(c.KeywordShare))
