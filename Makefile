@@ -28,7 +28,7 @@ WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_EN
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise ranker prior agent agent-trainer
+.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
@@ -205,6 +205,9 @@ model: $(TRAINING)/distilled.siftmodel $(TRAINING)/pool.jsonl ## Train the fast 
 
 precise: $(TRAINING)/pool.jsonl ## Train the precise model again
 	$(EMBEDDING)/precise.py $(POOL) --checkpoint $(TRAINING)/precise.pt --out core/precisemodel/precise.siftmodel
+
+adapter: $(TRAINING)/pool.jsonl ## Train the multilingual model's query adapter again
+	$(EMBEDDING)/adapter.py $(POOL) --cache $(TRAINING)/multilingual.pt --out core/internal/model/convert/adapter.bin
 
 # The ranker must learn on apps that the models haven't seen, so it gets a twin of fast that holds some out.
 ranker: $(TRAINING)/distilled.siftmodel $(TRAINING)/pool.jsonl build ## Train the ranker again, and print its scores

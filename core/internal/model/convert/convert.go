@@ -55,7 +55,11 @@ func Model(name string, read Read) ([]byte, error) {
 	if meta.Floor, err = floorOf(encoder, meta, vocabulary); err != nil {
 		return nil, err
 	}
-	return encoder.File(meta, vocabulary)
+	file, err := encoder.File(meta, vocabulary)
+	if err != nil {
+		return nil, err
+	}
+	return withAdapter(file, weights)
 }
 
 func (c *converter) refuse(format string, args ...any) {

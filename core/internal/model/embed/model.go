@@ -37,6 +37,7 @@ type Model struct {
 	Meta
 	Fingerprint string
 	Tokenizer   Tokenizer
+	Adapter     *Adapter // nil for most models
 	static      staticTable
 	encoder     *Encoder
 }
@@ -59,6 +60,7 @@ func Open(data []byte) (*Model, error) {
 		m.static = getStaticTable(f, m.Meta, m.Tokenizer.vocabulary.Len())
 	case KindEncoder:
 		m.encoder = getEncoder(f, m.Meta, m.Tokenizer.vocabulary.Len())
+		m.Adapter = getAdapter(f, m.Dims)
 	default:
 		return nil, fault.Mismatch.Errorf("the model is of kind %q, which this release can't run", m.Kind)
 	}

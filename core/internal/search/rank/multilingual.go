@@ -52,3 +52,16 @@ func (s *Searcher) embedAsTyped(p *Plan, query Query) {
 	}
 	s.embed(p, embed.Request{Context: text.Tail(query.Context, maxContextBytes), Clauses: clauses, Whole: query.Text})
 }
+
+// adapts reports whether requests go through the model's adapter, which learned only to find tools.
+func (s *Searcher) adapts() bool {
+	return s.Model.Adapter != nil && s.Index.ToolCount == s.Index.Len()
+}
+
+// weakCosine is the rescaled cosine under which a query in another language is a weak match.
+func (s *Searcher) weakCosine() float32 {
+	if s.adapts() {
+		return s.rescale(s.Model.Adapter.WeakCosine)
+	}
+	return minCosine
+}

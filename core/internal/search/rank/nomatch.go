@@ -30,7 +30,7 @@ func (s *Searcher) Match(p *Plan) Match {
 		}
 	}
 	if p.inOtherLanguage { // the network would take the lack of shared words for a sign that nothing serves
-		if s.summary.cosine < minCosine {
+		if s.summary.cosine < s.weakCosine() {
 			return WeakMatch
 		}
 		return StrongMatch

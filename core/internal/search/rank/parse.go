@@ -196,6 +196,9 @@ func (s *Searcher) embed(p *Plan, request embed.Request) {
 	dims, clauses := s.Model.Dims, request.Clauses
 	s.clauseTexts = clauses
 	s.vectors = s.Model.EmbedRequest(&s.scratch, s.vectors, request)
+	if s.adapts() {
+		s.Model.Adapter.Apply(&s.scratch, s.vectors)
+	}
 	s.setVector(p, s.vectors[:dims])
 	for i := 0; i < len(clauses) && len(clauses) > 1; i++ {
 		p.Clauses[i].Vector = vector.NewQuery(p.Clauses[i].Vector, s.vectors[(i+1)*dims:][:dims])
