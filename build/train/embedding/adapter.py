@@ -25,14 +25,13 @@ ANCHOR = 1.0
 FALSE_ALARMS = 0.05
 
 
-class Adapter(nn.Module):
+class Adapter:
     def __init__(self) -> None:
-        super().__init__()
         self.down, self.up = nn.Linear(DIMS, RANK), nn.Linear(RANK, DIMS)
         nn.init.zeros_(self.up.weight)
         nn.init.zeros_(self.up.bias)
 
-    def forward(self, requests: Tensor) -> Tensor:
+    def __call__(self, requests: Tensor) -> Tensor:
         return functional.normalize(requests + self.up(self.down(requests)))
 
 
@@ -64,7 +63,8 @@ def sample_apps(apps: dict[str, list[Tool]]) -> tuple[list[list[Tool]], list[lis
 def fit(adapter: Adapter, apps: list[list[Tool]], vectors: Vectors) -> None:
     rng = random.Random(0)
     steps = [batch for _ in range(EPOCHS) for batch in batches(apps, BATCH, 40, rng)]
-    optimiser = torch.optim.AdamW(adapter.parameters(), LEARNING_RATE)
+    weights = [*adapter.down.parameters(), *adapter.up.parameters()]
+    optimiser = torch.optim.AdamW(weights, LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, len(steps))
     for tools in steps:
         requests = [request for tool in tools for request in tool.requests]
@@ -88,7 +88,6 @@ def asked_only(held_out: list[list[Tool]], requests: list[Request]) -> list[list
     return [tools for tools in asked if any(tool.requests for tool in tools)]
 
 
-@torch.no_grad()
 def report(
     adapter: Adapter, vectors: Vectors, held_out: list[list[Tool]], translated: list[Request]
 ) -> float:
@@ -103,7 +102,7 @@ def report(
 
     foreign, off_topic = asked_only(held_out, translated), [r for r in translated if not r.gold]
     served = [best_cosines(tools, [r for t in tools for r in t.requests]) for tools in foreign]
-    weak = torch.cat(served).quantile(FALSE_ALARMS).item()
+    weak: float = torch.cat(served).quantile(FALSE_ALARMS).item()
     caught = torch.cat([best_cosines(tools, off_topic) for tools in foreign]) < weak
     print("  English,", validate(embed, held_out))
     print("  translated,", validate(embed, foreign))

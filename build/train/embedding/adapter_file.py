@@ -13,7 +13,6 @@ from modelfile import float_bytes, write_sections
 PANEL = 8
 
 
-@torch.no_grad()
 def pack(layers: list[torch.nn.Linear], weak_cosine: float) -> bytes:
     levels, floats = [], []
     for layer in layers:

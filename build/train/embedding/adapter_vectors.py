@@ -21,13 +21,12 @@ def tool_texts(tool: Tool) -> tuple[str, str]:
     return name, f"{tool.text} {tool.params}".strip() or name
 
 
-@torch.no_grad()
 def encode(texts: list[str]) -> dict[str, Tensor]:
     tokenizer = AutoTokenizer.from_pretrained(MULTILINGUAL)
-    bert = AutoModel.from_pretrained(MULTILINGUAL, dtype=torch.bfloat16)
+    bert = AutoModel.from_pretrained(MULTILINGUAL, dtype=torch.bfloat16).requires_grad_(False)
     ids = tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
     order = sorted(range(len(texts)), key=lambda at: len(ids[at]))
-    vectors = {}
+    vectors: dict[str, Tensor] = {}
     for start in range(0, len(order), BATCH):
         places = order[start : start + BATCH]
         batch = tokenizer.pad({"input_ids": [ids[at] for at in places]}, return_tensors="pt")
