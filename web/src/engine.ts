@@ -36,7 +36,7 @@ export interface BuildOptions extends LongWork {
 
 const PROTOCOL = 1;
 // The fingerprint of the package's fast model, so that a cache never serves an older release's.
-export const FAST_FINGERPRINT = "762f62a35498388e";
+export const FAST_FINGERPRINT = "d502244419b01dc3";
 
 interface OpenModel {
   handle: number;

@@ -7,22 +7,22 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from augment import with_refusal, with_small_talk
+from augment import with_pronoun, with_refusal, with_small_talk
 from contrast import contrastive_loss, gold_mask, sample_requests, validate
 from dataset import Tool, batches, catalogs, load_apps, split_of
 from fast_file import pack
 from fast_network import Table
 
-EPOCHS = 4
+EPOCHS = 5
 BATCH_TOOLS = 192
 SIBLINGS = 32
 REQUESTS_PER_TOOL = 8
 SCALE = 11
 # The invented apps are of the kinds that people use most, so each epoch has them again.
-EVERYDAY_REPEATS = 1
+EVERYDAY_REPEATS = 2
 TABLE_RATE, PAIR_RATE, GATE_RATE, PART_RATE = 0.005, 0.002, 0.003, 0.01
 # Moving the table back toward the distilled one restores much of what it knew of other subjects.
-KEPT_CHANGE = 0.75
+KEPT_CHANGE = 0.62
 
 
 def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
@@ -40,7 +40,8 @@ def train(table: Table, apps: list[list[Tool]], rng: random.Random) -> None:
     for tools in tqdm(steps, desc="tune", mininterval=30):
         if not (requests := sample_requests(tools, REQUESTS_PER_TOOL, rng)):
             continue
-        varied = [with_small_talk(with_refusal(r, requests, rng), rng) for r in requests]
+        varied = [with_refusal(with_pronoun(r, requests, rng), requests, rng) for r in requests]
+        varied = [with_small_talk(request, rng) for request in varied]
         tool_vectors, request_vectors = table.embed(tools, varied)
         loss = contrastive_loss(
             SCALE * request_vectors @ tool_vectors.T, gold_mask(tools, requests)
