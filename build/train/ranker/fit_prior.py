@@ -63,6 +63,7 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.manual_seed(1)
+    torch.set_flush_denormal(True)
     rows = torch.frombuffer(bytearray(args.traces.read_bytes()), dtype=torch.float32).view(
         -1, HEADER + INPUTS
     )

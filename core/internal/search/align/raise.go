@@ -101,7 +101,7 @@ func (r *Rewriter) setFollowFeature(s signal, x float64) {
 // giving the neighbours more weight would cost the many requests whose tools weren't taught.
 func (r *Rewriter) coverage() float64 {
 	share := float64(len(r.counts.tools)) / float64(r.index.Len())
-	return max(0, min(4*(share-0.5), 1)) * saturate(len(r.counts.sets), 50)
+	return num.Mul(max(0, min(4*(share-0.5), 1)), saturate(len(r.counts.sets), 50))
 }
 
 // severalShare is the share of the examples that need more than one tool.

@@ -144,7 +144,7 @@ func (s *Searcher) notePick(p *Plan, hit *candidate) {
 	}
 	s.assignClauses(p)
 	for _, link := range s.Index.Links.At(int(hit.Record)) {
-		if slot := s.slots[link.Supplier()]; slot > 0 {
+		if slot := s.slots[link.Supplier()]; slot > 0 && !p.givesID {
 			feature := &s.pool[slot-1].pick[suppliesAHit]
 			*feature = larger(*feature, link.Strength())
 		}
