@@ -39,7 +39,6 @@ const (
 	prior         // the logits that the shipped network would add to it
 	keywordShare  // its keyword score, as a share of the best
 	cosineShare   // near 1 where its cosine is near the best
-	demand        // the probability that the tool that serves needs an id from it
 	companion     // the share of the examples that need it along with other tools
 	nearGap       // how far it is behind the best hit, where an example that needs it is very near
 	nearCount     // how many of the nearest examples need it
@@ -50,7 +49,7 @@ const (
 var signalNames = [signalCount]string{
 	"bias", "rarity", "inAside", "inTopHit", "askedFor", "term", "score", "inTopFive", "inTopTen", "cosine", "supplies", "finder",
 	"needy", "sameServer", "taught", "taughtNear", "kindred", "vote", "sureVote", "nearest", "sameWords", "tool",
-	"prior", "keywordShare", "cosineShare", "demand", "companion", "nearGap", "nearCount",
+	"prior", "keywordShare", "cosineShare", "companion", "nearGap", "nearCount",
 }
 
 // The limits on the edits of one query.

@@ -7,8 +7,12 @@ import (
 	"github.com/toolsift/toolsift/core/internal/search/rank"
 )
 
-// cosineSharpness makes the cosineShare signal fall by half for a cosine that is 0.09 under the best.
-const cosineSharpness = 8
+const (
+	// cosineSharpness makes the cosineShare signal fall by half for a cosine that is 0.09 under the best.
+	cosineSharpness = 8
+	// winningMargin, in logits, lets examples that agree put their tool past the best hit, and not just level with it.
+	winningMargin = 1
+)
 
 // pool is the ranker's view of a query before any rewrite, with the taught tools among its candidates.
 type pool struct {
@@ -61,7 +65,7 @@ func (p *pool) gap(c rank.Candidate) float64 { return min(p.bestLogit-float64(c.
 func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 	r.measurePool(plan)
 	r.edits, r.values = r.edits[:0], r.values[:0]
-	trust, coverage := r.trust(), r.coverage()
+	trust, coverage, several := r.trust(), r.coverage(), r.severalShare()
 	for _, c := range r.pool.candidates {
 		r.edits, r.first = append(r.edits, Edit{Kind: Raise, Target: c.Record}), len(r.values)
 		if r.toolCount(c.Record) > 0 {
@@ -69,7 +73,7 @@ func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 			inputs := r.priorInputs(plan, c, &support)
 			r.setFeature(prior, 0, shippedPrior().lift(&inputs, gap))
 			near := support.nearest.cosine * support.nearest.cosine
-			r.setFeature(nearGap, 0, near*near*support.votes*gap)
+			r.setFeature(nearGap, 0, near*near*support.votes*(gap+winningMargin))
 			r.setFeature(vote, 0, coverage*support.votes)
 			r.setFeature(nearCount, 0, coverage*saturate(support.count, 2))
 			r.setFeature(nearest, 0, num.Mul(2*coverage, near))
@@ -80,10 +84,13 @@ func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 			r.setFeature(cosineShare, 0, trust*num.Exp(num.Mul(cosineSharpness, float64(c.Cosine)-r.pool.bestCosine)))
 		}
 		// These find the other steps of a task, and must not take first place from its main tool.
-		r.setFollowFeature(demand, trust*math.Sqrt(min(1, r.pool.demands[c.Record])))
-		r.setFollowFeature(suppliedTools, trust*r.severalShare()*saturate(r.examples.served[c.Record], 2))
+		takesID := len(r.index.Links.At(int(c.Record))) > 0
+		if takesID {
+			// Tasks of one shape name different things, so this holds even for a query unlike every example.
+			r.setFollowFeature(needsID, 2*max(trust, several)*several)
+		}
 		// A tool that neither gives nor takes an id is no step of other tasks, however often it is taught.
-		if r.examples.served[c.Record] > 0 || len(r.index.Links.At(int(c.Record))) > 0 {
+		if r.examples.served[c.Record] > 0 || takesID {
 			r.setFollowFeature(companion, 2*trust*r.companionShare(c.Record))
 		}
 	}

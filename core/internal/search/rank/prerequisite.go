@@ -12,10 +12,10 @@ import (
 const (
 	// A candidate this likely is a direct hit, and comes before every prerequisite.
 	directHit = 0.2
-	// A prerequisite is added if it is likely, or if it is possible and far likelier than the next candidate.
+	// A prerequisite is added if it is likely, or if it is possible and clearly likelier than the next candidate.
 	likelyPrerequisite   = 0.25
 	possiblePrerequisite = 0.08
-	farLikelier          = 3
+	clearlyLikelier      = 1.5
 )
 
 // wantedTool is a prerequisite that isn't a hit yet.
@@ -87,7 +87,7 @@ func (s *Searcher) addPrerequisite(next *candidate) bool {
 	}
 	needed := float32(possiblePrerequisite)
 	if next != nil {
-		needed = min(likelyPrerequisite, larger(needed, farLikelier*next.Score))
+		needed = min(likelyPrerequisite, larger(needed, clearlyLikelier*next.Score))
 	}
 	if best.probability < needed {
 		return false
