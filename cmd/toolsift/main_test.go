@@ -94,8 +94,8 @@ func TestUpdatingAnIndex(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	wantText(t, succeed(t, "search", workplace, "respond to the invitation", "--explain", "--group", "calendar"), "WHY", "finds an id for respond_to_invitation")
-	unsure := gjson.Get(succeed(t, "search", workplace, "fold a protein", "--json"), "match").Str
-	wantText(t, succeed(t, "search", workplace, "fold a protein"), map[string]string{"weak": "weak matches", "none": "Nothing matches", "strong": "no strong match"}[unsure])
+	unsure := gjson.Get(succeed(t, "search", workplace, "qwxzv", "--json"), "match").Str
+	wantText(t, succeed(t, "search", workplace, "qwxzv"), map[string]string{"weak": "weak matches", "none": "Nothing matches", "strong": "no strong match"}[unsure])
 	wantText(t, succeed(t, "eval", workplace, "--queries", queries, "-k", "150"), "150  100.0        100.0", "Queries: 60")
 	hostile := write(t, "a.json", `[{"name":"a\u001b[2J","description":"b\n\u202ec","tier":2}]`)
 	for _, output := range []string{succeed(t, "search", hostile, "b", "--where", "tier=2"), succeed(t, "inspect", hostile, "--list")} {
