@@ -181,7 +181,8 @@ func (m *Model) encodePassage(scratch *Scratch, out []float32, p Passage) {
 // encodeTool reads a tool as the tuned encoder was trained to: the first tokens of each part, and the part's mark.
 func (m *Model) encodeTool(scratch *Scratch, out []float32, p Passage) {
 	t := &m.Tokenizer
-	ids := append(scratch.ids[:0], t.cls)
+	ids := scratch.ids[:0]
+	ids = append(ids, t.cls)
 	for _, part := range [...]struct {
 		text, mark string
 		tokens     int

@@ -73,8 +73,8 @@ func (t *staticTable) row(id int32) []byte { return t.codes[int(id)*t.dims/2:][:
 
 // embedRequest adds the request's vector to the first row of out, and each clause's to the rows after it.
 func (t *staticTable) embedRequest(tokenizer *Tokenizer, scratch *Scratch, out []float32, r Request) {
-	ids := tokenizer.appendContext(scratch.ids[:0], r.Context)
-	ends := append(scratch.ends[:0], len(ids))
+	ids, ends := tokenizer.appendContext(scratch.ids[:0], r.Context), scratch.ends[:0]
+	ends = append(ends, len(ids))
 	for _, clause := range r.Clauses {
 		ids = tokenizer.Append(ids, clause, maxStaticTokens)
 		ends = append(ends, len(ids))
