@@ -24,9 +24,12 @@ const catalog = (prefix, size) =>
 for (const start of [native, workerd]) {
   test(`${start.name}: indexes take turns in the memory, and what can't fit is refused with advice`, async (t) => {
     // Building blocks this process, which would then miss the end of an idle connection, and use it.
-    const fileOf = (name, size) => built(written("x.jsonl", catalog(name, size)));
+    const indexOf = (name, size) => built(written("x.jsonl", catalog(name, size)));
+    const bytesPerTool = indexOf("a", 500).length / 500;
+    const fileOf = (name, bytes) => indexOf(name, Math.round(bytes / bytesPerTool));
     const names = ["a", "b", "c"];
-    const [large, files] = [fileOf("a", 10_000), names.map((name) => fileOf(name, 3000))];
+    // The memory holds two of the files, but not all three.
+    const [large, files] = [fileOf("a", 5e6), names.map((name) => fileOf(name, 1.4e6))];
     const host = await start({ config: { limits: { memoryBytes: 4e6, uploadBytes: 6e6 } } });
     t.after(() => host.stop());
     const api = clientOf(host.url);
@@ -70,9 +73,9 @@ test("a Worker whose Go runs out of memory starts another, and loses nothing", a
   const host = await workerd({ config: { limits: { memoryBytes: 4e9 } } });
   t.after(() => host.stop());
   const api = clientOf(host.url);
-  await ok(api.put("a", [tool("kept")]));
   // A build that holds workerd's one thread for 5 seconds makes it drop kept connections as idle.
   const fresh = { connection: "close" };
+  await ok(api.put("a", [tool("kept")], fresh));
   const finds = async () =>
     assert.deepEqual(idsOf(await ok(api.post("a/search", { query: "kept" }, fresh))), ["kept"]);
   let uploading = true;
@@ -83,7 +86,8 @@ test("a Worker whose Go runs out of memory starts another, and loses nothing", a
   uploading = false;
   await searching;
   await finds();
-  assert.match(host.logs.find(({ msg }) => msg === "the Go instance died").error, /out of memory/);
+  const { error } = host.logs.find(({ msg }) => msg === "the Go instance died");
+  assert.match(error, /out of memory|cannot allocate memory/);
 });
 
 test("a Worker outlasts R2's passing errors", async (t) => {

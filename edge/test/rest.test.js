@@ -24,8 +24,10 @@ test("the OpenAPI document is valid", async () => {
 
 for (const start of [native, wazero, workerd]) {
   describe(start.name, () => {
-    let host, api, llm;
+    let host, api, llm, workplaceFile;
     before(async () => {
+      // Building blocks this process, which would then miss the end of an idle connection, and use it.
+      workplaceFile = built("catalogs/workplace");
       llm = await standIn();
       const config = {
         llm: { url: llm.url, model: "m", key: "${KEY}" },
@@ -39,14 +41,13 @@ for (const start of [native, wazero, workerd]) {
     after(() => Promise.all([host.stop(), llm.close()]));
 
     test("an upload is the file that the command builds, and comes back as it", async () => {
-      const file = built("catalogs/workplace");
       const { body, headers } = await api.get("work/file");
-      assert.ok(body.equals(file));
+      assert.ok(body.equals(workplaceFile));
       const same = await api.get("work/file", undefined, { "if-none-match": headers.get("etag") });
       assert.equal(same.status, 304);
       for (const name of ["etag", "cache-control", "vary"])
         assert.equal(same.headers.get(name), headers.get(name));
-      assert.equal((await api.put("copy", file)).status, 201);
+      assert.equal((await api.put("copy", workplaceFile)).status, 201);
       const query = { query: "refund an invoice", explain: true };
       assert.deepEqual(
         await ok(api.post("copy/search", query)),
