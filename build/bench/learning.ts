@@ -5,13 +5,13 @@ import { type Evaluation, type Example, examplesOf, TOOL_SETS } from "./data.ts"
 import { plot } from "./plot.ts";
 import { type Cell, mean, publish, table } from "./report.ts";
 
-const SEEDS = [1, 2, 3, 4, 5];
+const SEEDS = [1, 2, 3];
 const COUNTS = [0, 1, 10, 100, 1000];
 
 /** The index that it returns is valid until the next call. */
 function taught(index: string, examples: Example[], seed: number): string {
   const flags = ["--examples", written("examples.jsonl", examples), "--seed", String(seed)];
-  toolsift("align", index, ...flags, "-o", scratch("taught.sift"));
+  toolsift("align", index, ...flags, "--fresh", "-o", scratch("taught.sift"));
   return scratch("taught.sift");
 }
 
@@ -50,6 +50,7 @@ function ablate(): void {
         index,
         "--policy",
         scratch("policy.json"),
+        "--fresh",
         "-o",
         scratch("applied.sift"),
       );
