@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/agent/loop"
@@ -34,6 +35,10 @@ type AskOptions struct {
 	Vector []float32 `json:"vector,omitempty"`
 	// NoPolicy uses the default weights in place of those that the index was trained to.
 	NoPolicy bool `json:"noPolicy,omitempty"`
+	// Now is the date today, as 2024-05-31 or in RFC 3339. Without it, "last month" and the like can't be read.
+	Now string `json:"now,omitempty"`
+	// Reading runs one of the Readings that the same question was offered, counted from 1.
+	Reading int `json:"reading,omitempty"`
 	// LLM, if set, chooses the steps in place of the built-in policy.
 	LLM LLM `json:"-"`
 	// OnStep, if set, is called after each step.
@@ -44,6 +49,15 @@ type AskOptions struct {
 type Answer struct {
 	// Answer is a float64, a string, a []string of document ids in order, or nil.
 	Answer any `json:"answer"`
+	// Values is the answer as a person would be told it: numbers and strings, with names in place of ids. A
+	// percentage is from 0 to 100, and a date is ISO. It is nil if Answer is.
+	Values []any `json:"values,omitzero"`
+	// Groups has a figure for each group, if the answer is of that kind. Months are written as 2024-03.
+	Groups map[string]any `json:"groups,omitempty"`
+	// Confidence is the built-in policy's probability that its likeliest reading is right.
+	Confidence float64 `json:"confidence,omitempty"`
+	// Readings are what the question may mean, where the policy was too unsure to answer. [AskOptions] can run one.
+	Readings []Reading `json:"readings,omitempty"`
 	// Reading is how the built-in policy understood the question.
 	Reading string `json:"reading,omitempty"`
 	// Unread holds the words that it couldn't account for, which is why it gave no answer.
@@ -57,6 +71,12 @@ type Answer struct {
 	Tokens int      `json:"tokens,omitempty"` // that the LLM used
 	// Fallback is why the LLM failed, and the built-in policy answered.
 	Fallback string `json:"fallback,omitempty"`
+}
+
+// Reading is one thing that a question may mean.
+type Reading struct {
+	Reading     string  `json:"reading"`
+	Probability float64 `json:"probability"`
 }
 
 // Evidence is a document behind an answer.
@@ -77,7 +97,7 @@ type Step struct {
 }
 
 // Ask answers a question about the index's documents. The built-in policy computes counts, extremes,
-// orders, sums and groups exactly; for any other question its Answer is nil and its Evidence is ranked.
+// orders, sums, shares and groups exactly. Where it is unsure, its Answer is nil and its Evidence is ranked.
 func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (Answer, error) {
 	if err := ix.checkAsk(question, options); err != nil {
 		return Answer{}, err
@@ -87,7 +107,9 @@ func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (
 		return Answer{}, err
 	}
 	answer := Answer{
-		Answer: result.Answer, Reading: result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
+		Answer: result.Answer, Values: result.Values, Groups: result.Groups, Confidence: result.Confidence,
+		Readings: convertAll(result.Offers, func(o policy.Offer) Reading { return Reading(o) }),
+		Reading:  result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
 		Steps: append([]Step{}, convertAll(result.Steps, stepOf)...), Notes: result.Notes, Tokens: result.Tokens, Fallback: result.Fallback,
 	}
 	k := cmp.Or(options.K, max(minEvidence, min(answer.Cited, defaultEvidence)))
@@ -106,6 +128,10 @@ func (ix *Index) checkAsk(question string, options AskOptions) error {
 		return fault.Limit.Errorf("k is at most %d, and the steps are at most %d", rank.MaxK, maxSteps)
 	case options.K < 0 || options.MaxSteps < 0 || options.MaxTokens < 0:
 		return fault.Invalid.Errorf("k and the budgets can't be negative")
+	case options.Reading < 0:
+		return fault.Invalid.Errorf("readings are counted from 1")
+	case options.Now != "" && dayOf(options.Now).IsZero():
+		return fault.Invalid.Errorf("now must be a date such as 2024-05-31, and is %.40q", options.Now)
 	case options.Vector != nil:
 		if _, err := ix.modeOf(SearchOptions{Vector: options.Vector}); err != nil {
 			return err
@@ -126,11 +152,18 @@ func (ix *Index) agentOptions(options AskOptions) agent.Options {
 	converted := agent.Options{
 		Policy: ix.agentPolicy(options.NoPolicy), LLM: options.LLM.inner(),
 		MaxSteps: options.MaxSteps, MaxTokens: options.MaxTokens, Tools: options.Tools, Vector: options.Vector,
+		Now: dayOf(options.Now), Choice: options.Reading,
 	}
 	if options.OnStep != nil {
 		converted.OnStep = func(step loop.Step) { options.OnStep(stepOf(step)) }
 	}
 	return converted
+}
+
+// dayOf returns the day that a date or a time is in where it was written, or else the zero time.
+func dayOf(now string) time.Time {
+	day, _ := time.Parse(time.DateOnly, now[:min(len(now), len(time.DateOnly))])
+	return day
 }
 
 func stepOf(s loop.Step) Step {

@@ -77,7 +77,7 @@ func (ix *Index) Evaluate(ctx context.Context, examples []Example, options Evalu
 		return Evaluation{}, fault.Invalid.Errorf("an evaluation needs examples, and depths of 1 or more")
 	}
 	result, err := Evaluation{Queries: len(examples)}, error(nil)
-	asks := ix.needDocuments() == nil && slices.ContainsFunc(examples, func(e Example) bool { return e.Answer != "" })
+	asks := ix.needDocuments() == nil && slices.ContainsFunc(examples, func(e Example) bool { return e.hasAnswer() })
 	if asks {
 		if result.Answers, result.Fallbacks, err = ix.gradeAnswers(ctx, examples, depths, options); err != nil {
 			return Evaluation{}, err

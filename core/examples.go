@@ -25,6 +25,11 @@ type Example struct {
 	Style string `json:"style,omitempty"`
 	// Answer is a question's right answer, if that is known. null means that it should have none.
 	Answer RawJSON `json:"answer,omitempty"`
+	// Values and Groups are the right answer as an [Answer] has them, and count in its place. Null Values mean that there is none.
+	Values RawJSON `json:"values,omitempty"`
+	Groups RawJSON `json:"groups,omitempty"`
+	// Now is the date on which the question is asked, as in [AskOptions].
+	Now string `json:"now,omitempty"`
 	// Type groups questions in an evaluation.
 	Type   string    `json:"type,omitempty"`
 	Vector []float32 `json:"vector,omitempty"`
@@ -40,7 +45,8 @@ func ReadExamples(label string, data []byte) ([]Example, error) {
 	return convertAll(read, func(e examples.Example) Example {
 		return Example{
 			ID: e.ID, Query: e.Query, Gold: e.Gold, Any: e.Any, Steps: e.Steps, Context: e.Context, Style: e.Style,
-			Answer: RawJSON(e.Answer), Type: e.Type, Vector: e.Vector, Source: label, Line: e.Line,
+			Answer: RawJSON(e.Answer), Values: RawJSON(e.Values), Groups: RawJSON(e.Groups), Now: e.Now,
+			Type: e.Type, Vector: e.Vector, Source: label, Line: e.Line,
 		}
 	}), fault.In(label, fault.OnLine(1, err))
 }
@@ -94,3 +100,5 @@ func (ix *Index) needsOf(e *Example) ([][]string, error) {
 	}
 	return needs, nil
 }
+
+func (e *Example) hasAnswer() bool { return e.Answer+e.Values+e.Groups != "" }

@@ -31,7 +31,7 @@ func (ix *Index) gradeAnswers(ctx context.Context, examples []Example, depths []
 		if err := step(i, len(examples)); err != nil {
 			return nil, 0, err
 		}
-		ask := AskOptions{Vector: example.Vector, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM}
+		ask := AskOptions{Vector: example.Vector, Now: example.Now, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM}
 		lesson, err := ix.lessonOf(example)
 		if err = cmp.Or(err, toolbox.CheckNames(ask.Tools)); err != nil {
 			return nil, 0, example.place(i, err)

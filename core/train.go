@@ -68,15 +68,23 @@ func (ix *Index) agentLessons(examples []Example) (lessons []policy.Lesson, err 
 
 // lessonOf checks an example for the agent. One that has an answer needs no gold documents, since a count of 0 has none.
 func (ix *Index) lessonOf(example *Example) (lesson policy.Lesson, err error) {
-	options := AskOptions{Vector: example.Vector}
+	options := AskOptions{Vector: example.Vector, Now: example.Now}
 	if err := ix.checkAsk(example.Query, options); err != nil {
 		return lesson, err
 	}
 	var gold []string
-	if len(example.rightIDs()) > 0 || example.Answer == "" {
+	if len(example.rightIDs()) > 0 || !example.hasAnswer() {
 		gold, err = ix.goldOf(example)
 	}
 	lesson = policy.Lesson{Task: ix.asker.Task(example.Query, ix.agentOptions(options)), Answer: gjson.Parse(string(example.Answer)).Raw}
+	switch values, groups := gjson.Parse(string(example.Values)), gjson.Parse(string(example.Groups)); {
+	case groups.IsObject():
+		lesson.Groups = groups.Raw
+	case values.Raw == "null":
+		lesson.Answer = values.Raw
+	default:
+		lesson.Values = values.Raw
+	}
 	for _, id := range gold {
 		record, _ := ix.index.WithID(id)
 		lesson.Gold = append(lesson.Gold, int32(record))

@@ -7,10 +7,12 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent/loop"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
-	"github.com/toolsift/toolsift/core/internal/agent/question"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/chat"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -24,15 +26,15 @@ const (
 
 // Agent answers questions about one index. It is safe for concurrent use.
 type Agent struct {
-	// Corpus and lexicon are made on first use, so that an index that is only searched doesn't pay for them.
-	Corpus  func() *toolbox.Corpus
-	lexicon func() *question.Lexicon
+	// Corpus and table are made on first use, so that an index that is only searched doesn't pay for them.
+	Corpus func() *toolbox.Corpus
+	table  func() *parser.Table
 }
 
 // New returns the agent of an index. The model may be nil.
 func New(ix *index.Index, model *embed.Model) *Agent {
 	corpus := sync.OnceValue(func() *toolbox.Corpus { return toolbox.NewCorpus(ix, model) })
-	return &Agent{corpus, sync.OnceValue(func() *question.Lexicon { return question.NewLexicon(corpus()) })}
+	return &Agent{corpus, sync.OnceValue(func() *parser.Table { return parser.NewTable(mention.NewFinder(corpus())) })}
 }
 
 // Options shapes a question. Only Policy must be set.
@@ -42,14 +44,18 @@ type Options struct {
 	MaxSteps, MaxTokens int
 	Tools               []string // nil for all
 	Vector              []float32
+	Now                 time.Time
+	Choice              int
 	OnStep              func(loop.Step)
 }
 
 // Result is an answer, and how it was reached.
 type Result struct {
-	Answer  any
-	Reading string
-	Unread  []string
+	policy.Reply
+	Reading    string
+	Confidence float64
+	Unread     []string
+	Offers     []policy.Offer
 	// Cited are the documents that the answer rests on, and Others the next best of a look-up.
 	Cited, Others []int32
 	Why           map[int32]string // how each document was found
@@ -74,7 +80,7 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		result = Result{Answer: episode.Answer, Cited: episode.Cited, Steps: episode.Steps, Notes: episode.Notes, Tokens: episode.Tokens}
+		result = Result{Reply: policy.ReplyOf(a.Corpus(), episode.Answer), Cited: episode.Cited, Steps: episode.Steps, Notes: episode.Notes, Tokens: episode.Tokens}
 		if err == nil {
 			result.Unanswered = !episode.Answered
 			return result, nil
@@ -94,7 +100,8 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	result.Answer, result.Reading, result.Unread = outcome.Answer, outcome.Reading, outcome.Unread
+	result.Reply, result.Reading, result.Confidence = outcome.Reply, outcome.Reading, outcome.Confidence
+	result.Unread, result.Offers = outcome.Unread, outcome.Offers
 	result.Cited, result.Others, result.Why = outcome.Cited, outcome.Others, outcome.Why
 	result.Notes = append(result.Notes, outcome.Notes...)
 	return result, nil
@@ -103,7 +110,7 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 // Task returns a question as the built-in policy takes it.
 func (a *Agent) Task(question string, options Options) policy.Task {
 	return policy.Task{
-		Lexicon: a.lexicon(), Question: question, Vector: options.Vector,
+		Table: a.table(), Now: options.Now, Choice: options.Choice, Question: question, Vector: options.Vector,
 		Tools: options.Tools, MaxCalls: cmp.Or(options.MaxSteps, defaultSteps),
 	}
 }

@@ -60,13 +60,13 @@ func SampleTrajectory(ctx context.Context, llm chat.LLM, lesson *policy.Lesson, 
 	options := Options{LLM: llm}.forLoop()
 	options.Temperature = 1
 	for range tries {
-		episode, err := loop.Run(ctx, lesson.Lexicon.Corpus, lesson.Question, options)
+		episode, err := loop.Run(ctx, lesson.Table.Corpus, lesson.Question, options)
 		if err != nil {
 			return nil, err
 		}
-		score := lesson.Score(episode.Answer, episode.Cited, len(episode.Steps))
+		score := lesson.Score(policy.ReplyOf(lesson.Table.Corpus, episode.Answer), episode.Cited, len(episode.Steps))
 		isRight := score.Exact && score.DocumentF1 > 0
-		if lesson.Answer == "" {
+		if !lesson.HasAnswer() {
 			isRight = score.DocumentF1 == 1
 		}
 		if isRight && episode.Notes == nil {

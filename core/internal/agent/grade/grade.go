@@ -29,12 +29,12 @@ func Answer(result *agent.Result, lesson *policy.Lesson, depths []int) Metrics {
 	if result.Unanswered {
 		return m
 	}
-	score := lesson.Score(result.Answer, result.Cited, len(result.Steps))
+	score := lesson.Score(result.Reply, result.Cited, len(result.Steps))
 	m.AnswerF1, m.Reward = 100*score.AnswerF1, score.Total
 	m.DocumentF1 = 100 * reward.DocumentF1(result.Cited[:min(len(result.Cited), documentDepth)], lesson.Gold)
 	if score.Exact {
 		m.Exact = 100
-	} else if result.Answer != nil && lesson.Answer != "" {
+	} else if result.Answer != nil && lesson.HasAnswer() {
 		m.Wrong = 100
 	}
 	for i, k := range depths {

@@ -18,7 +18,7 @@ func StepOf(corpus *toolbox.Corpus, step policy.Step) Step {
 
 // Transcript writes an episode of the built-in policy as the chat of an LLM, for an LLM to be trained on.
 func Transcript(lesson *policy.Lesson, outcome policy.Outcome) []chat.Message {
-	corpus := lesson.Lexicon.Corpus
+	corpus := lesson.Table.Corpus
 	messages := NewEnvironment(corpus, nil).Prompt(lesson.Question)
 	for i, made := range outcome.Steps {
 		step := StepOf(corpus, made)
@@ -36,7 +36,7 @@ func finalReply(lesson *policy.Lesson, outcome policy.Outcome) string {
 	}{chat.RawJSON(cmp.Or(lesson.Answer, jsonio.String(outcome.Answer))), []string{}}
 	if outcome.Answer == nil {
 		for _, record := range outcome.Cited {
-			reply.Citations = append(reply.Citations, lesson.Lexicon.Index.IDs.At(int(record)))
+			reply.Citations = append(reply.Citations, lesson.Table.Index.IDs.At(int(record)))
 		}
 		return jsonio.String(reply)
 	}

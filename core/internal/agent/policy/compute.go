@@ -1,159 +1,74 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
-	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
-	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 )
 
-// compute makes the calls that a finished reading stands for.
-func (s state) compute() (*state, bool) {
-	matched := &toolbox.Result{Set: s.session.All, Count: len(s.session.All.Records)}
-	var ok bool
-	if where := s.reading.Where(); where != nil {
-		matched, ok = s.findMatches(*where)
-		if !ok {
-			return nil, false
-		}
-	}
-	work := *s.reading.Work
-	work.Args.Set = matched.Handle
-	result, ok := s.call("Compute the answer over the whole set.", toolbox.Aggregate, work.Args)
-	if !ok {
-		// Without the aggregate tool, a filter's own result still answers a count or a list.
-		result = &toolbox.Result{Set: matched.Set, Value: float64(matched.Count)}
-		if len(s.Steps) == 0 || work.Args.Op != "count" && work.Args.Op != "list" {
-			return nil, false
-		}
-	}
-	s.Reading, s.Cited, s.Notes = s.reading.String(), matched.Set.Records, result.Notes
-	for _, noun := range s.reading.Doubts() {
-		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%q matches no field or value, and was taken to mean any document", noun))
-	}
-	if matched.Missing > 0 && s.reading.Where().HasNegation() {
-		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents lack a field of the condition, and don't count", matched.Missing))
-	}
-	if result.Missing > 0 {
-		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%d of the %d documents have no %s, and don't count", result.Missing, matched.Count, work.Args.By+work.Args.Field))
-	}
-	if result.Set != nil {
-		first := map[int32]bool{}
-		for _, record := range result.Set.Records {
-			first[record] = true
-		}
-		s.Cited = append(slices.Clone(result.Set.Records), slices.DeleteFunc(slices.Clone(s.Cited), func(record int32) bool { return first[record] })...)
-	}
-	s.Answer = s.answerOf(work, result)
-	return &s, true
+const (
+	// leastConfidence is the probability of being right from which the policy answers.
+	leastConfidence = 0.6
+	// A reading is offered to the caller if it is this likely.
+	leastOffered = 0.05
+	maxOffered   = 3
+)
+
+// Offer is a reading that the caller may choose.
+type Offer struct {
+	Reading     string
+	Probability float64
 }
 
-// findMatches finds the documents that meet a condition: its phrases by a keyword search, and the rest by a filter.
-func (s *state) findMatches(where toolbox.Condition) (result *toolbox.Result, ok bool) {
-	var phrases []string
-	conditions := where.And
-	if conditions == nil {
-		conditions = []toolbox.Condition{where}
-	}
-	conditions = slices.DeleteFunc(slices.Clone(conditions), func(c toolbox.Condition) bool {
-		phrase, _ := c.Value.(string)
-		searchable := c.Op == "contains" && c.Field == "" && !strings.Contains(phrase, `"`) && s.allows(toolbox.KeywordSearch)
-		if searchable {
-			phrases = append(phrases, `"`+phrase+`"`)
-		}
-		return searchable
-	})
-	result = &toolbox.Result{}
-	if phrases != nil {
-		args := toolbox.Args{Query: strings.Join(phrases, " "), Match: "all"}
-		result, ok = s.call("Find every document that has the words.", toolbox.KeywordSearch, args)
-		if !ok || len(conditions) == 0 {
-			return result, ok
-		}
-	}
-	where = conditions[0]
-	if len(conditions) > 1 {
-		where = toolbox.Condition{And: conditions}
-	}
-	return s.call("Keep the documents where "+question.Describe(where)+".", toolbox.Filter, toolbox.Args{Set: result.Handle, Where: &where})
-}
-
-func (s *state) answerOf(work question.Work, result *toolbox.Result) any {
-	isExtreme := work.Args.Op == "min" || work.Args.Op == "max"
-	switch work.Answer {
-	case question.AnswerValue:
-		return result.Value
-	case question.AnswerDistinct:
-		return float64(result.GroupCount)
-	case question.AnswerGroups, question.AnswerTopGroup:
-		return s.answerOfGroups(work, result)
-	}
-	records := result.Set.Records
-	if isExtreme && len(records) > 1 {
-		s.Notes, records = append(slices.Clip(s.Notes), fmt.Sprintf("%d documents tie, and the one with the lowest id is given", len(records))), records[:1]
-	}
-	values := []string{}
-	if work.Answer == question.AnswerIDs {
-		for _, record := range records {
-			values = append(values, s.session.Index.IDs.At(int(record)))
-		}
-		return values
-	}
-	column, _ := s.session.Column(work.Field)
-	for _, record := range records {
-		value := s.session.Value(column, record)
-		if x, isNumber := value.(float64); isNumber && len(records) == 1 {
-			return x
-		} else if value != nil {
-			values = append(values, formatValue(value))
-		}
-	}
-	if len(values) == 0 {
+// parse reads the question. It returns the reading to run, or nil if the parser is too unsure. It notes its
+// doubts in the state either way.
+func (s *state) parse(model *parser.Model) *parser.Reading {
+	q := s.Table.Read(model, s.Question, s.Now, false)
+	if q == nil {
+		s.Notes = []string{"the question is too long to be read for conditions"}
 		return nil
 	}
-	return strings.Join(values, "; ")
-}
-
-func (s *state) answerOfGroups(work question.Work, result *toolbox.Result) any {
-	groups := result.Groups
-	if work.Answer == question.AnswerTopGroup && len(groups) > work.Args.K-1 {
-		// The call asked for one more group than the question did, so that a tie shows.
-		last, next := groups[work.Args.K-2], groups[work.Args.K-1]
-		groups = groups[:work.Args.K-1]
-		if last.Result == next.Result && (last.Result != nil || last.Count == next.Count) {
-			s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("%s ties with %s", formatValue(last.Value), formatValue(next.Value)))
-		}
-	}
-	var parts []string
-	for _, g := range groups {
-		parts = append(parts, formatValue(g.Value))
-		if work.Answer == question.AnswerGroups {
-			parts[len(parts)-1] += ": " + formatValue(cmp.Or(g.Result, any(g.Count)))
-		}
-	}
-	if work.Answer == question.AnswerGroups && result.GroupCount > len(groups) {
-		parts = append(parts, fmt.Sprintf("and %d more", result.GroupCount-len(groups)))
-	}
-	if len(parts) == 0 {
+	readings := q.Readings()
+	if len(readings) == 0 {
 		return nil
 	}
-	column, _ := s.session.Column(work.Args.By)
-	if year, isNumber := field.ParseNumber(parts[0], '.'); isNumber && len(parts) == 1 && column.Type.Numeric() {
-		return year
+	judgement, offered := q.Judge(readings), distinctReadings(readings)
+	s.Confidence = judgement.Confidence
+	switch {
+	case s.Choice > len(offered):
+		s.Notes = []string{fmt.Sprintf("there is no reading %d", s.Choice)}
+	case s.Choice > 0:
+		return offered[s.Choice-1]
+	case judgement.Confidence >= leastConfidence && readings[0].Result().Answer != nil:
+		return readings[0]
+	case readings[0].Result().Answer == nil && judgement.Unread == nil:
+		s.Notes = []string{"the likeliest reading finds nothing: " + readings[0].Program.String()}
 	}
-	return strings.Join(parts, "; ")
+	s.Unread = judgement.Unread
+	for _, r := range offered {
+		s.Offers = append(s.Offers, Offer{r.Program.String(), r.Probability})
+	}
+	return nil
 }
 
-func formatValue(value any) string {
-	switch value := value.(type) {
-	case float64:
-		return field.FormatNumber(value)
-	case []string:
-		return strings.Join(value, ", ")
+// distinctReadings returns the likely readings that have an answer, with one for each answer.
+func distinctReadings(readings []*parser.Reading) (distinct []*parser.Reading) {
+	for _, r := range readings {
+		if r.Probability < leastOffered || len(distinct) == maxOffered {
+			break
+		}
+		if r.Result().Answer != nil && !slices.ContainsFunc(distinct, r.AgreesWith) {
+			distinct = append(distinct, r)
+		}
 	}
-	return fmt.Sprint(value)
+	return distinct
+}
+
+// compute makes the calls that a reading stands for. It reports false if the task doesn't allow them.
+func (s state) compute(reading *parser.Reading) (*state, bool) {
+	result, ok := reading.Program.Run(s.Table.Corpus, s.call)
+	s.Reply, s.Cited, s.Notes = Said(&result), result.Cited, result.Notes
+	s.Reading = reading.Program.String()
+	return &s, ok
 }

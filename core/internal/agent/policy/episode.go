@@ -1,21 +1,26 @@
-// Package policy is the built-in policy. At each state of an episode it lists the actions that the
-// question, the corpus and the evidence suggest, and a small model chooses one.
+// Package policy is the built-in policy. It computes the answer where package parser is sure of a reading.
+// Otherwise it looks for documents: at each state it lists the possible actions, and a small model chooses one.
 package policy
 
 import (
 	"slices"
+	"time"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // Task is a question to answer.
 type Task struct {
-	Lexicon  *question.Lexicon
+	Table    *parser.Table
 	Question string
 	Vector   []float32 // the question's vector, if the caller gave one
 	Tools    []string  // nil for all
 	MaxCalls int
+	Now      time.Time // zero if it isn't known
+	Choice   int       // the offered reading to run, from 1, or 0 to leave it to the policy
 }
 
 func (t *Task) allows(tool string) bool { return t.Tools == nil || slices.Contains(t.Tools, tool) }
@@ -30,11 +35,13 @@ type Step struct {
 
 // Outcome is how an episode ended.
 type Outcome struct {
-	Answer  any // a float64, a string, a []string or nil
-	Reading string
-	Unread  []string
-	Notes   []string
-	Steps   []Step
+	Reply
+	Reading    string
+	Confidence float64 // that the likeliest reading is right
+	Unread     []string
+	Offers     []Offer
+	Notes      []string
+	Steps      []Step
 	// Cited are the documents that the answer rests on, and Others are the best that a look-up retrieved but didn't cite.
 	Cited, Others []int32
 	Why           map[int32]string
@@ -47,24 +54,21 @@ type state struct {
 	session toolbox.Session
 	actions []action // none at the end
 
-	reading question.Reading
-	pool    []*document // what a look-up has retrieved
-	tried   []move      // no move is made twice
+	pool  []*document // what a look-up has retrieved
+	tried []move      // no move is made twice
 }
 
 type episode struct {
 	Task
-	question *question.Question
+	question *question
 	evidence *evidence
 }
 
 type action struct {
-	signals question.Signals
-	inputs  *inputs
-	move    move
-	reading *question.Reading // the reading that the action leads to
-	take    func() *state
-	next    *state
+	inputs *inputs
+	move   move
+	take   func() *state
+	next   *state
 }
 
 func (a *action) result() *state {
@@ -74,30 +78,24 @@ func (a *action) result() *state {
 	return a.next
 }
 
-func begin(task Task, session *toolbox.Session) *state {
-	e := &episode{Task: task, question: task.Lexicon.Parse(task.Question)}
-	return state{episode: e, session: *session}.read(e.question.Read())
+// question is a question as a look-up reads it.
+type question struct {
+	*mention.Finder
+	Text   string // folded
+	Tokens []mention.Token
+	Named  []mention.Naming
 }
 
-// read returns the state that offers a reading's next choices. If none are left, it computes the answer or starts a look-up.
-func (s state) read(reading question.Reading) *state {
-	choices, reading := reading.Choices()
-	s.reading, s.actions = reading, nil
-	if choices == nil {
-		s.Unread = reading.Unread()
-		if reading.Work != nil && s.Unread == nil {
-			if computed, ok := s.compute(); ok {
-				return computed
-			}
-		}
-		return s.lookUp()
-	}
-	actions := make([]action, len(choices))
-	for i := range choices {
-		actions[i] = action{signals: choices[i].Signals, reading: &choices[i].Reading, take: func() *state { return s.read(choices[i].Reading) }}
-	}
-	s.actions = actions
-	return &s
+func begin(task Task, session *toolbox.Session) *state {
+	return &state{episode: &episode{Task: task}, session: *session}
+}
+
+func (e *episode) readForLookUp() {
+	q := &question{Finder: e.Table.Finder, Text: text.Fold(e.Question)}
+	q.Tokens = mention.Tokenize(q.Text)
+	q.Named = q.Namings(q.Tokens)
+	e.question = q
+	e.evidence = newEvidence(e)
 }
 
 // call runs a tool and records the step. It reports false if the tool isn't allowed, the budget is spent or the call fails.
@@ -114,7 +112,13 @@ func (s *state) call(thought, tool string, args toolbox.Args) (*toolbox.Result, 
 
 // Ask runs an episode, always taking the model's first choice. An error from onStep ends it.
 func (m *Model) Ask(task Task, session *toolbox.Session, onStep func(Step) error) (Outcome, error) {
-	return m.runGreedy(begin(task, session), onStep)
+	s := begin(task, session)
+	if reading := s.parse(m.parser()); reading != nil {
+		if computed, ok := s.compute(reading); ok {
+			return m.runGreedy(computed, onStep)
+		}
+	}
+	return m.runGreedy(s.lookUp(), onStep)
 }
 
 func (m *Model) runGreedy(s *state, onStep func(Step) error) (Outcome, error) {

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -23,7 +23,7 @@ const (
 
 // evidence caches what a look-up has worked out about its question, and about each document that it has retrieved.
 type evidence struct {
-	*question.Question
+	*question
 	terms       []term
 	totalWeight float32
 	best        float32 // the highest keyword score of any document
@@ -43,7 +43,7 @@ type document struct {
 	record          int32
 	terms, inTitle  uint64 // a bit for each of the question's terms that it has, and that its title has
 	keyword, cosine float32
-	named           *question.Naming // where the question names it, or nil
+	named           *mention.Naming // where the question names it, or nil
 	links           []link
 	names           []string // its rare capitalised words that the question lacks
 	qualified       float32  // 1 if the question has its title's qualifier, and -1 if it lacks it
@@ -52,7 +52,7 @@ type document struct {
 
 // link is a document's mention of another's title.
 type link struct {
-	question.Naming
+	mention.Naming
 	order            int     // how many links come before it
 	context, meaning float32 // how well the words before it fit the question
 	shadowed         bool    // another title matches the same words better
@@ -60,7 +60,7 @@ type link struct {
 
 func newEvidence(e *episode) *evidence {
 	q := e.question
-	s := &evidence{Question: q, prefixes: text.Set{}, documents: map[int32]*document{}}
+	s := &evidence{question: q, prefixes: text.Set{}, documents: map[int32]*document{}}
 	var plain []string
 	for _, t := range q.Tokens {
 		if t.IsWord() && !t.Capital && !text.IsStop(t.Text) {
@@ -127,11 +127,11 @@ func (s *evidence) get(record int32) *document {
 			d.cosine = max(d.cosine, s.Index.Chunks.Cosine(s.vector, chunk))
 		}
 	}
-	if at := slices.IndexFunc(s.Named, func(n question.Naming) bool { return n.Record == record }); at >= 0 {
+	if at := slices.IndexFunc(s.Named, func(n mention.Naming) bool { return n.Record == record }); at >= 0 {
 		d.named = &s.Named[at]
 	}
 	asked := text.SetOf(strings.Join(text.Words(s.Text), " "))
-	if _, qualifier := question.SplitTitle(s.title(record)); qualifier != "" {
+	if _, qualifier := mention.SplitTitle(s.title(record)); qualifier != "" {
 		words := text.Words(qualifier)
 		for _, word := range words {
 			if asked[word] {
@@ -145,7 +145,7 @@ func (s *evidence) get(record int32) *document {
 }
 
 func (s *evidence) readText(d *document, asked text.Set) {
-	tokens := question.Tokenize(text.Fold(s.Passage(d.record, s.Text, readBytes)))
+	tokens := mention.Tokenize(text.Fold(s.Passage(d.record, s.Text, readBytes)))
 	d.words = len(tokens)
 	for _, t := range tokens {
 		if t.Capital && !asked[t.Text] && !slices.Contains(d.names, t.Text) && s.Weight(t.Text) > rareWeight {
@@ -175,7 +175,7 @@ func (s *evidence) readText(d *document, asked text.Set) {
 	}
 }
 
-func countBefore(links []link, n question.Naming) (count int) {
+func countBefore(links []link, n mention.Naming) (count int) {
 	for _, l := range links {
 		if l.To <= n.From && !l.shadowed && l.Exact {
 			count++
@@ -185,8 +185,8 @@ func countBefore(links []link, n question.Naming) (count int) {
 }
 
 // isShadowed reports whether another title fits the same words better.
-func isShadowed(n question.Naming, all []question.Naming) bool {
-	return slices.ContainsFunc(all, func(other question.Naming) bool {
+func isShadowed(n mention.Naming, all []mention.Naming) bool {
+	return slices.ContainsFunc(all, func(other mention.Naming) bool {
 		return other.From < n.To && n.From < other.To && other.Weight*other.Share > n.Weight*n.Share*1.001
 	})
 }

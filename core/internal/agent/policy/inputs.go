@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/num"
 )
@@ -89,7 +89,7 @@ type stateInputs struct {
 	bestCosine float32
 }
 
-func overlap(a, b *question.Naming) bool {
+func overlap(a, b *mention.Naming) bool {
 	return a != nil && b != nil && a.From < b.To && b.From < a.To
 }
 
@@ -106,11 +106,11 @@ func (s *state) describeState() *stateInputs {
 	in[0] = 1
 	in[citedNone+min(len(c.cited), 3)] = 1
 	in[unanswered] = s.evidence.share(^c.found)
-	var names []*question.Naming
+	var names []*mention.Naming
 	for i := range s.question.Named {
 		n := &s.question.Named[i]
 		isClearName := n.Capital >= 1 && n.Share >= 0.8 && !isShadowed(*n, s.question.Named)
-		if !isClearName || slices.ContainsFunc(names, func(other *question.Naming) bool { return overlap(n, other) }) {
+		if !isClearName || slices.ContainsFunc(names, func(other *mention.Naming) bool { return overlap(n, other) }) {
 			continue
 		}
 		names = append(names, n)
@@ -119,7 +119,7 @@ func (s *state) describeState() *stateInputs {
 		}
 	}
 	in[namesAsked] = float32(min(len(names), 3)) / 2
-	in[compares] = indicator(slices.ContainsFunc(s.question.Tokens, func(t question.Token) bool { return t.Text == "or" || t.Text == "both" || t.Text == "same" }))
+	in[compares] = indicator(slices.ContainsFunc(s.question.Tokens, func(t mention.Token) bool { return t.Text == "or" || t.Text == "both" || t.Text == "same" }))
 	for _, d := range c.cited {
 		for _, other := range c.cited {
 			in[citedLinked] += num.Mul(d.linkTo(other.record).strength(), 0.5)

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 )
 
@@ -23,13 +23,12 @@ type verb uint8
 
 // The actions of a look-up.
 const (
-	reads           verb = iota // a choice of how to read the question, which comes before any look-up
-	fetchesNamed                // fetch the documents whose titles the question has
-	searchesWords               // search for the question by keywords
-	searchesMeaning             // search for it by vector
-	follows                     // fetch the documents whose titles a cited document has
-	searchesOn                  // search for the next hop from a cited document
-	cites                       // add a retrieved document to the evidence
+	fetchesNamed    verb = iota + 1 // fetch the documents whose titles the question has
+	searchesWords                   // search for the question by keywords
+	searchesMeaning                 // search for it by vector
+	follows                         // fetch the documents whose titles a cited document has
+	searchesOn                      // search for the next hop from a cited document
+	cites                           // add a retrieved document to the evidence
 	stops
 )
 
@@ -41,13 +40,8 @@ type move struct {
 
 // lookUp starts to gather documents, for a question whose answer can't be computed from fields.
 func (s state) lookUp() *state {
-	if s.evidence == nil {
-		s.evidence = newEvidence(s.episode)
-	}
+	s.readForLookUp()
 	s.Reading = "look for the documents that hold the answer"
-	if s.question.TooLong() {
-		s.Notes = []string{"the question is too long to be read for conditions"}
-	}
 	return s.withMoves()
 }
 
@@ -83,7 +77,7 @@ func (s state) withMoves() *state {
 	}
 	for _, record := range s.Cited {
 		d, title := s.evidence.get(record), s.evidence.title(record)
-		var namings []question.Naming
+		var namings []mention.Naming
 		for _, l := range d.links {
 			namings = append(namings, l.Naming)
 		}
@@ -122,8 +116,8 @@ func (s *state) addToPool(records []int32) {
 }
 
 // byTitles returns a filter for the best of the named documents that haven't been retrieved.
-func (s *state) byTitles(namings []question.Naming) (toolbox.Args, bool) {
-	namings = slices.DeleteFunc(slices.Clone(namings), func(n question.Naming) bool { return s.inPool(n.Record) || !n.Exact && isShadowed(n, namings) })
+func (s *state) byTitles(namings []mention.Naming) (toolbox.Args, bool) {
+	namings = slices.DeleteFunc(slices.Clone(namings), func(n mention.Naming) bool { return s.inPool(n.Record) || !n.Exact && isShadowed(n, namings) })
 	sort.SliceStable(namings, func(i, j int) bool {
 		return namings[i].Weight*namings[i].Share*(1+namings[i].Capital) > namings[j].Weight*namings[j].Share*(1+namings[j].Capital)
 	})
@@ -138,7 +132,7 @@ func (s *state) byTitles(namings []question.Naming) (toolbox.Args, bool) {
 
 // nextHopQuery joins a document's title, the question's terms that it lacks, and the names in its text.
 func (s *state) nextHopQuery(d *document) string {
-	name, _ := question.SplitTitle(s.evidence.title(d.record))
+	name, _ := mention.SplitTitle(s.evidence.title(d.record))
 	words := []string{strings.ReplaceAll(name, `"`, " ")}
 	for i, t := range s.evidence.terms {
 		if d.terms>>i&1 == 0 {

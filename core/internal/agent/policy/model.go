@@ -11,18 +11,19 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-// A choice of reading scores a weighted sum of its signals. An action of a look-up scores a weighted
-// sum of its inputs and of one layer of rectified units. The weights lie in that order, the signals last.
+// An action of a look-up scores a weighted sum of its inputs and of one layer of rectified units. The
+// weights lie in that order. Stored weights of any other name come after them, and are only kept.
 const (
 	hiddenUnits = 16
 	unitSize    = inputCount + 1 // its inputs' weights, then its own
 	fixedSize   = inputCount + hiddenUnits*unitSize
 	maxWeight   = 1000
-	maxWeights  = 10000
+	maxWeights  = 50_000
 )
 
 // Model scores actions. It is safe for concurrent use, unless it is being trained.
@@ -30,6 +31,13 @@ type Model struct {
 	weights   []float64
 	names     []string
 	positions map[string]int
+
+	parserChanges map[int]float32
+	parser        func() *parser.Model
+}
+
+func (m *Model) setParser(changes map[int]float32) {
+	m.parserChanges, m.parser = changes, sync.OnceValue(func() *parser.Model { return parserWith(changes) })
 }
 
 //go:embed default.json
@@ -48,6 +56,7 @@ var Default = sync.OnceValue(func() *Model {
 // New returns a model with named weights. Those that it lacks are 0.
 func New(named map[string]float32) (*Model, error) {
 	m := &Model{positions: map[string]int{}}
+	m.setParser(map[int]float32{})
 	for _, input := range inputNames {
 		m.positionOf("input." + input)
 	}
@@ -59,6 +68,10 @@ func New(named map[string]float32) (*Model, error) {
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if value := named[name]; !(value >= -maxWeight && value <= maxWeight) || len(named) > maxWeights {
 			return nil, fault.Invalid.Errorf("the agent's weight %.80q is out of range, or there are over %d", name, maxWeights)
+		}
+		if at, isParsers := parserPlace(name); isParsers {
+			m.parserChanges[at] = named[name]
+			continue
 		}
 		at := m.positionOf(name)
 		m.weights[at] = float64(named[name])
@@ -79,16 +92,22 @@ func (m *Model) positionOf(name string) int {
 // Weights returns the weights that aren't 0, by name and rounded to four decimals.
 func (m *Model) Weights() map[string]float32 {
 	named := map[string]float32{}
-	for i, value := range m.weights {
+	add := func(name string, value float64) {
 		if rounded := math.Round(value*1e4) / 1e4; rounded != 0 {
-			named[m.names[i]] = float32(max(-maxWeight, min(rounded, maxWeight)))
+			named[name] = float32(max(-maxWeight, min(rounded, maxWeight)))
 		}
+	}
+	for i, value := range m.weights {
+		add(m.names[i], value)
+	}
+	for at, change := range m.parserChanges {
+		add(parserPrefix+strconv.Itoa(at), float64(change))
 	}
 	return named
 }
 
 func (m *Model) clone() *Model {
-	return &Model{slices.Clone(m.weights), slices.Clone(m.names), maps.Clone(m.positions)}
+	return &Model{slices.Clone(m.weights), slices.Clone(m.names), maps.Clone(m.positions), m.parserChanges, m.parser}
 }
 
 // initDeadUnits gives random weights to the hidden units whose weights are all 0, since those get no gradient.
@@ -107,14 +126,6 @@ func (m *Model) unit(unit int) []float64 { return m.weights[inputCount+unit*unit
 
 // score returns an action's score, and the activation of each hidden unit.
 func (m *Model) score(a *action) (score float64, active [hiddenUnits]float64) {
-	for _, signal := range a.signals {
-		if at, known := m.positions[signal.Name]; known {
-			score += num.Mul(m.weights[at], float64(signal.Value))
-		}
-	}
-	if a.inputs == nil {
-		return score, active
-	}
 	for i, input := range a.inputs {
 		if x := float64(input); x != 0 {
 			score += num.Mul(m.weights[i], x)
@@ -166,14 +177,7 @@ func (m *Model) addGradient(gradient []float64, d decision, weight float64) []fl
 		if math.Abs(slope) < 1e-9 {
 			continue
 		}
-		for _, signal := range a.signals {
-			at := m.positionOf(signal.Name)
-			gradient = append(gradient, make([]float64, len(m.weights)-len(gradient))...)
-			gradient[at] += num.Mul(slope, float64(signal.Value))
-		}
-		if a.inputs != nil {
-			m.addInputGradient(gradient, a, slope)
-		}
+		m.addInputGradient(gradient, a, slope)
 	}
 	return gradient
 }

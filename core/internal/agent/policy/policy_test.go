@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
@@ -55,7 +55,7 @@ func TestTheSupervisedGradient(t *testing.T) {
 	var decisions []decision
 	for _, lesson := range sampleLessons()[:12] {
 		e := expert{&lesson, Default(), random, map[*state][]float64{}}
-		if found := e.solve(begin(lesson.Task, lesson.Lexicon.NewSession())); found != nil {
+		if found := e.solve(begin(lesson.Task, lesson.Table.NewSession())); found != nil {
 			decisions = append(decisions, found.decisions...)
 		}
 	}

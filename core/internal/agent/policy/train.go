@@ -4,23 +4,19 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/agent/question"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
 const (
-	// Each round samples again with what the last one learned, which weeds out lucky readings.
+	// Each round samples again with what the last one learned.
 	supervisedRounds = 3
 	supervisedEpochs = 8
 	supervisedRate   = 0.02
 	supervisedBatch  = 16
-	// The L2 penalties are on the distance from the starting weights, against the sum of all log-probabilities.
-	signalPenalty = 0.15
-	unitPenalty   = 2.0
-
-	// A signal occurs far less often than an input, so its weight takes larger steps.
-	signalSpeedUp = 3
+	// The L2 penalty is on the distance from the starting weights, against the sum of all log-probabilities.
+	supervisedPenalty = 2.0
 
 	rlooEpochs  = 3
 	rlooSamples = 12
@@ -34,23 +30,24 @@ type Trainer struct {
 	Model    *Model
 	Lessons  []Lesson
 	random   *rand.Rand
-	sessions map[*question.Lexicon]*toolbox.Session
+	sessions map[*parser.Table]*toolbox.Session
+	computed []bool // for each lesson, whether some reading solves it
 	// stage returns the progress callback of a named stage. An error from the callback stops the work.
 	stage func(name string) func(done, total int) error
 }
 
 // NewTrainer starts from a model, which it leaves as it is.
 func NewTrainer(from *Model, lessons []Lesson, seed uint64, stage func(string) func(int, int) error) *Trainer {
-	t := &Trainer{from.clone(), lessons, rand.New(rand.NewPCG(seed, 0)), map[*question.Lexicon]*toolbox.Session{}, stage}
+	t := &Trainer{from.clone(), lessons, rand.New(rand.NewPCG(seed, 0)), map[*parser.Table]*toolbox.Session{}, make([]bool, len(lessons)), stage}
 	t.Model.initDeadUnits(t.random)
 	return t
 }
 
-func (t *Trainer) begin(lesson *Lesson) *state {
-	if t.sessions[lesson.Lexicon] == nil {
-		t.sessions[lesson.Lexicon] = lesson.Lexicon.NewSession()
+func (t *Trainer) session(lesson *Lesson) *toolbox.Session {
+	if t.sessions[lesson.Table] == nil {
+		t.sessions[lesson.Table] = lesson.Table.NewSession()
 	}
-	return begin(lesson.Task, t.sessions[lesson.Lexicon])
+	return t.sessions[lesson.Table]
 }
 
 // MeanReward is what the model's first choices earn on the lessons.
@@ -60,14 +57,26 @@ func (t *Trainer) MeanReward() (float64, error) {
 		if err := step(i, len(t.Lessons)); err != nil {
 			return 0, err
 		}
-		outcome, _ := t.Model.runGreedy(t.begin(&t.Lessons[i]), nil)
+		outcome, _ := t.Model.Ask(t.Lessons[i].Task, t.session(&t.Lessons[i]), nil)
 		sum += t.Lessons[i].scoreOutcome(&outcome).Total
 	}
 	return sum / float64(len(t.Lessons)), nil
 }
 
-// Supervise maximises the likelihood of the expert's trajectories, and returns how many lessons had one.
+// Supervise imitates the readings and the look-ups that end right, and returns how many lessons had one.
 func (t *Trainer) Supervise() (solved int, err error) {
+	if err := t.superviseParser(); err != nil {
+		return 0, err
+	}
+	solved, err = t.SuperviseLookUps()
+	for i, isComputed := range t.computed {
+		solved += int(indicator(isComputed || t.Lessons[i].Answer == "null"))
+	}
+	return solved, err
+}
+
+// SuperviseLookUps maximises the likelihood of the expert's trajectories, and returns how many lessons had one.
+func (t *Trainer) SuperviseLookUps() (solved int, err error) {
 	start := t.Model.clone()
 	for round := range supervisedRounds {
 		var kept [][]decision
@@ -76,17 +85,16 @@ func (t *Trainer) Supervise() (solved int, err error) {
 			if err := sampling(round*len(t.Lessons)+i, supervisedRounds*len(t.Lessons)); err != nil {
 				return 0, err
 			}
-			// Many wrong readings also end in null, so such lessons wait until the model has had one round.
-			if t.Lessons[i].Answer == "null" && round == 0 {
+			if t.computed[i] {
 				continue
 			}
-			e := expert{&t.Lessons[i], t.Model, t.random, map[*state][]float64{}}
-			if found := e.solve(t.begin(e.Lesson)); found != nil {
+			e := expert{&t.Lessons[i], t.Model, t.random}
+			if found := e.solve(begin(e.Task, t.session(e.Lesson))); found != nil {
 				kept = append(kept, withoutStates(found.decisions))
 			}
 		}
 		solved = len(kept)
-		o := &optimiser{model: t.Model, anchor: start.weights, signalPenalty: signalPenalty, unitPenalty: unitPenalty, lessons: len(kept), batch: supervisedBatch}
+		o := &optimiser{model: t.Model, anchor: start.weights, penalty: supervisedPenalty, lessons: len(kept), batch: supervisedBatch}
 		epochs := max(supervisedEpochs, 150*supervisedBatch/max(len(kept), supervisedBatch)/4)
 		err = o.run(t.random, epochs, supervisedRate, t.stage("imitating"), func(i int) {
 			for _, d := range kept[i] {
@@ -106,7 +114,7 @@ func withoutStates(decisions []decision) []decision {
 	for i, d := range decisions {
 		kept[i] = decision{make([]action, len(d.actions)), d.taken}
 		for j, a := range d.actions {
-			kept[i].actions[j] = action{signals: a.signals, inputs: a.inputs}
+			kept[i].actions[j] = action{inputs: a.inputs}
 		}
 	}
 	return kept
@@ -114,10 +122,22 @@ func withoutStates(decisions []decision) []decision {
 
 // Reinforce is RLOO: REINFORCE in which each sample's baseline is the mean reward of the others.
 func (t *Trainer) Reinforce() error {
-	o := &optimiser{model: t.Model, anchor: slices.Clone(t.Model.weights), signalPenalty: rlooPenalty, unitPenalty: rlooPenalty, lessons: len(t.Lessons), batch: rlooBatch}
+	if err := t.reinforceParser(); err != nil {
+		return err
+	}
+	return t.ReinforceLookUps()
+}
+
+// ReinforceLookUps is RLOO for the lessons that no reading solves.
+func (t *Trainer) ReinforceLookUps() error {
+	o := &optimiser{model: t.Model, anchor: slices.Clone(t.Model.weights), penalty: rlooPenalty, lessons: len(t.Lessons), batch: rlooBatch}
 	return o.run(t.random, rlooEpochs, rlooRate, t.stage("reinforcing"), func(i int) {
 		lesson := &t.Lessons[i]
-		start, samples, rewards := t.begin(lesson), make([][]decision, rlooSamples), make([]float64, rlooSamples)
+		if t.computed[i] || len(lesson.Gold) == 0 {
+			return
+		}
+		start := begin(lesson.Task, t.session(lesson)).lookUp()
+		samples, rewards := make([][]decision, rlooSamples), make([]float64, rlooSamples)
 		for j := range samples {
 			s := start
 			for s.actions != nil {
@@ -148,10 +168,10 @@ func (m *Model) addRLOOGradient(gradient []float64, samples [][]decision, reward
 // optimiser does gradient ascent with Adam, at a learning rate that falls linearly to 0. An L2 penalty
 // keeps the weights near the anchor.
 type optimiser struct {
-	model                      *Model
-	anchor                     []float64
-	signalPenalty, unitPenalty float64
-	lessons, batch             int
+	model          *Model
+	anchor         []float64
+	penalty        float64
+	lessons, batch int
 
 	gradient []float64
 	adam     num.Adam
@@ -180,20 +200,11 @@ func (o *optimiser) run(random *rand.Rand, epochs int, rate float64, progress fu
 // update applies the gradient of one batch, which is the given share of all lessons.
 func (o *optimiser) update(rate, share float64) {
 	weights := o.model.weights
-	padded := func(values []float64) []float64 { return append(values, make([]float64, len(weights)-len(values))...) }
-	o.anchor, o.gradient = padded(o.anchor), padded(o.gradient)
 	for i := range weights {
-		penalty := o.signalPenalty
-		if i < fixedSize {
-			penalty = o.unitPenalty
-		}
-		o.gradient[i] -= num.Mul(penalty*share, weights[i]-o.anchor[i])
+		o.gradient[i] -= num.Mul(o.penalty*share, weights[i]-o.anchor[i])
 	}
 	o.adam.Step(o.gradient)
 	for i, direction := range o.gradient {
-		if i >= fixedSize {
-			direction *= signalSpeedUp
-		}
 		weights[i] += num.Mul(rate, direction)
 	}
 	clear(o.gradient)

@@ -35,6 +35,22 @@ func Score(answer, want string, cited, gold []int32, calls int) Reward {
 	if want != "" {
 		r.Exact, r.AnswerF1 = compare(gjson.Parse(answer), gjson.Parse(want))
 	}
+	return r.withEvidence(cited, gold, calls)
+}
+
+// Judged rewards an episode whose answer is known to be right or wrong.
+func Judged(isRight bool, cited, gold []int32, calls int) Reward {
+	r := Reward{Exact: isRight}
+	if isRight {
+		r.AnswerF1 = 1
+	}
+	if len(gold) == 0 { // such an answer comes with no gold documents
+		cited = nil
+	}
+	return r.withEvidence(cited, gold, calls)
+}
+
+func (r Reward) withEvidence(cited, gold []int32, calls int) Reward {
 	r.DocumentF1 = DocumentF1(cited, gold)
 	r.Total = r.AnswerF1 + r.DocumentF1 - num.Mul(callCost, float64(max(0, calls-freeCalls)))
 	return r

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
@@ -12,7 +13,7 @@ import (
 )
 
 func (sess *Session) aggregate(set *Set, a Args) (*Result, error) {
-	if a.Op != "group_by" && (a.By != "" || a.Metric != "") {
+	if a.Op != "group_by" && (a.By != "" || a.Metric != "" && a.Op != "subtract" && a.Op != "share") {
 		return nil, fault.Invalid.Errorf(`"by" and "metric" go with the op group_by, as in {"op": "group_by", "by": ..., "metric": "average", "field": ...}`)
 	}
 	switch a.Op {
@@ -24,11 +25,19 @@ func (sess *Session) aggregate(set *Set, a Args) (*Result, error) {
 		return &Result{Count: len(sess.All.Records), Fields: sess.Fields()}, nil
 	case "union", "intersection", "difference":
 		return sess.combine(set, a)
+	case "distinct":
+		column, err := sess.Column(a.Field)
+		if err != nil {
+			return nil, err
+		}
+		return &Result{Count: len(set.Records), Value: float64(sess.countDistinct(set, column))}, nil
+	case "share", "subtract":
+		return sess.compareSets(set, a)
 	case "group_by":
 		return sess.groupBy(set, a)
 	case "min", "max", "sum", "average", "median", "sort", "top_k":
 	default:
-		return nil, fault.Invalid.Errorf("the op %.40q is none of count, min, max, sum, average, median, sort, top_k, group_by, union, intersection, difference, list and fields", a.Op)
+		return nil, fault.Invalid.Errorf("the op %.40q is none of count, distinct, share, subtract, min, max, sum, average, median, sort, top_k, group_by, union, intersection, difference, list and fields", a.Op)
 	}
 	column, err := sess.columnToMeasure(a.Field, a.Op)
 	if err != nil {
@@ -43,7 +52,8 @@ func (sess *Session) aggregate(set *Set, a Args) (*Result, error) {
 	case "top_k":
 		var tied bool
 		result.Shown = cmp.Or(a.K, previewSize)
-		result.Set, tied = sess.sorted(having, a.Order != "asc", result.Shown)
+		result.Set, tied = sess.sorted(having, a.Order != "asc", a.Offset+result.Shown)
+		result.Set.Records = result.Set.Records[min(a.Offset, len(result.Set.Records)):]
 		if tied {
 			result.Notes = []string{"the last place is a tie, which went to the lowest id"}
 		}
@@ -150,6 +160,40 @@ func (sess *Session) sorted(set *Set, descending bool, k int) (*Set, bool) {
 	}
 	arrange()
 	return &Set{Records: best[:min(len(best), k)], Query: set.Query, By: set.By}, len(best) > k && k > 0 && order(best[k-1], best[k]) == 0
+}
+
+// compareSets measures two sets alike, and gives the first as a percentage of the other, or less the other.
+func (sess *Session) compareSets(set *Set, a Args) (*Result, error) {
+	if a.Other == "" && a.Op == "subtract" {
+		return nil, fault.Invalid.Errorf(`subtract needs the handle of a second set as "other"`)
+	}
+	other, err := sess.Set(a.Other)
+	if err != nil {
+		return nil, err
+	}
+	metric := cmp.Or(a.Metric, "count")
+	var column *field.Column
+	switch metric {
+	case "count":
+		if a.Metric == "" && a.Field != "" {
+			err = fault.Invalid.Errorf(`%s needs a "metric" to say what to measure of %.60q`, a.Op, a.Field)
+		}
+	case "sum", "average", "median", "min", "max":
+		column, err = sess.columnToMeasure(a.Field, metric)
+	default:
+		err = fault.Invalid.Errorf("the metric %.40q is none of count, sum, average, median, min and max", metric)
+	}
+	if err != nil {
+		return nil, err
+	}
+	first, second := measure(metric, column, set.Records), measure(metric, column, other.Records)
+	x := first - second
+	if a.Op == "share" {
+		x = 100 * first / second
+	} else if column != nil && column.Type == field.Date {
+		x /= (24 * time.Hour).Seconds()
+	}
+	return &Result{Count: len(set.Records), Value: jsonValue(&field.Column{Type: field.Number}, x)}, nil
 }
 
 func (sess *Session) combine(set *Set, a Args) (*Result, error) {

@@ -16,11 +16,10 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// The fields that every document has, and the ending that turns a list into its number of items.
+// The fields that every document has.
 const (
-	IDField      = "id"
-	TitleField   = "title"
-	LengthSuffix = ".length"
+	IDField    = "id"
+	TitleField = "title"
 )
 
 // Corpus is the documents of an index. It is safe for concurrent use.
@@ -34,6 +33,7 @@ type Corpus struct {
 
 	id, title *field.Column
 	keys      map[*field.Column]func() []string // a column's values, folded for comparing
+	derived   map[string]func() *field.Column
 }
 
 // Set is some documents. They are in order of record unless it has been ranked or sorted.
@@ -68,19 +68,30 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 		columns = append(columns, sources)
 	}
 	for _, column := range columns {
-		c.keys[column] = sync.OnceValue(func() []string {
-			keys := make([]string, column.Values.Len())
-			for code := range keys {
-				keys[code] = text.Key(column.Values.At(code))
-			}
-			return keys
-		})
+		c.keys[column] = sync.OnceValue(func() []string { return foldValues(column) })
 		c.Columns = append(c.Columns, column)
 		if column.Type == field.Text && !column.Links && column.Name != "name" {
 			c.Prose = append(c.Prose, column)
 		}
 	}
+	c.deriveColumns()
 	return c
+}
+
+func foldValues(column *field.Column) []string {
+	keys := make([]string, column.Values.Len())
+	for code := range keys {
+		keys[code] = text.Key(column.Values.At(code))
+	}
+	return keys
+}
+
+// keysOf returns a keyword or list field's values, folded for comparing.
+func (c *Corpus) keysOf(column *field.Column) []string {
+	if kept := c.keys[column]; kept != nil {
+		return kept()
+	}
+	return foldValues(column)
 }
 
 // sources returns a column that tells which file each document came from, without its extension.
@@ -111,9 +122,9 @@ func (c *Corpus) Column(name string) (*field.Column, error) {
 	if at >= 0 {
 		return c.Columns[at], nil
 	}
-	if stem, found := strings.CutSuffix(name, LengthSuffix); found {
-		if list, err := c.Column(stem); err == nil && list.Type == field.List {
-			return c.lengthOf(list), nil
+	for own, derive := range c.derived {
+		if own == name || c.derived[name] == nil && strings.EqualFold(own, name) {
+			return derive(), nil
 		}
 	}
 	var names []string
@@ -121,18 +132,6 @@ func (c *Corpus) Column(name string) (*field.Column, error) {
 		names = append(names, column.Name)
 	}
 	return nil, fault.NotFound.Errorf("there is no field %.60q; there are %s", name, text.Clip(strings.Join(names, ", "), 1000))
-}
-
-func (c *Corpus) lengthOf(list *field.Column) *field.Column {
-	lengths := make([]float64, c.Index.Len())
-	for record := range lengths {
-		codes, has := list.Codes(record)
-		lengths[record] = float64(len(codes))
-		if !has {
-			lengths[record] = math.NaN()
-		}
-	}
-	return &field.Column{Name: list.Name + LengthSuffix, Type: field.Number, Present: list.Present, Numbers: lengths}
 }
 
 // Text returns a document's value of a text field, or nothing.

@@ -25,7 +25,9 @@ type Condition struct {
 	Not   *Condition  `json:"not,omitempty"`
 	Field string      `json:"field,omitempty"`
 	Op    string      `json:"op,omitempty"`
-	Value any         `json:"value,omitempty"`
+	// Other is a field to compare with, in place of a value.
+	Other string `json:"other,omitempty"`
+	Value any    `json:"value,omitempty"`
 }
 
 // truth is true, false or unknown, as in SQL. A missing value meets neither a condition nor its negation.
@@ -117,6 +119,9 @@ func (c *compiler) compile(where Condition, negated bool) (test, error) {
 	if err != nil {
 		return nil, err
 	}
+	if where.Other != "" {
+		return c.compareColumns(column, cmp.Or(where.Op, "eq"), where.Other)
+	}
 	return c.compileTest(column, cmp.Or(where.Op, "eq"), where.Value, negated)
 }
 
@@ -173,6 +178,29 @@ func (c *compiler) compileTest(column *field.Column, op string, value any, negat
 		return nil, fault.Invalid.Errorf("the field %q is a %s, and %s needs a number or a date", column.Name, column.Type, op)
 	}
 	return c.equals(column, values)
+}
+
+// orderTests tell which results of cmp.Compare meet each op.
+var orderTests = map[string][3]truth{
+	"lt": {yes, no, no}, "lte": {yes, yes, no}, "eq": {no, yes, no}, "gte": {no, yes, yes}, "gt": {no, no, yes},
+}
+
+func (c *compiler) compareColumns(column *field.Column, op, otherName string) (test, error) {
+	other, err := c.Column(otherName)
+	if err != nil {
+		return nil, err
+	}
+	truths, known := orderTests[op]
+	if !known || !column.Type.Numeric() || other.Type != column.Type {
+		return nil, fault.Invalid.Errorf(`"other" compares two numbers or two dates, by eq, ne, lt, lte, gt or gte`)
+	}
+	return func(record int32) truth {
+		x, y := column.Numbers[record], other.Numbers[record]
+		if math.IsNaN(x) || math.IsNaN(y) {
+			return unknown
+		}
+		return truths[cmp.Compare(x, y)+1]
+	}, nil
 }
 
 func (c *Corpus) has(column *field.Column, record int32) bool {

@@ -12,7 +12,7 @@ import (
 
 const (
 	defaultGroups = 20
-	maxGroups     = 100
+	maxGroups     = 1000
 	fieldExamples = 8
 )
 
@@ -27,7 +27,7 @@ type Group struct {
 	score   float64
 }
 
-var unitLengths = map[string]int{"year": len("2006"), "month": len("2006-01"), "day": len("2006-01-02")}
+var unitLengths = map[string]int{"year": len("2006"), "quarter": len("2006-Q1"), "month": len("2006-01"), "day": len("2006-01-02")}
 
 func (sess *Session) groupBy(set *Set, a Args) (*Result, error) {
 	if a.By == "" && a.Metric == "" {
@@ -41,21 +41,26 @@ func (sess *Session) groupBy(set *Set, a Args) (*Result, error) {
 	switch metric := cmp.Or(a.Metric, "count"); {
 	case err != nil:
 	case a.Unit != "" && unitLengths[a.Unit] == 0:
-		err = fault.Invalid.Errorf("the unit %.40q is none of year, month and day", a.Unit)
+		err = fault.Invalid.Errorf("the unit %.40q is none of year, quarter, month and day", a.Unit)
 	case metric == "sum" || metric == "average" || metric == "median" || metric == "min" || metric == "max":
 		of, err = sess.columnToMeasure(a.Field, metric)
+	case metric == "distinct":
+		of, err = sess.Column(a.Field)
 	case a.Metric == "" && a.Field != "":
 		err = fault.Invalid.Errorf(`group_by needs a "metric" to say what to measure of %.60q`, a.Field)
 	case metric != "count":
-		err = fault.Invalid.Errorf("the metric %.40q is none of count, sum, average, median, min and max", metric)
+		err = fault.Invalid.Errorf("the metric %.40q is none of count, distinct, sum, average, median, min and max", metric)
 	}
 	if err != nil {
 		return nil, err
 	}
-	groups, missing := sess.groups(set, by, unitLengths[cmp.Or(a.Unit, "year")])
+	groups, missing := sess.groups(set, by, cmp.Or(a.Unit, "year"))
 	for _, g := range groups {
 		g.score = float64(g.Count)
-		if of != nil {
+		if a.Metric == "distinct" {
+			g.score = float64(sess.countDistinct(&Set{Records: g.records}, of))
+			g.Result = g.score
+		} else if of != nil {
 			g.score = measure(a.Metric, of, g.records)
 			g.Result = aggregateValue(a.Metric, of, g.score)
 		}
@@ -64,6 +69,11 @@ func (sess *Session) groupBy(set *Set, a Args) (*Result, error) {
 	from := min(a.Offset, len(groups))
 	page := groups[from:min(len(groups), from+min(cmp.Or(a.K, defaultGroups), maxGroups))]
 	return &Result{Count: len(set.Records) - missing, Missing: missing, Groups: page, GroupCount: len(groups), Offset: from}, nil
+}
+
+func (c *Corpus) countDistinct(set *Set, column *field.Column) int {
+	groups, _ := c.groups(set, column, "day")
+	return len(groups)
 }
 
 // sortGroups puts those with no score last.
@@ -80,7 +90,7 @@ func sortGroups(groups []*Group, ascending bool) {
 }
 
 // groups counts a document once for each value that it has. Values that a filter can't tell apart are one.
-func (c *Corpus) groups(set *Set, by *field.Column, dateLength int) (groups []*Group, missing int) {
+func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Group, missing int) {
 	byKey := map[string]*Group{}
 	groupOf := func(value any) *Group {
 		s, _ := stringOf(value)
@@ -107,8 +117,8 @@ func (c *Corpus) groups(set *Set, by *field.Column, dateLength int) (groups []*G
 			x := by.Numbers[record]
 			if byNumber[x] == nil {
 				value := jsonValue(by, x)
-				if date, isDate := value.(string); isDate {
-					value = text.Clip(date, dateLength)
+				if by.Type == field.Date {
+					value = periodName(x, unit)
 				}
 				byNumber[x] = groupOf(value)
 			}
@@ -147,7 +157,7 @@ func (c *Corpus) Fields() []Field {
 		case field.Number, field.Date:
 			f.Min, f.Max = jsonValue(column, measure("min", column, c.All.Records)), jsonValue(column, measure("max", column, c.All.Records))
 		case field.Keyword, field.List:
-			groups, _ := c.groups(c.All, column, 0)
+			groups, _ := c.groups(c.All, column, "")
 			for _, g := range groups {
 				g.score = float64(g.Count)
 			}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -96,4 +97,28 @@ func (c *Corpus) candidates(p phrase) bits {
 		common = holders
 	}
 	return common
+}
+
+// Holders returns up to limit documents that have all the words of a phrase, in any field and order.
+func (c *Corpus) Holders(words string, limit int) (records []int32) {
+	p := phraseOf(words)
+	if len(p) == 0 {
+		return nil
+	}
+	possible := c.candidates(p)
+	for _, record := range c.All.Records {
+		if len(records) == limit {
+			break
+		}
+		if possible == nil || possible.has(record) {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// HasPhrase reports whether a document's text field has a phrase.
+func (c *Corpus) HasPhrase(column *field.Column, record int32, words string) bool {
+	p := phraseOf(words)
+	return len(p) > 0 && p.find(text.Key(c.Text(column, record))) >= 0
 }

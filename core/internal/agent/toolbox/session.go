@@ -127,7 +127,7 @@ func Parse(tool, arguments string) (a Args, err error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return a, fault.Invalid.Errorf("%s", jsonio.Expected(wrong.Field, wrong))
 	} else if err != nil {
-		return a, fault.Invalid.Errorf(`the condition has an %v; it takes and, or, not, field, op and value`, err)
+		return a, fault.Invalid.Errorf(`the condition has an %v; it takes and, or, not, field, op, value and other`, err)
 	}
 	return a, nil
 }

@@ -59,7 +59,7 @@ func (c *compiler) equals(column *field.Column, values []any) (test, error) {
 
 func (c *Corpus) suggestions(column *field.Column, key string) string {
 	var near []string
-	for i, other := range c.keys[column]() {
+	for i, other := range c.keysOf(column) {
 		if len(near) == maxSuggestions {
 			break
 		}
@@ -121,7 +121,7 @@ func (c *Corpus) testText(columns []*field.Column, matches func(key string) bool
 // testValues returns a test of a keyword or list field. It checks each distinct value only once.
 func (c *Corpus) testValues(column *field.Column, matches func(key string) bool) test {
 	wanted := make([]bool, column.Values.Len())
-	for code, key := range c.keys[column]() {
+	for code, key := range c.keysOf(column) {
 		wanted[code] = matches(key)
 	}
 	return func(record int32) truth {

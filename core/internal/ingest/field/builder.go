@@ -201,7 +201,7 @@ func (d *draft) add(record int, reading Reading, value gjson.Result) bool {
 // padTo marks the records before this one that lack the field.
 func (d *draft) padTo(record int) {
 	for len(d.ends) < record {
-		d.codes = append(d.codes, absent)
+		d.codes = append(d.codes, Absent)
 		d.ends = append(d.ends, uint32(len(d.codes)))
 	}
 }
@@ -235,7 +235,7 @@ func (d *draft) put(w *section.Writer, column int) {
 	for record, end := range d.ends {
 		codes := d.codes[start:end]
 		for i, code := range codes {
-			if code != absent {
+			if code != Absent {
 				codes[i] = places[code]
 			}
 		}

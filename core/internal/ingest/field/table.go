@@ -14,8 +14,8 @@ import (
 const (
 	maxColumns = 256
 	maxDepth   = 3
-	// absent marks a record that lacks a list, as opposed to one whose list is empty.
-	absent = math.MaxUint32
+	// Absent marks a record that lacks a list, as opposed to one whose list is empty.
+	Absent = math.MaxUint32
 )
 
 // Column is one field of every record.
@@ -44,7 +44,7 @@ func KeywordColumn(name string, values []string, codes []uint32) *Column {
 // Codes returns the places in Values of a record's values, and whether the record has the field.
 func (c *Column) Codes(record int) ([]uint32, bool) {
 	codes := c.codes.At(record)
-	if len(codes) == 1 && codes[0] == absent {
+	if len(codes) == 1 && codes[0] == Absent {
 		return nil, false
 	}
 	return codes, true

@@ -19,6 +19,7 @@ type Example struct {
 	Steps               [][]string
 	Context             []string
 	Answer, Type, Style string
+	Values, Groups, Now string
 	Vector              []float32
 	Line                int
 }
@@ -56,6 +57,7 @@ func Read(data []byte) ([]Example, error) {
 func (e *Example) parse(value gjson.Result) (err error) {
 	e.ID, e.Query = value.Get("id").String(), value.Get("query").Str
 	e.Answer, e.Type, e.Style = value.Get("answer").Raw, value.Get("type").Str, value.Get("style").Str
+	e.Values, e.Groups, e.Now = value.Get("values").Raw, value.Get("groups").Raw, value.Get("now").Str
 	if e.Query == "" {
 		return fault.Invalid.Errorf(`expected an object with a "query" that is a string and not empty`)
 	}

@@ -1,0 +1,169 @@
+package parser
+
+import (
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/text"
+)
+
+const (
+	maxPhraseTokens = 4
+	minValueCosine  = 0.4
+	// A word that nothing explains may have been taught to mean any value of a column with at most this many.
+	maxTaughtValues = 12
+	minTaughtWeight = 0.3
+	sampledHolders  = 12
+)
+
+// way is how some words match a column's values.
+type way uint8
+
+const (
+	wholly way = iota
+	partly
+	bySpelling
+	byInitials
+	byMeaning
+	byTeaching
+	asPhrase // they are in several values, or in a text
+)
+
+// match is some words of the question that may name a value.
+type match struct {
+	tokens mask
+	column *column
+	value  *value // nil for a phrase
+	way    way
+	// closeness grades the match within its way.
+	closeness key
+}
+
+func (q *Question) matchValues() (matches []match) {
+	for from := range q.tokens {
+		joined, stems := "", []string(nil)
+		for to := from + 1; to <= len(q.tokens) && len(stems) < maxValueWords && q.tokens[from].IsWord(); to++ {
+			if last := &q.tokens[to-1]; last.IsWord() {
+				joined, stems = joined+last.stem, append(stems, last.stem)
+				matches = q.matchSpan(matches, span(from, to), joined, stems)
+			}
+		}
+	}
+	for _, m := range matches {
+		if m.way == wholly && m.closeness > 0 {
+			q.tieTokens(m.tokens, isValue)
+		} else if m.way != wholly && m.column.class != prose {
+			q.tieTokens(m.tokens, partOfValue)
+		}
+	}
+	for i := range q.tokens {
+		if t := &q.tokens[i]; t.isContent() && t.tie < isValue {
+			matches = q.matchLoosely(matches, i)
+		}
+	}
+	return matches
+}
+
+func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems []string) []match {
+	first, last := &q.tokens[tokens.first()], &q.tokens[tokens.end()-1]
+	for _, v := range q.values.whole[joined] {
+		// A common word such as "in" or "or" is a value such as Indiana's code only if it is written so.
+		written := q.source(tokens) == v.text
+		closeness := flag(len(stems) > 1 || !text.IsStop(first.text) || written && first.Capital)
+		matches = append(matches, match{tokens, v.column, v, wholly, closeness + closeness*flag(written)})
+	}
+	isEdge := func(t *token) bool { return !text.IsStop(t.text) || t.Quote > 0 }
+	if len(stems) > maxPhraseTokens && first.Quote == 0 || !isEdge(first) || !isEdge(last) {
+		return matches
+	}
+	holders := map[*column][]*value{}
+	for _, v := range q.values.byStem[stems[0]] {
+		if len(holders[v.column]) < 3 && v.hasInOrder(stems) {
+			holders[v.column] = append(holders[v.column], v)
+		}
+	}
+	for _, c := range q.columns {
+		switch own := holders[c]; {
+		case len(own) == 1 && len(own[0].words) > len(stems):
+			share := level(float32(len(stems))/float32(len(own[0].words)), 0.3, 0.5)
+			matches = append(matches, match{tokens, c, own[0], partly, share})
+		case len(own) > 1, c.class == prose && c.Type == field.Text && q.textHas(c, tokens):
+			matches = append(matches, match{tokens, c, nil, asPhrase, key(len(own))})
+		}
+	}
+	return matches
+}
+
+// textHas reports whether a text column has a phrase, by a few of the documents that have its words.
+func (q *Question) textHas(c *column, tokens mask) bool {
+	for _, record := range q.Holders(q.source(tokens), sampledHolders) {
+		if q.HasPhrase(c.Column, record, q.source(tokens)) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchLoosely matches a word with the values that it may stand for, though it doesn't spell them.
+func (q *Question) matchLoosely(matches []match, i int) []match {
+	t, tokens := &q.tokens[i], span(i, i+1)
+	before := len(matches)
+	for _, v := range q.values.initials[t.text] {
+		matches = append(matches, match{tokens, v.column, v, byInitials, flag(t.Capital)})
+	}
+	for _, c := range q.columns {
+		isMatched := func(m match) bool { return m.column == c && m.tokens == tokens }
+		if len(c.meanings) > 0 && !slices.ContainsFunc(matches, isMatched) {
+			matches = q.matchInColumn(matches, i, c)
+		}
+	}
+	if slices.ContainsFunc(matches[before:], func(m match) bool { return m.way == bySpelling }) {
+		q.tieTokens(tokens, nearValue)
+	}
+	return matches
+}
+
+func (q *Question) matchInColumn(matches []match, i int, c *column) []match {
+	t, tokens := &q.tokens[i], span(i, i+1)
+	var spelt, meant *value
+	var bestLikeness likeness
+	bestCosine := float32(minValueCosine)
+	for at, v := range c.values {
+		for _, w := range v.words {
+			own := likenessOf(t.word, w)
+			if own == unlike && len(v.text) <= 2 && len(c.values) <= 4 && w.text[0] == t.text[0] {
+				own = abbreviated // as F is of female
+			}
+			if own > bestLikeness {
+				spelt, bestLikeness = v, own
+			}
+		}
+		if cosine := q.Alike(t.vector, c.meanings[at]); cosine > bestCosine {
+			meant, bestCosine = v, cosine
+		}
+	}
+	if spelt != nil {
+		matches = append(matches, match{tokens, c, spelt, bySpelling, key(bestLikeness)})
+	}
+	if meant != nil && meant != spelt {
+		matches = append(matches, match{tokens, c, meant, byMeaning, level(bestCosine, 0.5, 0.6, 0.7)})
+	}
+	for _, v := range c.values {
+		if c.class == label || len(c.values) > maxTaughtValues || v == spelt || v == meant {
+			continue
+		}
+		if q.wide && t.tie == untied || q.meansValue(t, v).score > minTaughtWeight {
+			matches = append(matches, match{tokens, c, v, byTeaching, 0})
+		}
+	}
+	return matches
+}
+
+// meansValue has the features by which a word is learned to stand for a value.
+func (q *Question) meansValue(t *token, v *value) *part {
+	p := &part{model: q.model}
+	for _, w := range v.words {
+		p.add("means", t.key, w.key)
+	}
+	return p
+}

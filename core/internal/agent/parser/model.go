@@ -1,0 +1,120 @@
+// Package parser reads a question as programs over a table. It links the question's words to columns,
+// values, numbers and dates, proposes the programs that the table allows, and scores them with a trained
+// linear model. A second model says how likely the best one is to be right.
+package parser
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+const (
+	// Size is the number of weights. Features are hashed onto them.
+	Size = 1 << 20
+	// A stored weight is a signed byte of this unit.
+	weightUnit = 1.0 / 24
+)
+
+// Model holds the weights. It is safe for concurrent use, unless it is being trained.
+type Model struct{ Weights []float32 }
+
+// NewModel returns a model whose weights are all 0.
+func NewModel() *Model { return &Model{make([]float32, Size)} }
+
+// Clone returns a copy to train.
+func (m *Model) Clone() *Model { return &Model{slices.Clone(m.Weights)} }
+
+// Bytes stores the weights that are at least least in size: each is the gap from the last as a varint, and a byte.
+func (m *Model) Bytes(least float32) (data []byte) {
+	last := 0
+	for at, weight := range m.Weights {
+		level := max(math.MinInt8, min(num.Round(weight/weightUnit), math.MaxInt8))
+		if level != 0 && max(weight, -weight) >= least {
+			data, last = append(binary.AppendUvarint(data, uint64(at-last)), byte(level)), at
+		}
+	}
+	return data
+}
+
+// ReadModel reads what Bytes wrote.
+func ReadModel(data []byte) (*Model, error) {
+	m := NewModel()
+	for at := uint64(0); len(data) > 0; {
+		gap, size := binary.Uvarint(data)
+		if size <= 0 || size == len(data) || gap >= Size-at {
+			return nil, fault.Corrupt.Errorf("the parser's weights are damaged")
+		}
+		at += gap
+		m.Weights[at], data = float32(int8(data[size]))*weightUnit, data[size+1:]
+	}
+	return m, nil
+}
+
+// key is the hash of a word, a class or a feature.
+type key uint32
+
+func keyOf(s string) key {
+	hash := uint32(2166136261)
+	for i := range len(s) {
+		hash = (hash ^ uint32(s[i])) * 16777619
+	}
+	return key(hash)
+}
+
+func (k key) with(other key) key {
+	hash := (uint32(k)<<5 | uint32(k)>>27 ^ uint32(other)) * 0x9e3779b1
+	return key(hash ^ hash>>15)
+}
+
+func flag(holds bool) key {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// level is the number of bounds that x reaches.
+func level[T int | float32 | float64](x T, bounds ...T) (reached key) {
+	for _, bound := range bounds {
+		if x >= bound {
+			reached++
+		}
+	}
+	return reached
+}
+
+type feature struct {
+	at    uint32
+	value float32
+}
+
+// part is some features, and their score. A reading's score is the sum of its parts'.
+type part struct {
+	model    *Model
+	features []feature
+	score    float32
+}
+
+func (m *Model) newPart() *part { return &part{model: m, features: make([]feature, 0, 16)} }
+
+// add adds the feature that has a name and some keys.
+func (p *part) add(name string, keys ...key) { p.addValue(1, name, keys...) }
+
+func (p *part) addValue(value float32, name string, keys ...key) {
+	hash := keyOf(name)
+	for _, k := range keys {
+		hash = hash.with(k)
+	}
+	at := uint32(hash) % Size
+	p.features = append(p.features, feature{at, value})
+	p.score += num.Mul(p.model.Weights[at], value)
+}
+
+// include adds every feature of another part.
+func (p *part) include(other *part) {
+	p.features, p.score = append(p.features, other.features...), p.score+other.score
+}

@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
+	"github.com/toolsift/toolsift/core/internal/agent/program"
+)
+
+const (
+	// A stored weight with this prefix is a change to one of the parser's default weights.
+	parserPrefix     = "parser."
+	maxParserChanges = 30_000
+	leastChange      = 0.005
+
+	parserEpochs      = 4
+	parserRate        = 0.25
+	parserRLOORate    = 0.05
+	calibrationEpochs = 6
+	calibrationEnough = 0.15 // how near to certain a lesson's confidence must be
+)
+
+// parserPlace returns which of the parser's weights a stored name changes.
+func parserPlace(name string) (at int, found bool) {
+	number, found := strings.CutPrefix(name, parserPrefix)
+	at, err := strconv.Atoi(number)
+	return at, found && err == nil && at >= 0 && at < parser.Size
+}
+
+func parserWith(changes map[int]float32) *parser.Model {
+	if len(changes) == 0 {
+		return parser.Default()
+	}
+	m := parser.Default().Clone()
+	for at, change := range changes {
+		m.Weights[at] += change
+	}
+	return m
+}
+
+// changesOf returns the largest differences between a parser and the default one.
+func changesOf(m *parser.Model) map[int]float32 {
+	defaults := parser.Default().Weights
+	size := func(at int) float64 { return math.Abs(float64(m.Weights[at] - defaults[at])) }
+	var changed []int
+	for at := range defaults {
+		if size(at) >= leastChange {
+			changed = append(changed, at)
+		}
+	}
+	slices.SortStableFunc(changed, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
+	changes := map[int]float32{}
+	for _, at := range changed[:min(len(changed), maxParserChanges)] {
+		changes[at] = m.Weights[at] - defaults[at]
+	}
+	return changes
+}
+
+// eachQuestion reads the lessons with the parser's weights as they are, in a new order for each epoch.
+func (t *Trainer) eachQuestion(stage string, epochs int, m *parser.Model, wide bool, visit func(at int, q *parser.Question)) error {
+	step := t.stage(stage)
+	for epoch := range epochs {
+		for done, at := range t.random.Perm(len(t.Lessons)) {
+			if err := step(epoch*len(t.Lessons)+done, epochs*len(t.Lessons)); err != nil {
+				return err
+			}
+			lesson := &t.Lessons[at]
+			if q := lesson.Table.Read(m, lesson.Question, lesson.Now, wide); q != nil {
+				visit(at, q)
+			}
+		}
+	}
+	return nil
+}
+
+// superviseParser imitates the readings that end right, and then learns which to trust. It marks the
+// lessons that some reading solves.
+func (t *Trainer) superviseParser() error {
+	learner := parser.NewLearner(t.Model.parser().Clone(), parserRate)
+	err := t.eachQuestion("imitating readings", parserEpochs, learner.Model, true, func(at int, q *parser.Question) {
+		if lesson := &t.Lessons[at]; lesson.Answer != "null" && learner.ImitateRight(q, lesson.isSolvedBy) {
+			t.computed[at] = true
+		}
+	})
+	if err == nil {
+		err = t.calibrate(learner)
+	}
+	t.Model.setParser(changesOf(learner.Model))
+	return err
+}
+
+func (t *Trainer) calibrate(learner *parser.Learner) error {
+	return t.eachQuestion("calibrating", calibrationEpochs, learner.Model, false, func(at int, q *parser.Question) {
+		readings := q.Readings()
+		if len(readings) == 0 {
+			return
+		}
+		judgement, isRight := q.Judge(readings), t.Lessons[at].isSolvedBy(readings[0].Result())
+		if math.Abs(judgement.Confidence-float64(indicator(isRight))) > calibrationEnough {
+			learner.Calibrate(judgement, isRight, 1)
+		}
+	})
+}
+
+func (t *Trainer) reinforceParser() error {
+	learner := parser.NewLearner(t.Model.parser().Clone(), parserRLOORate)
+	err := t.eachQuestion("reinforcing readings", rlooEpochs, learner.Model, false, func(at int, q *parser.Question) {
+		if lesson := &t.Lessons[at]; t.computed[at] {
+			learner.Reinforce(q, t.random, func(result *program.Result) float64 { return lesson.Score(Said(result), result.Cited, 0).Total })
+		}
+	})
+	t.Model.setParser(changesOf(learner.Model))
+	return err
+}
