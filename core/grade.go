@@ -13,7 +13,8 @@ type AnswerMetrics struct {
 	Type      string  `json:"type"` // "all" for the first
 	Questions int     `json:"questions"`
 	Exact     float64 `json:"exact"`
-	Wrong     float64 `json:"wrong"` // neither exact nor null
+	Declined  float64 `json:"declined"` // null, where that isn't the right answer
+	Wrong     float64 `json:"wrong"`    // neither exact nor null
 	AnswerF1  float64 `json:"answerF1"`
 	// DocumentF1 is that of the first 20 cited documents.
 	DocumentF1 float64 `json:"documentF1"`

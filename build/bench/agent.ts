@@ -1,4 +1,4 @@
-// The built-in policy on the four sets of questions, and what each of its parts adds.
+// The built-in policy on tables and multi-hop questions, and what each part of a look-up adds.
 import type { AnswerMetrics } from "../../web/src/types.ts";
 import { inRepository, scratch, toolsift } from "./command.ts";
 import { dataFile, type Example, readLines } from "./data.ts";
@@ -55,14 +55,13 @@ publish(
   "answers",
   table(
     ["Set", "Questions", "Exact", "Wrong", "Answer F1", "Document F1@20", "Calls"],
-    TABLES.flatMap((set) => [
-      ...measure(set).map((a) => answerRow(a.type === "all" ? `**${set}**` : a.type, a)),
-      answerRow(`**trained without ${set}**`, measure(set, `without-${set}-rloo`)[0]),
-    ]),
+    TABLES.flatMap((set) =>
+      measure(set).map((a) => answerRow(a.type === "all" ? `**${set}**` : a.type, a)),
+    ),
   ),
 );
 
-type Summary = Pick<AnswerMetrics, "exact" | "recall" | "calls" | "reward">;
+type Summary = Pick<AnswerMetrics, "recall" | "calls" | "reward">;
 
 /** One hybrid search gives no answer, and cites its best five. */
 function oneSearch(set: string): Summary {
@@ -73,18 +72,18 @@ function oneSearch(set: string): Summary {
     return { recall: found / (gold.length || 1), f1: (2 * found) / (hits.length + gold.length) };
   });
   const recall = 100 * mean(scores.map((score) => score.recall));
-  return { exact: 0, recall: [recall, recall], calls: 1, reward: mean(scores.map(({ f1 }) => f1)) };
+  return { recall: [recall, recall], calls: 1, reward: mean(scores.map(({ f1 }) => f1)) };
 }
 
 /** Each run gives a summary of each set. */
 function ablationRow(name: string, runs: ((set: string) => Summary)[]): Cell[] {
-  const results = runs.map((run) => SETS.map(run));
+  const results = runs.map((run) => HOPS.map(run));
   const rewards = results.map((sets) => mean(sets.map(({ reward }) => reward)));
-  const headline = (set: string, at: number): number =>
-    mean(results.map((sets) => (HOPS.includes(set) ? sets[at]?.recall[0] : sets[at]?.exact) ?? 0));
+  const headline = (_: string, at: number): number =>
+    mean(results.map((sets) => sets[at]?.recall[0] ?? 0));
   const bySeed = runs.length > 1 ? ` (${rewards.map((r) => r.toFixed(3)).join(", ")})` : "";
   const calls = mean(results.flat().map((summary) => summary.calls));
-  return [name, ...SETS.map(headline), calls, `**${mean(rewards).toFixed(3)}**${bySeed}`];
+  return [name, ...HOPS.map(headline), calls, `**${mean(rewards).toFixed(3)}**${bySeed}`];
 }
 
 const stage = (name: string, file: string): Cell[] =>
@@ -99,7 +98,7 @@ const without = (tool: string): Cell[] => {
 publish(
   "agent-ablation",
   table(
-    ["", "hotpotqa R@5", "2wiki R@5", "movies exact", "selfhosted exact", "Calls", "Reward"],
+    ["", "hotpotqa R@5", "2wiki R@5", "Calls", "Reward"],
     [
       ablationRow("One search", [oneSearch]),
       stage("Untrained", "untrained"),

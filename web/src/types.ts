@@ -262,6 +262,8 @@ export interface AnswerMetrics {
   type: string;
   questions: number;
   exact: number;
+  /** Null, where that isn't the right answer. */
+  declined: number;
   wrong: number;
   answerF1: number;
   documentF1: number;

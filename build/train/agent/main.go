@@ -1,4 +1,4 @@
-// Command agent trains the agent's built-in policy from nothing, by imitation and then by RLOO.
+// Command agent trains the look-up weights of the agent's built-in policy from nothing, by imitation and then by RLOO.
 // Run it from the repository's root, as `make agent` does.
 package main
 
@@ -13,11 +13,10 @@ import (
 )
 
 var (
-	data    = flag.String("data", "", "the folder of the benchmark data")
-	seed    = flag.Uint64("seed", 1, "decides which trajectories are sampled")
-	without = flag.String("without", "", "a training set to leave out")
-	out     = flag.String("out", "", "write the final weights to this file")
-	stages  = flag.String("stages", "", "write each stage as a policy file whose path starts with this")
+	data   = flag.String("data", "", "the folder of the benchmark data")
+	seed   = flag.Uint64("seed", 1, "decides which trajectories are sampled")
+	out    = flag.String("out", "", "write the final weights to this file")
+	stages = flag.String("stages", "", "write each stage as a policy file whose path starts with this")
 )
 
 func main() {
@@ -32,7 +31,7 @@ func run() error {
 	if *data == "" || *out == "" && *stages == "" {
 		return errors.New("give -data, and -out or -stages")
 	}
-	lessons, err := readLessons(*data, *without)
+	lessons, err := readLessons(*data)
 	if err != nil {
 		return err
 	}
@@ -44,7 +43,7 @@ func run() error {
 	if err := saveStage("untrained", trainer.Model); err != nil {
 		return err
 	}
-	solved, err := trainer.Supervise()
+	solved, err := trainer.SuperviseLookUps()
 	if err != nil {
 		return err
 	}
@@ -52,7 +51,7 @@ func run() error {
 	if err := saveStage("supervised", trainer.Model); err != nil {
 		return err
 	}
-	if err := trainer.Reinforce(); err != nil {
+	if err := trainer.ReinforceLookUps(); err != nil {
 		return err
 	}
 	if err := saveStage("rloo", trainer.Model); err != nil || *out == "" {

@@ -10,8 +10,9 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
+	"github.com/toolsift/toolsift/core/internal/agent/mention"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
-	"github.com/toolsift/toolsift/core/internal/agent/question"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
@@ -32,7 +33,7 @@ func trainingSets(data string) (map[string]trainingSet, error) {
 	sets := map[string]trainingSet{
 		"trails": {[]string{"catalogs/trails.csv", "catalogs/places.jsonl"}, "catalogs/trails.examples.jsonl"},
 	}
-	for _, name := range []string{"hotpotqa", "2wiki", "movies", "selfhosted"} {
+	for _, name := range []string{"hotpotqa", "2wiki"} {
 		folder := filepath.Join(data, "docs", name)
 		sets[name] = trainingSet{[]string{filepath.Join(folder, "corpus.jsonl")}, filepath.Join(folder, "train.jsonl")}
 	}
@@ -43,16 +44,12 @@ func trainingSets(data string) (map[string]trainingSet, error) {
 	return sets, err
 }
 
-// readLessons reads every set but one, in order of name so that a seed decides the result.
-func readLessons(data, without string) ([]policy.Lesson, error) {
+// readLessons reads the look-ups of every set, in order of name so that a seed decides the result.
+func readLessons(data string) ([]policy.Lesson, error) {
 	sets, err := trainingSets(data)
 	if err != nil {
 		return nil, err
 	}
-	if _, known := sets[without]; !known && without != "" {
-		return nil, fmt.Errorf("there is no training set %q", without)
-	}
-	delete(sets, without)
 	model, err := embed.Open(fastmodel.Model().Bytes())
 	if err != nil {
 		return nil, err
@@ -81,16 +78,18 @@ func (s trainingSet) lessons(model *embed.Model) ([]policy.Lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	lexicon := question.NewLexicon(toolbox.NewCorpus(ix, model))
-	lessons := make([]policy.Lesson, len(examples))
-	for i, example := range examples {
-		lesson := policy.Lesson{Task: policy.Task{Lexicon: lexicon, Question: example.Query, MaxCalls: maxCalls}, Answer: string(example.Answer)}
+	table := parser.NewTable(mention.NewFinder(toolbox.NewCorpus(ix, model)))
+	var lessons []policy.Lesson
+	for _, example := range examples {
+		lesson := policy.Lesson{Task: policy.Task{Table: table, Question: example.Query, MaxCalls: maxCalls}, Answer: string(example.Answer)}
 		for _, id := range example.Gold {
 			record, _ := ix.WithID(id)
 			lesson.Gold = append(lesson.Gold, int32(record))
 		}
 		slices.Sort(lesson.Gold)
-		lessons[i] = lesson
+		if lesson.IsLookUp() {
+			lessons = append(lessons, lesson)
+		}
 	}
 	return lessons, nil
 }

@@ -16,25 +16,30 @@ const documentDepth = 20
 
 // Metrics are the scores of one answer, or the means of several. core.AnswerMetrics documents them.
 type Metrics struct {
-	Type                               string
-	Questions                          int
-	Exact, Wrong, AnswerF1, DocumentF1 float64
-	Recall                             []float64
-	Calls, Reward                      float64
+	Type                   string
+	Questions              int
+	Exact, Declined, Wrong float64
+	AnswerF1, DocumentF1   float64
+	Recall                 []float64
+	Calls, Reward          float64
 }
 
 // Answer scores one result, with the recall of its evidence at each depth.
 func Answer(result *agent.Result, lesson *policy.Lesson, depths []int) Metrics {
 	m := Metrics{Questions: 1, Calls: float64(len(result.Steps)), Recall: make([]float64, len(depths))}
 	if result.Unanswered {
+		m.Declined = 100
 		return m
 	}
 	score := lesson.Score(result.Reply, result.Cited, len(result.Steps))
 	m.AnswerF1, m.Reward = 100*score.AnswerF1, score.Total
 	m.DocumentF1 = 100 * reward.DocumentF1(result.Cited[:min(len(result.Cited), documentDepth)], lesson.Gold)
-	if score.Exact {
+	switch {
+	case score.Exact:
 		m.Exact = 100
-	} else if result.Answer != nil && lesson.HasAnswer() {
+	case result.Answer == nil:
+		m.Declined = 100
+	case lesson.HasAnswer():
 		m.Wrong = 100
 	}
 	for i, k := range depths {
@@ -72,6 +77,7 @@ func mean(name string, scores []Metrics) Metrics {
 	m := Metrics{
 		Type: name, Questions: len(scores),
 		Exact:      of(func(s *Metrics) float64 { return s.Exact }),
+		Declined:   of(func(s *Metrics) float64 { return s.Declined }),
 		Wrong:      of(func(s *Metrics) float64 { return s.Wrong }),
 		AnswerF1:   of(func(s *Metrics) float64 { return s.AnswerF1 }),
 		DocumentF1: of(func(s *Metrics) float64 { return s.DocumentF1 }),

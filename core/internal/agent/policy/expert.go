@@ -45,8 +45,7 @@ func sampleIndex(random *rand.Rand, weights []float64) int {
 
 // solve returns a look-up that cites every gold document, or nil if the lesson isn't one or it finds none.
 func (e *expert) solve(start *state) *trajectory {
-	isLookUp := len(e.Gold) > 0 && len(e.Gold) <= maxLookUpGold && (e.Answer == "" || e.Answer[0] == '"')
-	if !isLookUp {
+	if !e.IsLookUp() {
 		return nil
 	}
 	return e.lookUp(start.lookUp())

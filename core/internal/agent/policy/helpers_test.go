@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/agent/mention"
+	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
@@ -23,22 +24,22 @@ var fast = sync.OnceValue(func() *embed.Model {
 	return testkit.Must(embed.Open(testkit.Must(os.ReadFile(testkit.Root("core", "fastmodel", "fast.siftmodel")))))
 })
 
-func lexiconOf(paths ...string) *question.Lexicon {
+func tableOf(paths ...string) *parser.Table {
 	draft := index.NewDraft(fast())
 	for _, path := range paths {
 		if err := draft.Add(index.Input{File: catalog.File{Label: filepath.Base(path), Data: testkit.Must(os.ReadFile(path))}}); err != nil {
 			panic(err)
 		}
 	}
-	return question.NewLexicon(toolbox.NewCorpus(testkit.Must(draft.Build(noProgress(""))), fast()))
+	return parser.NewTable(mention.NewFinder(toolbox.NewCorpus(testkit.Must(draft.Build(noProgress(""))), fast())))
 }
 
-func lessonsIn(lexicon *question.Lexicon, path string) (lessons []Lesson) {
+func lessonsIn(table *parser.Table, path string) (lessons []Lesson) {
 	for line := range strings.Lines(string(testkit.Must(os.ReadFile(path)))) {
 		row := gjson.Parse(line)
-		lesson := Lesson{Task: Task{Lexicon: lexicon, Question: row.Get("query").Str, MaxCalls: 12}, Answer: row.Get("answer").Raw}
+		lesson := Lesson{Task: Task{Table: table, Question: row.Get("query").Str, MaxCalls: 12}, Answer: row.Get("answer").Raw}
 		for _, id := range row.Get("gold").Array() {
-			record, _ := lexicon.Index.WithID(id.Str)
+			record, _ := table.Index.WithID(id.Str)
 			lesson.Gold = append(lesson.Gold, int32(record))
 		}
 		slices.Sort(lesson.Gold)
@@ -48,5 +49,9 @@ func lessonsIn(lexicon *question.Lexicon, path string) (lessons []Lesson) {
 }
 
 func sampleLessons() []Lesson {
-	return lessonsIn(lexiconOf(testkit.Root("catalogs", "trails.csv"), testkit.Root("catalogs", "places.jsonl")), testkit.Root("catalogs", "trails.examples.jsonl"))
+	return lessonsIn(tableOf(testkit.Root("catalogs", "trails.csv"), testkit.Root("catalogs", "places.jsonl")), testkit.Root("catalogs", "trails.examples.jsonl"))
+}
+
+func sampleLookUps() []Lesson {
+	return slices.DeleteFunc(sampleLessons(), func(l Lesson) bool { return !l.IsLookUp() })
 }

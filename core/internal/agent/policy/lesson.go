@@ -48,6 +48,11 @@ func ReplyOf(corpus *toolbox.Corpus, answer any) Reply {
 // HasAnswer reports whether the right answer is known, in any form.
 func (l *Lesson) HasAnswer() bool { return l.Answer+l.Values+l.Groups != "" }
 
+// IsLookUp reports whether a look-up could serve the lesson: it needs few documents, and its answer is text or unknown.
+func (l *Lesson) IsLookUp() bool {
+	return len(l.Gold) > 0 && len(l.Gold) <= maxLookUpGold && (l.Answer == "" || l.Answer[0] == '"')
+}
+
 // Score rewards a reply to the lesson that cites some records and took some calls.
 func (l *Lesson) Score(reply Reply, cited []int32, calls int) reward.Reward {
 	switch {

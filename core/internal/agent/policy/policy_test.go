@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
@@ -53,8 +52,8 @@ func randomModel(random *rand.Rand) *Model {
 func TestTheSupervisedGradient(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var decisions []decision
-	for _, lesson := range sampleLessons()[:12] {
-		e := expert{&lesson, Default(), random, map[*state][]float64{}}
+	for _, lesson := range sampleLookUps()[:6] {
+		e := expert{&lesson, Default(), random}
 		if found := e.solve(begin(lesson.Task, lesson.Table.NewSession())); found != nil {
 			decisions = append(decisions, found.decisions...)
 		}
@@ -77,7 +76,7 @@ func TestLeaveOneOutIsUnbiased(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	m, actions, rewards := randomModel(random), make([]action, 3), []float64{0.2, 2, -1}
 	for i := range actions {
-		actions[i] = action{inputs: new(inputs), signals: question.Signals{{Name: "work", Value: float32(i)}}}
+		actions[i] = action{inputs: new(inputs)}
 		for j := range actions[i].inputs {
 			actions[i].inputs[j] = random.Float32()
 		}
@@ -99,7 +98,7 @@ func TestLeaveOneOutIsUnbiased(t *testing.T) {
 }
 
 func TestTrainingIsSeeded(t *testing.T) {
-	lessons := sampleLessons()[:8]
+	lessons := append(sampleLookUps()[:4], sampleLessons()[:4]...)
 	train := func(seed uint64) []float64 {
 		trainer := NewTrainer(Default(), lessons, seed, noProgress)
 		testkit.Must(trainer.Supervise())
