@@ -39,7 +39,7 @@ func TestToolsCompareAndGroup(t *testing.T) {
 		{`{"op":"subtract","set":"` + anns + `","other":"` + bobs + `","metric":"sum","field":"delivered"}`, "value", "30"},
 		{`{"op":"subtract","set":"` + anns + `","other":"` + bobs + `","metric":"max","field":"due"}`, "value", "93"},
 		{`{"op":"group_by","by":"sent","unit":"quarter","metric":"sum","field":"ordered"}`, "groups.#.value", `["2024-Q4","2024-Q2","2024-Q1","2023-Q4"]`},
-		{`{"op":"group_by","by":"sent","metric":"distinct","field":"driver"}`, "groups.0.distinct", "3"},
+		{`{"op":"group_by","by":"sent","metric":"distinct","field":"driver"}`, "groups.0.result", "3"},
 	} {
 		if got := callTool(t, box, "aggregate", c.arguments); got.Get(c.path).Raw != c.want {
 			t.Errorf("%s: got %s, want %s at %s", c.arguments, got.Raw, c.want, c.path)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent"
+	"github.com/toolsift/toolsift/core/internal/agent/display"
 	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
@@ -37,7 +38,7 @@ type AskOptions struct {
 	NoPolicy bool `json:"noPolicy,omitempty"`
 	// Now is the date today, as 2024-05-31 or in RFC 3339. Without it, "last month" and the like can't be read.
 	Now string `json:"now,omitempty"`
-	// Reading runs one of the Readings that the same question was offered, counted from 1.
+	// Reading runs one of the Readings that the same question was offered, counted from 1. No LLM is asked then.
 	Reading int `json:"reading,omitempty"`
 	// LLM, if set, chooses the steps in place of the built-in policy.
 	LLM LLM `json:"-"`
@@ -54,6 +55,9 @@ type Answer struct {
 	Values []any `json:"values,omitzero"`
 	// Groups has a figure for each group, if the answer is of that kind. Months are written as 2024-03.
 	Groups map[string]any `json:"groups,omitempty"`
+	// Text is the values for a person to read, one to a line, with long fractions rounded. With Groups it is a
+	// table: each line has a key, a tab and a figure.
+	Text string `json:"text,omitempty"`
 	// Confidence is the built-in policy's probability that its likeliest reading is right.
 	Confidence float64 `json:"confidence,omitempty"`
 	// Readings are what the question may mean, where the policy was too unsure to answer. [AskOptions] can run one.
@@ -108,6 +112,7 @@ func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (
 	}
 	answer := Answer{
 		Answer: result.Answer, Values: result.Values, Groups: result.Groups, Confidence: result.Confidence,
+		Text:     display.Text(result.Values, result.Groups),
 		Readings: convertAll(result.Offers, func(o policy.Offer) Reading { return Reading(o) }),
 		Reading:  result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
 		Steps: append([]Step{}, convertAll(result.Steps, stepOf)...), Notes: result.Notes, Tokens: result.Tokens, Fallback: result.Fallback,

@@ -39,7 +39,8 @@ type Example struct {
 }
 
 // ReadExamples reads JSON Lines, or a JSON array, of objects with "query" and maybe "id", "gold",
-// "any", "steps", "context", "style", "answer", "type" and "vector". The label names the file in errors.
+// "any", "steps", "context", "style", "answer", "values", "groups", "now", "type" and "vector".
+// The label names the file in errors.
 func ReadExamples(label string, data []byte) ([]Example, error) {
 	read, err := examples.Read(data)
 	return convertAll(read, func(e examples.Example) Example {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/fault"
@@ -91,7 +92,7 @@ func (t *Toolbox) Documents(set string) ([]Key, error) {
 
 // Prompt returns the messages that start an LLM's episode, as Ask sends them.
 func (t *Toolbox) Prompt(question string) []Message {
-	return convertAll(t.env.Prompt(question), messageOf)
+	return convertAll(t.env.Prompt(question, time.Time{}), messageOf)
 }
 
 // Reward is how good an episode was. Total is AnswerF1 + DocumentF1, less 0.05 for each call past the sixth.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/fastmodel"
 	"github.com/toolsift/toolsift/core/precisemodel"
+	"github.com/toolsift/toolsift/core/protocol"
 	"github.com/toolsift/toolsift/wasm"
 	"github.com/toolsift/toolsift/web/playground"
 )
@@ -27,6 +28,8 @@ func servePlayground(w http.ResponseWriter, r *http.Request) {
 		file = fastmodel.Model().Bytes()
 	case name == "precise.siftmodel.bin":
 		file = precisemodel.Model().Bytes()
+	case name == "parser.bin":
+		file = protocol.ParserFile()
 	case err != nil:
 		http.NotFound(w, r)
 		return

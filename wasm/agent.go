@@ -1,15 +1,19 @@
 package wasm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/toolsift/toolsift/core"
 )
 
 // Ask is [core.Index.Ask] in the module. It holds its instance while the LLM answers.
+// Unless the options give Now, that is the local date.
 func (ix *Index) Ask(ctx context.Context, question string, options core.AskOptions) (core.Answer, error) {
+	options.Now = cmp.Or(options.Now, time.Now().Format(time.DateOnly))
 	var answer core.Answer
 	err := ix.call(ctx, func(p indexParams) request {
 		return request{op: "ask", llm: options.LLM, onStep: options.OnStep, params: struct {

@@ -96,8 +96,20 @@ type request struct {
 	llm        core.LLM
 }
 
-// do runs a request to its end, and decodes its result into result. It cancels between steps.
+// do runs a request, and first gives the module the parser's weights if it asks for them.
 func (in *instance) do(ctx context.Context, req request, result any) ([]byte, error) {
+	blob, err := in.finish(ctx, req, result)
+	if !errors.Is(err, protocol.ErrNoParser) {
+		return blob, err
+	}
+	if _, err := in.finish(ctx, request{op: "loadParser", params: params{}, blobs: [][]byte{protocol.ParserFile()}}, nil); err != nil {
+		return nil, err
+	}
+	return in.finish(ctx, req, result)
+}
+
+// finish runs a request to its end, and decodes its result into result. It cancels between steps.
+func (in *instance) finish(ctx context.Context, req request, result any) ([]byte, error) {
 	for op, params, blobs := req.op, req.params, req.blobs; ; blobs = nil {
 		encoded, err := json.Marshal(struct {
 			Op     string `json:"op"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
@@ -56,6 +57,8 @@ For any other question it finds the documents that hold the answer.`,
 	flags.IntVarP(&options.K, "k", "k", 0, "how much evidence to list (default: up to 20 cited documents, or 5 of a look-up)")
 	flags.StringVar(&queries, "queries", "", queriesHelp)
 	flags.BoolVar(&asJSON, "json", false, "print one line of JSON for each question")
+	flags.StringVar(&options.Now, "now", "", "the `DATE` that \"last month\" and the like count from, as 2024-05-31 (default: today)")
+	flags.IntVar(&options.Reading, "reading", 0, "run reading `N` of those that were offered for this question")
 	flags.IntVar(&options.MaxSteps, "max-steps", 12, "the most tool calls")
 	flags.IntVar(&options.MaxTokens, "max-tokens", 100_000, "the most tokens that the LLM may read and write")
 	flags.StringSliceVar(&options.Tools, "tools", nil, toolsHelp)
@@ -68,6 +71,7 @@ For any other question it finds the documents that hold the answer.`,
 func answerQuestion(ctx context.Context, out *console, ix engine.Index, question core.Example, options core.AskOptions, asJSON bool) error {
 	steps := 0
 	options.Vector = question.Vector
+	options.Now = cmp.Or(question.Now, options.Now, time.Now().Format(time.DateOnly))
 	if !asJSON {
 		options.OnStep = func(step core.Step) { steps++; printStep(out, steps, step) }
 	}
@@ -90,6 +94,7 @@ func answerQuestion(ctx context.Context, out *console, ix engine.Index, question
 	}
 	printEvidence(out, shown)
 	printAnswer(out, answer)
+	printReadings(out, answer.Readings)
 	return nil
 }
 
@@ -136,17 +141,15 @@ func printEvidence(out *console, answer core.Answer) {
 
 func printAnswer(out *console, answer core.Answer) {
 	out.line("")
-	if answer.Reading != "" && answer.Unread == nil {
+	if answer.Reading != "" && answer.Answer != nil {
 		out.line("Read as: %s", oneLine(answer.Reading))
 	}
 	for _, note := range answer.Notes {
 		out.line("Note: %s", oneLine(note))
 	}
-	switch value := answer.Answer.(type) {
-	case float64, string:
-		out.line("Answer: %s", oneLine(plainValue(value)))
-	case []string:
-		out.line("Answer: %s", titlesOf(value, answer.Evidence))
+	switch answer.Answer.(type) {
+	case float64, string, []string:
+		printValues(out, answer)
 	default:
 		switch {
 		case answer.Unread != nil:
@@ -159,19 +162,4 @@ func printAnswer(out *console, answer core.Answer) {
 			out.line("No answer: it found neither something to compute nor a document to cite.")
 		}
 	}
-}
-
-func titlesOf(ids []string, evidence []core.Evidence) string {
-	var titles []string
-	for i, id := range ids {
-		if i == len(evidence) || evidence[i].ID != id {
-			titles = append(titles, fmt.Sprintf("and %d more", len(ids)-i))
-			break
-		}
-		titles = append(titles, oneLine(evidence[i].Name))
-	}
-	if titles == nil {
-		return "no document"
-	}
-	return strings.Join(titles, "; ")
 }

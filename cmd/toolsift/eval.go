@@ -29,7 +29,9 @@ A line may have "any" in place of "gold": ids of which one is enough. An empty l
 no record serves the query. "steps" has such a list for each step, "context" has earlier
 turns, and queries with a "style" are also scored for each style.
 
-Where the queries have an "answer" they are also asked, and scored for each "type".`,
+Where the queries have "values", "groups" or an "answer" they are also asked, and each is right,
+wrong or declined. The shares are given for each "type". "values": null says that the question
+should be declined, and "now" is the date on which it is asked.`,
 		Example: "  toolsift eval catalogs/workplace --queries catalogs/workplace.queries.jsonl -k 1,5,10",
 		Args:    needs("queries"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
@@ -52,10 +54,7 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 			if asJSON {
 				return out.json(evaluation)
 			}
-			if evaluation.Answers != nil {
-				printAnswerMetrics(out, evaluation)
-			}
-			printSearchMetrics(out, evaluation)
+			printEvaluation(out, evaluation, slices.ContainsFunc(examples, hasGold))
 			return nil
 		},
 	}
@@ -69,6 +68,19 @@ Where the queries have an "answer" they are also asked, and scored for each "typ
 	rewriter.add(command, "rewrite each query, or answer it if it has an answer")
 	e.addFlags(command)
 	return command
+}
+
+func hasGold(e core.Example) bool { return len(e.Gold)+len(e.Any)+len(e.Steps) > 0 }
+
+func printEvaluation(out *console, e core.Evaluation, withGold bool) {
+	if e.Answers != nil {
+		printAnswerMetrics(out, e, withGold)
+		if !withGold {
+			return
+		}
+		out.line("\nOne search, for comparison:")
+	}
+	printSearchMetrics(out, e)
 }
 
 func printSearchMetrics(out *console, e core.Evaluation) {
@@ -119,21 +131,25 @@ func shareOf(value float64, queries int) string {
 	return percent(value)
 }
 
-func printAnswerMetrics(out *console, e core.Evaluation) {
-	rows := [][]string{{"TYPE", "QUESTIONS", "EXACT", "WRONG", "ANSWER F1", "DOCUMENT F1@20"}}
+func printAnswerMetrics(out *console, e core.Evaluation, withGold bool) {
+	rows := [][]string{{"TYPE", "QUESTIONS", "RIGHT", "WRONG", "DECLINED", "ANSWER F1", "DOCUMENT F1@20"}}
 	for _, m := range e.Metrics {
 		rows[0] = append(rows[0], fmt.Sprintf("RECALL@%d", m.K))
 	}
 	rows[0] = append(rows[0], "CALLS", "REWARD")
 	for _, m := range e.Answers {
 		row := []string{m.Type, strconv.Itoa(m.Questions)}
-		for _, figure := range slices.Concat([]float64{m.Exact, m.Wrong, m.AnswerF1, m.DocumentF1}, m.Recall, []float64{m.Calls}) {
+		for _, figure := range slices.Concat([]float64{m.Exact, m.Wrong, m.Declined, m.AnswerF1, m.DocumentF1}, m.Recall, []float64{m.Calls}) {
 			row = append(row, percent(figure))
 		}
 		rows = append(rows, append(row, fmt.Sprintf("%.3f", m.Reward)))
 	}
+	if !withGold { // the other measures need gold documents
+		for i := range rows {
+			rows[i] = rows[i][:slices.Index(rows[0], "DECLINED")+1]
+		}
+	}
 	out.table(rows, false)
-	out.line("\nOne search, for comparison:")
 }
 
 func percent(value float64) string { return fmt.Sprintf("%.1f", value) }

@@ -26,7 +26,8 @@ func (e *loader) loadWith(ctx context.Context, args []string, path string) (engi
 	if err != nil {
 		return nil, nil, err
 	}
-	e.documents = e.documents || examples[0].Answer != "" && examples[0].Type != ""
+	first := examples[0]
+	e.documents = e.documents || first.Answer != "" && first.Type != "" || first.Values+first.Groups != ""
 	ix, err := e.load(ctx, args)
 	return ix, examples, err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/toolsift/toolsift/internal/engine"
 )
 
-const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"gold\": [ids], \"answer\": ...}"
+const questionsHelp = "a JSON Lines `FILE` of {\"query\": ..., \"values\": [...]}, or with \"answer\" and \"gold\""
 
 func trainCommand(out *console) *cobra.Command {
 	e := &loader{out: out, documents: true}
@@ -21,6 +21,8 @@ func trainCommand(out *console) *cobra.Command {
 		Use:   "train SOURCE... --examples FILE -o OUT.sift",
 		Short: "Train the agent on your own questions",
 		Long: `Train the built-in policy of ask, starting from its default weights or the index's own.
+
+Examples can teach it a new word, such as your name for a column or a value.
 
 It imitates sampled trajectories that end right, and then reinforces by RLOO on answer F1 plus
 document F1, less excess calls. It keeps the stage that earns most on the examples. Use eval

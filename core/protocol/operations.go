@@ -58,12 +58,14 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(applyPolicy)
 	case "removePolicy":
 		return onIndex(func(c call, ix *core.Index, _ indexParams) (any, error) { return c.openedIndex(ix.RemovePolicy()) })
+	case "loadParser":
+		return withParams(loadParser)
 	case "ask":
-		return onIndex(ask)
+		return withParser(ask)
 	case "train":
-		return onIndex(train)
+		return withParser(train)
 	case "trajectories":
-		return onIndex(trajectories)
+		return withParser(trajectories)
 	case "fields":
 		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Fields(), nil })
 	case "toolbox":
@@ -319,6 +321,11 @@ func readExamples(c call, p labelParams) (any, error) {
 }
 
 func evaluate(c call, ix *core.Index, p evaluateParams) (any, error) {
+	if slices.ContainsFunc(p.Examples, func(e core.Example) bool { return e.Answer+e.Values+e.Groups != "" }) {
+		if err := needParser(ix); err != nil {
+			return nil, err
+		}
+	}
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		p.OnProgress, p.LLM = j.report, j.llm(p.UseLLM)
 		return ix.Evaluate(ctx, p.Examples, p.EvaluateOptions)

@@ -1,6 +1,6 @@
 import { type Answer, chatEndpoint, type Field, type Index, type LLM, type Step } from "toolsift";
 import type { Dataset } from "./dataset.ts";
-import { byId, count, field, folded, h, onSubmit, showIdeas } from "./dom.ts";
+import { button, byId, count, field, folded, h, onSubmit, showIdeas } from "./dom.ts";
 import { showProblem, withProgress } from "./status.ts";
 
 const IDEAS = [
@@ -29,18 +29,23 @@ function stepOf({ thought, tool, arguments: input, result, error }: Step): HTMLE
   );
 }
 
-function verdictOf({ answer, evidence, unread, cited }: Answer): HTMLElement {
-  if (Array.isArray(answer) && answer.length > 0) {
-    const names = answer
-      .slice(0, LISTED)
-      .map((id) => evidence.find((e) => e.id === id)?.name ?? id);
-    const more = answer.length > LISTED && h("p", "small", `and ${answer.length - LISTED} more`);
-    return h("div", "value", h("ol", "", ...names.map((name) => h("li", "", name))), more);
-  }
-  if (answer !== null) {
-    const text = shown(answer) || "No document";
-    return h("p", text.length <= SHORT_ANSWER ? "value short" : "value", text);
-  }
+function valuesOf({ text, groups }: Answer): HTMLElement {
+  const lines = text?.split("\n") ?? ["None"];
+  const [first = ""] = lines;
+  if (lines.length === 1 && !groups)
+    return h("p", first.length <= SHORT_ANSWER ? "value short" : "value", first);
+  const listed = lines.slice(0, LISTED);
+  const rowOf = (line: string) => h("tr", "", ...line.split("\t").map((cell) => h("td", "", cell)));
+  const list = groups
+    ? h("table", "", ...listed.map(rowOf))
+    : h("ol", "", ...listed.map((line) => h("li", "", line)));
+  const more = lines.length > LISTED && h("p", "small", `and ${lines.length - LISTED} more`);
+  return h("div", "value", list, more);
+}
+
+function verdictOf(result: Answer): HTMLElement {
+  const { answer, unread, cited } = result;
+  if (answer !== null) return valuesOf(result);
   if (unread)
     return h("p", "value", `No exact answer: it couldn’t account for “${unread.join("”, “")}”.`);
   return h(
@@ -50,10 +55,10 @@ function verdictOf({ answer, evidence, unread, cited }: Answer): HTMLElement {
   );
 }
 
-function showAnswer(answer: Answer): void {
-  const { reading, unread, notes = [], fallback, evidence, cited } = answer;
+function showAnswer(answer: Answer, choose: (reading: number) => void): void {
+  const { reading, readings = [], notes = [], fallback, evidence, cited } = answer;
   const remarks = [
-    reading && !unread && `Read as: ${reading}.`,
+    reading && answer.answer !== null && `Read as: ${reading}.`,
     fallback && `Answered without the LLM: ${fallback}.`,
     ...notes.map((note) => `Note: ${note}.`),
     cited > evidence.length &&
@@ -61,6 +66,13 @@ function showAnswer(answer: Answer): void {
   ];
   const lines = remarks.flatMap((remark) => (remark ? h("p", "small", remark) : []));
   byId("answer").replaceChildren(verdictOf(answer), ...lines);
+  if (readings.length > 0) {
+    const offers = readings.map((offer, at) => button("", offer.reading, () => choose(at + 1)));
+    byId("answer").append(
+      h("p", "small", "Did you mean one of these?"),
+      h("div", "ideas", ...offers),
+    );
+  }
   byId("answer").hidden = false;
   const cards = evidence.map(({ name, passage, why }, place) => {
     const tag = h("span", "tag", place < cited ? "cited" : "runner-up");
@@ -100,16 +112,21 @@ export function startAsk(corpus: Dataset): void {
     byId("answer").hidden = true;
     for (const id of ["steps", "evidence"]) byId(id).replaceChildren();
   };
-  const ask = async (index: Index | undefined, question: string, withLLM = true): Promise<void> => {
+  const ask = async (
+    index: Index | undefined,
+    question: string,
+    withLLM = true,
+    reading?: number,
+  ): Promise<void> => {
     field("question").value = question;
     clear();
     if (!index || !question.trim()) return;
     current = new AbortController();
     const run = async ({ signal }: { signal: AbortSignal }): Promise<void> => {
-      const asking = index.ask(question, { signal, llm: withLLM ? llmOf() : undefined });
+      const asking = index.ask(question, { signal, reading, llm: withLLM ? llmOf() : undefined });
       for await (const step of asking) if (!signal.aborted) byId("steps").append(stepOf(step));
       const answer = await asking;
-      if (!signal.aborted) showAnswer(answer);
+      if (!signal.aborted) showAnswer(answer, (chosen) => ask(index, question, false, chosen));
     };
     await withProgress("Asking", run, current);
   };

@@ -6,5 +6,5 @@ import "embed"
 //go:embed site
 var site embed.FS
 
-// File returns one of them. The module and the model aren't among them.
+// File returns one of them. The module, the model and the parser's weights aren't among them.
 func File(name string) ([]byte, error) { return site.ReadFile("site/" + name) }

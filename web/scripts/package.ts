@@ -40,6 +40,7 @@ await build({
 copyFileSync("../wasm/toolsift.wasm", "dist/toolsift.wasm");
 // Wrangler and static hosts take a .bin file as data, with no settings.
 copyFileSync("../core/fastmodel/fast.siftmodel", "dist/fast.siftmodel.bin");
+copyFileSync("../core/internal/agent/parser/default.bin", "dist/parser.bin");
 // npm packs a LICENSE at the top, and dist/ is also copied to sites by itself.
 for (const copy of ["LICENSE", "dist/LICENSE"]) copyFileSync("../LICENSE", copy);
 copyFileSync("../core/fastmodel/LICENSE", "dist/fast.siftmodel.LICENSE");

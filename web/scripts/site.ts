@@ -10,10 +10,11 @@ const inRepository = (path: string): string =>
 
 export const SITE = inRepository("web/playground/site");
 
-/** The two files that the site needs from elsewhere in the repository. */
+/** The files that the site needs from elsewhere in the repository. */
 export const MOUNTED: Record<string, string> = {
   "toolsift.wasm": inRepository("wasm/toolsift.wasm"),
   "fast.siftmodel.bin": inRepository("core/fastmodel/fast.siftmodel"),
+  "parser.bin": inRepository("core/internal/agent/parser/default.bin"),
 };
 
 const TYPES: Record<string, string> = {

@@ -3,6 +3,13 @@ import type { Answer, Step } from "./types.ts";
 /** A question that is being answered. Await it for the answer, or iterate over it for the steps. */
 export type Asking = Promise<Answer> & AsyncIterable<Step>;
 
+/** Writes a `Date` as its day in the local time zone, where JSON would give the day in UTC. */
+export function dayOf(now: string | Date = new Date()): string {
+  if (!(now instanceof Date)) return now;
+  const local = new Date(now.getTime() - 60_000 * now.getTimezoneOffset());
+  return local.toJSON()?.slice(0, 10) ?? String(now); // the engine refuses an invalid one
+}
+
 export function asking(
   run: (onStep: (step: Step) => void, signal: AbortSignal) => Promise<Answer>,
   given?: AbortSignal,

@@ -14,6 +14,7 @@ const fastModel = async (): Promise<URL> => found(new URL("./fast.siftmodel.bin"
 export const { start, build, open } = toolsiftOn({
   module: async () => found(new URL("./toolsift.wasm", import.meta.url)),
   fastModel,
+  parser: async () => found(new URL("./parser.bin", import.meta.url)),
   preciseModel: async () => new URL("precise.siftmodel.bin", await fastModel()),
   worker: () => new Worker(new URL("./worker.js", import.meta.url), { type: "module" }),
   locate,

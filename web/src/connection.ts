@@ -84,7 +84,12 @@ export class Connection {
 
   readonly #life = new Lifetime();
 
-  constructor(private readonly host: Host) {}
+  #parser?: Promise<void>;
+
+  constructor(
+    private readonly host: Host,
+    private readonly loadParser: () => Promise<void>,
+  ) {}
 
   /** Runs an operation to its end. */
   async run<T>(op: string, params: object, hooks: Hooks = {}, blobs: Uint8Array[] = []) {
@@ -95,7 +100,12 @@ export class Connection {
       for (const life of lives) life.check();
     };
     let rested = performance.now();
-    let { response, blob } = await this.call<T>(op, params, blobs);
+    let { response, blob } = await this.call<T>(op, params, blobs).catch(async (error) => {
+      if (error?.code !== "no_parser") throw error;
+      await unlessAborted(this.parser(), hooks.signal);
+      check();
+      return this.call<T>(op, params, blobs);
+    });
     for (let job = response.job; job; job = response.job) {
       try {
         if (response.progress) hooks.onProgress?.(response.progress);
@@ -126,6 +136,15 @@ export class Connection {
     this.alive = false;
     this.#life.end("engine");
     this.host.stop();
+  }
+
+  /** The weights are loaded once. A download goes on if one caller gives up, and is tried again if it fails. */
+  private parser(): Promise<void> {
+    this.#parser ??= this.loadParser().catch((error) => {
+      this.#parser = undefined;
+      throw error;
+    });
+    return this.#parser;
   }
 
   private async call<T>(op: string, params: object, blobs: Uint8Array[]) {

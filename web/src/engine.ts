@@ -14,6 +14,8 @@ import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 export interface StartOptions extends Cancellable {
   /** The module's URL, its bytes, or a `WebAssembly.Module`. The package's own by default. */
   wasm?: Bytes | string | object;
+  /** The URL or bytes of the weights that `ask` loads when it is first called. The package's own by default. */
+  parser?: Bytes | string;
   /** Runs the engine in a Web Worker: the package's own, or yours if it runs `dist/worker.js`. */
   worker?: boolean | { terminate(): void };
   /** Keeps the models that it downloads in the browser's Cache Storage, by their URLs. */
@@ -60,11 +62,12 @@ export class Engine {
   static async start(platform: Platform, options: StartOptions): Promise<Engine> {
     const {
       wasm,
+      parser,
       worker,
       cache,
       timeout = 30_000,
       signal,
-    } = optionsIn(options, ["wasm", "worker", "cache", "timeout", "signal"]);
+    } = optionsIn(options, ["wasm", "parser", "worker", "cache", "timeout", "signal"]);
     const files = new Files(platform, timeout);
     const compiling = (async () => files.compile(wasm ?? (await platform.module())))();
     const module = await unlessAborted(compiling, signal);
@@ -79,12 +82,13 @@ export class Engine {
     const host = worker
       ? hostIn(worker === true ? spawn() : (worker as Worker), module, timeout)
       : hostHere(module);
-    const connection = new Connection(await host);
+    const connection: Connection = new Connection(await host, () => engine.loadParser(parser));
+    const engine = new Engine(connection, files, !!cache && canCache());
     await connection.run("hello", { protocol: PROTOCOL }, { signal }).catch((error) => {
       connection.stop();
       throw error;
     });
-    return new Engine(connection, files, !!cache && canCache());
+    return engine;
   }
 
   /** The size of the module's memory, which never shrinks. */
@@ -200,9 +204,25 @@ export class Engine {
     // A site can replace this file under the same URL, so it is left to the HTTP cache.
     if (model === "precise") return open(await this.readPrecise(work));
     const place = model === "fast" ? await this.files.platform.fastModel() : this.locate(model);
+    const [name, stamp] = model === "fast" ? ["model", FAST_FINGERPRINT] : [`model ${place}`, "1"];
+    return this.openCached(place, { name, stamp }, work, open);
+  }
+
+  /** The module refuses another release's weights, so a stale copy in the cache is replaced. */
+  private async loadParser(given?: Bytes | string): Promise<void> {
+    const place = given ? this.locate(given) : await this.files.platform.parser();
+    const load = (file: File) => this.connection.run("loadParser", {}, {}, [file]);
+    await this.openCached(place, { name: "parser", stamp: "1" }, {}, load);
+  }
+
+  private async openCached<T>(
+    place: Bytes,
+    { name, stamp }: { name: string; stamp: string },
+    work: LongWork,
+    open: (file: File) => Promise<T>,
+  ): Promise<T> {
     if (!this.cachesModels || !(place instanceof URL))
       return open(await this.files.read(place, work));
-    const [name, stamp] = model === "fast" ? ["model", FAST_FINGERPRINT] : [`model ${place}`, "1"];
     const kept = await recall(name, stamp, open);
     if (kept) return kept;
     const file = await this.files.read(place, work);

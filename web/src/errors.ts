@@ -5,6 +5,7 @@ export type ErrorCode =
   | "mismatch" // another model or format version than the one needed
   | "not_found" // no such record, source or set
   | "yaml" // the module's request to convert a source, which the package answers itself
+  | "no_parser" // the module's request for the parser's weights, which the package also answers
   | "load" // the module, a model or a file couldn't be fetched or started
   | "endpoint" // an LLM's or an embedder's endpoint failed
   | "trap" // the module stopped, and its indexes are lost

@@ -8,6 +8,7 @@ export type File = Uint8Array<ArrayBuffer>;
 export interface Platform {
   module(): Promise<Bytes | WebAssembly.Module>;
   fastModel(): Promise<Bytes>;
+  parser(): Promise<Bytes>;
   /** Throws if it can tell that the file is missing. */
   preciseModel(): Promise<URL>;
   /** Makes a URL of a string that names a file. */

@@ -33,6 +33,7 @@ async function preciseModel(): Promise<URL> {
 export const { start, build, open } = toolsiftOn({
   module: async () => packaged(new URL("./toolsift.wasm", import.meta.url), "toolsift.wasm"),
   fastModel,
+  parser: async () => packaged(new URL("./parser.bin", import.meta.url), "parser.bin"),
   preciseModel,
   locate: (place) => new URL(/^(https?|file):/.test(place) ? place : pathToFileURL(place).href),
   readFile: (url) => readFile(fileURLToPath(url.href)),

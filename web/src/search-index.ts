@@ -1,4 +1,4 @@
-import { type Asking, asking } from "./asking.ts";
+import { type Asking, asking, dayOf } from "./asking.ts";
 import type { Connection, Hooks } from "./connection.ts";
 import { embedRequests } from "./context.ts";
 import { embedSources } from "./embedding.ts";
@@ -64,7 +64,7 @@ export class Index extends Handled {
     return asking(async (onStep, signal) => {
       const [params, hooks] = split({ ...optionsIn(options), signal });
       const vector = await this.vectorOf(question, { ...options, signal });
-      const request = { ...params, question, vector, stream: true };
+      const request = { ...params, question, vector, now: dayOf(options.now), stream: true };
       return (await this.run<T.Answer>("ask", request, { ...hooks, onStep })).result;
     }, options?.signal);
   }
@@ -171,8 +171,22 @@ export class Index extends Handled {
     if (Array.isArray(given)) {
       const listOf = (value?: string | string[]) => (typeof value === "string" ? [value] : value);
       examples = given.map(
-        ({ id, query, gold, any, steps, context, style, answer, type, vector }) => ({
-          ...{ id: id?.toString(), query, steps, style, answer, type },
+        ({
+          id,
+          query,
+          gold,
+          any,
+          steps,
+          context,
+          style,
+          answer,
+          values,
+          groups,
+          now,
+          type,
+          vector,
+        }) => ({
+          ...{ id: id?.toString(), query, steps, style, answer, values, groups, now, type },
           ...{ gold: listOf(gold), any: listOf(any), context: listOf(context) },
           vector: vector && compact(vector),
         }),

@@ -59,8 +59,11 @@ export class Toolbox extends Handled {
   }
 
   /** Scores an LLM's last reply, and the calls so far. */
-  async reward({ query, gold, answer }: T.Example, reply: string): Promise<T.Reward> {
-    const example = { query, gold, answer };
+  async reward(
+    { query, gold, answer, values, groups }: T.Example,
+    reply: string,
+  ): Promise<T.Reward> {
+    const example = { query, gold, answer, values, groups };
     return (await this.run<T.Reward>("reward", { example, reply })).result;
   }
 }

@@ -158,6 +158,8 @@ export interface Result {
 
 export type AnswerValue = number | string | string[] | null;
 
+export type Value = number | string;
+
 export interface Example {
   id?: string;
   query: string;
@@ -172,6 +174,11 @@ export interface Example {
   /** Groups searches in an evaluation. */
   style?: string;
   answer?: AnswerValue;
+  /** The right answer as an `Answer` has it, in place of `answer`. Null says that there is none. */
+  values?: Value[] | null;
+  groups?: Record<string, Value>;
+  /** The date on which the question is asked, as 2024-05-31. */
+  now?: string;
   type?: string;
   vector?: ArrayLike<number>;
 }
@@ -312,6 +319,10 @@ export interface AskOptions extends Cancellable {
   tools?: ToolName[];
   vector?: ArrayLike<number>;
   noPolicy?: boolean;
+  /** The date that "last month" and the like count from, as 2024-05-31 or a `Date`. Today by default. */
+  now?: string | Date;
+  /** Runs one of the `readings` that the same question was offered, counted from 1. */
+  reading?: number;
   /** Chooses the steps in place of the built-in policy. */
   llm?: LLM;
 }
@@ -334,6 +345,16 @@ export interface Evidence extends Key {
 
 export interface Answer {
   answer: AnswerValue;
+  /** The answer with names in place of ids. A percentage is from 0 to 100. Absent if `answer` is null. */
+  values?: Value[];
+  /** A figure for each group, if the answer is of that kind. */
+  groups?: Record<string, Value>;
+  /** The values for a person: one to a line, and rounded. A group's line has its key, a tab and its figure. */
+  text?: string;
+  /** The built-in policy's probability that its likeliest reading is right. */
+  confidence?: number;
+  /** What the question may mean, where the policy was too unsure to answer. */
+  readings?: { reading: string; probability: number }[];
   reading?: string;
   /** The words that no field accounts for, which is why the answer is null. */
   unread?: string[];

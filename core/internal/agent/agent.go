@@ -75,7 +75,7 @@ func (r *Result) Evidence(n int) []int32 {
 // Ask answers a question. If the LLM fails, the built-in policy goes on with the steps that are left.
 func (a *Agent) Ask(ctx context.Context, question string, options Options) (Result, error) {
 	var result Result
-	if options.LLM != nil {
+	if options.LLM != nil && options.Choice == 0 {
 		episode, err := loop.Run(ctx, a.Corpus(), question, options.forLoop())
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
@@ -117,7 +117,7 @@ func (a *Agent) Task(question string, options Options) policy.Task {
 
 func (o Options) forLoop() loop.Options {
 	return loop.Options{
-		LLM: o.LLM, Tools: o.Tools, OnStep: o.OnStep,
+		LLM: o.LLM, Tools: o.Tools, OnStep: o.OnStep, Now: o.Now,
 		MaxSteps: cmp.Or(o.MaxSteps, defaultSteps), MaxTokens: cmp.Or(o.MaxTokens, defaultTokens),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -152,6 +153,7 @@ func (s *Service) Ask(ctx context.Context, state *RequestState, request AskReque
 	if err != nil {
 		return answer, err
 	}
+	options.Now = cmp.Or(options.Now, time.Now().Format(time.DateOnly))
 	options.MaxSteps = cmp.Or(options.MaxSteps, min(defaultSteps, limits.Steps))
 	options.MaxTokens = cmp.Or(options.MaxTokens, limits.LLMTokens)
 	ix, err := s.OpenVisible(ctx, state)

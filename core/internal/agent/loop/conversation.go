@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -32,6 +33,7 @@ type Options struct {
 	Temperature         float64
 	MaxSteps, MaxTokens int
 	Tools               []string   // nil for all
+	Now                 time.Time  // zero if it isn't known
 	OnStep              func(Step) // may be nil
 }
 
@@ -65,7 +67,7 @@ type conversation struct {
 func Run(ctx context.Context, corpus *toolbox.Corpus, question string, options Options) (Episode, error) {
 	c := &conversation{options: options}
 	c.env = NewEnvironment(corpus, c.complete)
-	c.Messages = c.env.Prompt(question)
+	c.Messages = c.env.Prompt(question, options.Now)
 	c.tools = slices.DeleteFunc(Tools(), func(tool chat.Tool) bool { return !options.allows(tool.Name) })
 	err := c.takeTurns(ctx)
 	if err == nil {

@@ -19,7 +19,7 @@ func StepOf(corpus *toolbox.Corpus, step policy.Step) Step {
 // Transcript writes an episode of the built-in policy as the chat of an LLM, for an LLM to be trained on.
 func Transcript(lesson *policy.Lesson, outcome policy.Outcome) []chat.Message {
 	corpus := lesson.Table.Corpus
-	messages := NewEnvironment(corpus, nil).Prompt(lesson.Question)
+	messages := NewEnvironment(corpus, nil).Prompt(lesson.Question, lesson.Now)
 	for i, made := range outcome.Steps {
 		step := StepOf(corpus, made)
 		call := chat.NewToolCall(callID(i), step.Tool, step.Arguments)
