@@ -31,7 +31,7 @@ BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior parser agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
-.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-browser bench-llm bench-agent-llm
+.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -56,9 +56,9 @@ fresh-module: PARSER_SUM = $(firstword $(shell go run github.com/cespare/xxhash/
 fresh-module:
 	@rm -f .cache/module.wasm
 	$(WASM_GO) build -buildmode=c-shared -trimpath -buildvcs=false -tags noparserweights \
-		-ldflags='-s -w -buildid= -X github.com/toolsift/toolsift/$(PARSER).checksum=$(PARSER_SUM)' \
+		-ldflags='-w -buildid= -X github.com/toolsift/toolsift/$(PARSER).checksum=$(PARSER_SUM)' \
 		-gcflags=all=-l $(INLINED:%=-gcflags=%=) -o .cache/module.wasm ./wasm/guest
-	go run ./build/shrink .cache/module.wasm
+	go run ./build/shrink -traps .cache/module.wasm
 
 package: $(WEB_READY) ## Pack the npm package into this folder
 	cd web && npm pack --silent --pack-destination ..
@@ -141,7 +141,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-agent bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: MULTILINGUAL = sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
@@ -163,11 +163,14 @@ bench-encoder: $(NODE_READY) build
 bench-learning: $(NODE_READY) build
 	$(BENCH) learning.ts
 
+bench-tables: $(NODE_READY) build
+	$(BENCH) tables.ts
+	$(BENCH) question-speed.ts
+
 bench-agent: $(NODE_READY) build agent-trainer
 	@mkdir -p .cache/agent
 	printf '%s\n' 1 2 3 | xargs -P2 -I{} $(TRAIN_AGENT) -data $(DATA) -stages .cache/agent/{}- -seed {}
 	$(BENCH) agent.ts
-	$(BENCH) tables.ts
 
 bench-speed: $(NODE_READY) build
 	$(BENCH) speed.ts

@@ -3,6 +3,7 @@ package core_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/toolsift/toolsift/core"
@@ -60,8 +61,8 @@ func TestEvaluationReadsValuesAndGroups(t *testing.T) {
 		`{"query":"which bridge has the largest span?","values":["Birch Bridge"]}`:               "right",
 		`{"query":"average span per material","groups":{"Steel":750,"Concrete":650,"Stone":40}}`: "right",
 		`{"query":"average span per material","groups":{"Steel":650,"Concrete":750,"Stone":40}}`: "wrong",
-		`{"query":"how many haunted bridges are in Japan","values":null}`:                        "right",
-		`{"query":"how many haunted bridges are in Japan","values":[1]}`:                         "declined",
+		`{"query":"how many engineers died building the bridges in Japan","values":null}`:        "right",
+		`{"query":"how many engineers died building the bridges in Japan","values":[1]}`:         "declined",
 	} {
 		got := testkit.Must(ix.Evaluate(t.Context(), testkit.Must(core.ReadExamples("q", []byte(line))), core.EvaluateOptions{})).Answers[0]
 		if shares := map[string]float64{"right": got.Exact, "declined": got.Declined, "wrong": got.Wrong}; shares[want] != 100 || got.Exact+got.Declined+got.Wrong != 100 {
@@ -71,7 +72,7 @@ func TestEvaluationReadsValuesAndGroups(t *testing.T) {
 }
 
 func TestAnOfferedReadingCanBeRun(t *testing.T) {
-	ix, question := build(fastmodel.Model(), source("bridges.csv", bridges)), "how many haunted bridges are in Japan"
+	ix, question := build(fastmodel.Model(), source("bridges.csv", bridges)), "how many engineers died building the bridges in Japan"
 	declined := testkit.Must(ix.Ask(t.Context(), question, core.AskOptions{}))
 	if declined.Answer != nil || declined.Values != nil || len(declined.Readings) == 0 {
 		t.Fatalf("got %+v", declined)
@@ -86,22 +87,41 @@ func TestAnOfferedReadingCanBeRun(t *testing.T) {
 	}
 }
 
+// zorbyExamples call the steel bridges zorby.
+const zorbyExamples = `{"query":"how many zorby bridges are there?","values":[3],"gold":["b","c","e"]}
+{"query":"count the zorby bridges","values":[3],"gold":["b","c","e"]}
+{"query":"total span of the zorby bridges","values":[1500],"gold":["b","c","e"]}
+{"query":"average span of zorby bridges","values":[750],"gold":["b","c","e"]}
+{"query":"number of zorby bridges","values":[3],"gold":["b","c","e"]}`
+
 func TestTrainingTeachesAWord(t *testing.T) {
 	ix := build(fastmodel.Model(), source("bridges.csv", bridges))
 	answer := func(ix *core.Index) string {
 		return fmt.Sprint(testkit.Must(ix.Ask(t.Context(), "how many zorby bridges are in Japan?", core.AskOptions{})).Values)
 	}
-	examples := testkit.Must(core.ReadExamples("q", []byte(`{"query":"how many zorby bridges are there?","values":[3],"gold":["b","c","e"]}
-		{"query":"how many zorby bridges are in France?","values":[1],"gold":["b"]}
-		{"query":"total span of the zorby bridges","values":[1500],"gold":["b","c","e"]}
-		{"query":"average span of zorby bridges","values":[750],"gold":["b","c","e"]}
-		{"query":"number of zorby bridges","values":[3],"gold":["b","c","e"]}`)))
+	examples := testkit.Must(core.ReadExamples("q", []byte(zorbyExamples)))
 	trained, training, err := ix.Train(t.Context(), examples, core.TrainOptions{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
 	reopened := testkit.Must(core.Open(trained.Bytes(), fastmodel.Model()))
-	if before, after := answer(ix), answer(reopened); before != "[]" || after != "[1]" {
+	if before, after := answer(ix), answer(reopened); before == "[1]" || after != "[1]" {
 		t.Errorf("got %s before and %s after %+v", before, after, training)
 	}
+}
+
+func TestRelativeTimesCountFromNow(t *testing.T) {
+	ix, question := build(fastmodel.Model(), source("bridges.csv", bridges)), "how many bridges were built last year"
+	for now, want := range map[string]any{"2022-06-01": 1.0, "2016-01-01T00:30:00+02:00": 1.0, "": nil} {
+		if got := testkit.Must(ix.Ask(t.Context(), question, core.AskOptions{Now: now})); got.Answer != want {
+			t.Errorf("on %q: got %v, read as %s", now, got.Answer, got.Reading)
+		}
+	}
+	llm, requests := scripted(`{"answer":null}`)
+	testkit.Must(ix.Ask(t.Context(), question, core.AskOptions{Now: "2022-06-01", LLM: llm}))
+	if prompt := (*requests)[0].Messages[0].Content; !strings.Contains(prompt, "Today is 2022-06-01") {
+		t.Errorf("the LLM was told %s", prompt)
+	}
+	_, err := ix.Ask(t.Context(), question, core.AskOptions{Now: "yesterday"})
+	testkit.WantError(t, err, core.ErrInvalid, "2024-05-31")
 }

@@ -120,6 +120,9 @@ func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (
 	k := cmp.Or(options.K, max(minEvidence, min(answer.Cited, defaultEvidence)))
 	for _, record := range result.Evidence(k) {
 		passage := ix.asker.Corpus().Passage(record, question, toolbox.PassageBytes)
+		if passage == "" {
+			passage = ix.asker.Corpus().Cells(record)
+		}
 		answer.Evidence = append(answer.Evidence, Evidence{ix.key(int(record)), ix.index.Names.At(int(record)), passage, result.Why[record]})
 	}
 	return answer, nil

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/fastmodel"
 	"github.com/toolsift/toolsift/internal/testkit"
@@ -79,6 +81,38 @@ func TestV1CorpusAndItsAgent(t *testing.T) {
 		t.Errorf("got %+v", all)
 	}
 	wantIDs(t, find(ix, "otters", core.SearchOptions{Mode: core.ModeKeyword}), "c")
+}
+
+func TestV1AgentKeepsItsWeightsWhenTrainedAgain(t *testing.T) {
+	weightsOf := func(policy []byte) map[string]gjson.Result { return gjson.GetBytes(policy, "agent").Map() }
+	ix := testkit.Must(core.Open(v1("corpus.sift"), fastmodel.Model()))
+	trained, _, err := ix.Train(t.Context(), testkit.Must(core.ReadExamples("q", []byte(zorbyExamples))), core.TrainOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	reopened := testkit.Must(core.Open(trained.Bytes(), fastmodel.Model()))
+	now, retired := weightsOf(testkit.Must(reopened.ExportPolicy())), 0
+	for name, weight := range weightsOf(v1("corpus.policy.json")) {
+		if strings.HasPrefix(name, "input.") || strings.HasPrefix(name, "unit") && strings.Contains(name, ".") {
+			continue // a look-up's, which training may move
+		}
+		if retired++; now[name].Num != weight.Num {
+			t.Errorf("%q went from %v to %v", name, weight, now[name])
+		}
+	}
+	if got := testkit.Must(reopened.Ask(t.Context(), "what is the number of zorby bridges?", core.AskOptions{})); retired == 0 || got.Answer != 3.0 {
+		t.Errorf("got %v, and %d weights of the earlier design", got.Answer, retired)
+	}
+}
+
+func TestV1LookUpWeightsApply(t *testing.T) {
+	stepsWith := func(policy []byte) []core.Step {
+		ix := testkit.Must(trails().ApplyPolicy(t.Context(), policy, core.ApplyOptions{}))
+		return testkit.Must(ix.Ask(t.Context(), "Who runs the place where the Tinder Wood Trail finishes?", core.AskOptions{})).Steps
+	}
+	if stored, blank := stepsWith(v1("corpus.policy.json")), stepsWith([]byte(`{"toolsiftPolicy":1,"agent":{}}`)); len(stored) >= len(blank) {
+		t.Errorf("a look-up takes %d steps with the stored weights, and %d with none", len(stored), len(blank))
+	}
 }
 
 func TestV1EncoderAndCallersVectors(t *testing.T) {

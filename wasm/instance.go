@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tetratelabs/wazero"
@@ -16,6 +17,9 @@ import (
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/core/protocol"
 )
+
+// Go gives the second message if it takes a failure to grow the memory for the address 0.
+var outOfMemory = regexp.MustCompile("out of memory|arena already initialized")
 
 // instance is one running module, used by one caller at a time.
 type instance struct {
@@ -55,7 +59,7 @@ func (r *Runtime) newInstance(ctx context.Context) (*instance, error) {
 
 func (in *instance) trap(cause error) error {
 	in.trapped = true
-	if bytes.Contains(in.stderr.head, []byte("out of memory")) {
+	if outOfMemory.Match(in.stderr.head) {
 		return fmt.Errorf("%w: %w", ErrTrap, core.ErrLimit.Errorf("it needs more memory than the cap of %d MiB", in.maxMemory>>20))
 	}
 	reason, _, _ := strings.Cut(string(in.stderr.head)+cause.Error(), "\n")

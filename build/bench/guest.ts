@@ -7,6 +7,9 @@ export const moduleBytes: Uint8Array<ArrayBuffer> = readFileSync(
   new URL("wasm/toolsift.wasm", root),
 );
 export const fastModel: Uint8Array = readFileSync(new URL("core/fastmodel/fast.siftmodel", root));
+export const parserFile: Uint8Array = readFileSync(
+  new URL("core/internal/agent/parser/default.bin", root),
+);
 
 const compiled = new WebAssembly.Module(moduleBytes);
 

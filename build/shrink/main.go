@@ -1,15 +1,17 @@
-// Command shrink makes a module that Go linked smaller and faster, in place. It has four passes:
+// Command shrink makes a module that Go linked smaller and faster, in place. It has five passes:
 //
 //   - thread.go replaces the one jump table that Go sends every jump through with direct branches.
 //   - loops.go turns tight backward jumps into real loops.
+//   - traps.go makes failed checks trap, and empties the functions that only tracing calls.
 //   - traces.go blanks the function names and line numbers that only a stack trace reads.
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
 //
-// This is what leaving each pass out does to the engine's module, which is 1.60 MB gzipped with all four:
+// This is what leaving each pass out did to the engine's module, each at the time that it was measured:
 //
 //	Pass left out             Gzipped size   Search time
 //	direct branches, loops    +154 KB        +30%
 //	loops                     -12 KB         +8%
+//	traps                     +85 KB or more
 //	blanking                  +200 KB        same
 //	blanking, joining         +353 KB        same
 //
@@ -29,6 +31,7 @@ import (
 
 const (
 	headerSize    = 8
+	customSection = 0
 	memorySection = 5
 	dataSection   = 11
 	codeSection   = 10
@@ -37,6 +40,7 @@ const (
 
 var (
 	keepTraces = flag.Bool("traces", false, "keep what stack traces read")
+	trapChecks = flag.Bool("traps", false, "make a failed check, as of an index, a trap that nothing can recover from")
 	maxMemory  = flag.Uint64("memory", 0, "cap linear memory at this many MiB")
 )
 
@@ -50,21 +54,27 @@ func main() {
 
 func run(args []string) error {
 	if len(args) != 1 {
-		return errors.New("usage: shrink [-traces] [-memory MIB] MODULE")
+		return errors.New("usage: shrink [-traces] [-traps] [-memory MIB] MODULE")
 	}
 	module, err := os.ReadFile(args[0])
 	if err != nil {
 		return err
 	}
-	out, rest := append([]byte(nil), module[:headerSize]...), reader(module[headerSize:])
-	for len(rest) > 0 {
-		id := rest.take(1)[0]
-		body := rest.take(rest.number())
+	sections, names := readSections(module[headerSize:])
+	var failures traps
+	if *trapChecks {
+		if failures = trapsAmong(names); len(failures) == 0 {
+			return errors.New("-traps needs the names of the functions, so link without -s")
+		}
+	}
+	out := append([]byte(nil), module[:headerSize]...)
+	for _, s := range sections {
+		id, body := s.id, s.body
 		switch id {
 		case memorySection:
 			body = capped(body)
 		case codeSection:
-			body = threadAll(body)
+			body = threadAll(body, failures)
 		case dataSection:
 			if body, err = rewriteData(body); err != nil {
 				return err
@@ -73,6 +83,25 @@ func run(args []string) error {
 		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
 	}
 	return os.WriteFile(args[0], out, 0o644)
+}
+
+type section struct {
+	id   byte
+	body []byte
+}
+
+// readSections leaves out the name section, and returns the names of the functions from it.
+func readSections(rest reader) (sections []section, names map[int]string) {
+	for len(rest) > 0 {
+		id := rest.take(1)[0]
+		body := rest.take(rest.number())
+		if content, isNames := bytes.CutPrefix(body, []byte("\x04name")); isNames && id == customSection {
+			names = functionNames(content)
+		} else {
+			sections = append(sections, section{id, body})
+		}
+	}
+	return sections, names
 }
 
 // capped gives the one memory a maximum, which the linker can't.

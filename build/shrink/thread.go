@@ -5,11 +5,15 @@ import (
 	"slices"
 )
 
-func threadAll(section reader) []byte {
+func threadAll(section reader, t traps) []byte {
 	count := section.number()
 	out := binary.AppendUvarint(nil, count)
-	for range count {
+	first := t.first(int(count))
+	for i := range int(count) {
 		whole := section.take(section.number())
+		if t[first+i] {
+			whole = []byte{0, opUnreachable, opEnd}
+		}
 		body := reader(whole)
 		for range body.number() {
 			body.number()
@@ -20,7 +24,7 @@ func threadAll(section reader) []byte {
 		for len(body) > 0 {
 			code = append(code, body.instruction())
 		}
-		for _, in := range thread(code) {
+		for _, in := range thread(code, t) {
 			threaded = append(threaded, in...)
 		}
 		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
@@ -30,11 +34,12 @@ func threadAll(section reader) []byte {
 
 // thread gives a function direct branches and real loops. Go sends every jump through one br_table, which
 // costs an indirect jump and keeps a compiler from holding values in registers.
-func thread(code []instruction) []instruction {
+func thread(code []instruction, t traps) []instruction {
 	f, ok := readFunction(code)
 	if !ok {
 		return code
 	}
+	t.apply(&f)
 	whole := (&span{last: len(f.blocks) - 1}).nest(f.loops())
 	for b, block := range f.blocks {
 		if f.resumes(b) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"maps"
+	"slices"
 )
 
 // The layout of the runtime's pcHeader and _func.
@@ -24,11 +26,18 @@ const (
 	dataCount      = 43
 	funcSize       = 44
 
-	// These say how to print a frame's arguments.
-	liveArgumentsTable = 3
-	argumentsData      = 5
-	liveArgumentsData  = 6
+	// The runtime's moduledata starts with the header's address, and has these two further on.
+	functionDataField = 43 * 8
+	endField          = 44 * 8
+
+	noData = 1<<32 - 1
 )
+
+// Of a function's tables, only the stack maps' is read without a trace or a preempting signal.
+const stackMapTable = 1
+
+// tracedData are the kinds of a function's data that say what was inlined, and how to print its arguments.
+var tracedData = []int{3, 5, 6}
 
 var (
 	order = binary.LittleEndian
@@ -52,6 +61,7 @@ func blankTraces(memory []byte) error {
 	clear(tables)
 	// What is kept is packed, after a first byte that stands for none.
 	nextName, nextTable, moved := 1, 1, map[uint32]uint32{0: 0}
+	isRead := map[uint32]bool{}
 	keepTable := func(field []byte) {
 		at := order.Uint32(field)
 		if _, done := moved[at]; !done {
@@ -73,13 +83,39 @@ func blankTraces(memory []byte) error {
 		keepTable(f[stackField:])
 		count := int(order.Uint32(f[tableCount:]))
 		for j := range count {
-			if j == liveArgumentsTable {
+			if j != stackMapTable {
 				order.PutUint32(f[funcSize+4*j:], 0)
 			}
 			keepTable(f[funcSize+4*j:])
 		}
-		for j := argumentsData; j <= liveArgumentsData && j < int(f[dataCount]); j++ {
-			order.PutUint32(f[funcSize+4*(count+j):], 1<<32-1)
+		for kind := range int(f[dataCount]) {
+			field := f[funcSize+4*(count+kind):]
+			at, isTraced := order.Uint32(field), slices.Contains(tracedData, kind)
+			isRead[at] = isRead[at] || !isTraced
+			if isTraced {
+				order.PutUint32(field, noData)
+			}
+		}
+	}
+	return blankData(memory, start, isRead)
+}
+
+// blankData clears each piece of the functions' data that isn't read. The pieces lie end to end.
+func blankData(memory []byte, header int, isRead map[uint32]bool) error {
+	// The moduledata's second field is the address of the names.
+	names := uint64(header) + order.Uint64(memory[header+namesOffset:])
+	at := bytes.Index(memory, order.AppendUint64(order.AppendUint64(nil, uint64(header)), names))
+	if at < 0 {
+		return errors.New("the module has no moduledata")
+	}
+	delete(isRead, noData)
+	from, to, starts := order.Uint64(memory[at+functionDataField:]), order.Uint64(memory[at+endField:]), slices.Sorted(maps.Keys(isRead))
+	if from <= names || from+uint64(starts[len(starts)-1]) >= to {
+		return errors.New("the moduledata doesn't have Go 1.27's layout")
+	}
+	for i, start := range starts[:len(starts)-1] {
+		if !isRead[start] {
+			clear(memory[from:][start:starts[i+1]])
 		}
 	}
 	return nil

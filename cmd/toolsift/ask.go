@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -129,6 +130,11 @@ func printEvidence(out *console, answer core.Answer) {
 			place = "(" + place + ")"
 		}
 		rows = append(rows, []string{place, cut(evidence.ID, 32), cut(evidence.Name, 40), evidence.Passage})
+	}
+	if hasTitles := slices.ContainsFunc(answer.Evidence, func(e core.Evidence) bool { return e.Name != e.ID }); !hasTitles {
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], 2, 3)
+		}
 	}
 	if len(rows) > 1 {
 		out.line("")

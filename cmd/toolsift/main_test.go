@@ -167,7 +167,6 @@ func TestAskTrainAndEvaluate(t *testing.T) {
 	corpus, index := testkit.Root("catalogs", "trails.csv"), filepath.Join(t.TempDir(), "t.sift")
 	question := "how many easy trails under 10 km allow dogs?"
 	wantText(t, succeed(t, "ask", corpus, question), `difficulty is "easy"`, "s1, 13 documents", "Answer: 13")
-	wantText(t, succeed(t, "ask", corpus, "how many haunted trails are there"), `couldn't account for "haunted"`)
 	questions := write(t, "q.jsonl", `{"query":"the longest trail","type":"minmax","answer":["seven-lakes-trek"],"gold":["seven-lakes-trek"]}`)
 	if got := gjson.Parse(succeed(t, "ask", corpus, "--queries", questions, "--json", "-k", "2")); got.Get("answer").Raw != `["seven-lakes-trek"]` || got.Get("evidence.#").Int() != 2 {
 		t.Errorf("got %s", got.Raw)

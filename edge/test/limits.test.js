@@ -195,6 +195,7 @@ async function servesPlayground(url) {
     "playground.js": /javascript/,
     "toolsift.wasm": /wasm/,
     "fast.siftmodel.bin": /octet/,
+    "parser.bin": /octet/,
   })) {
     const response = await fetch(`${url}/${name}`);
     assert.ok(response.ok && (await response.arrayBuffer()).byteLength > 10_000, name);

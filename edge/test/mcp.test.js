@@ -31,6 +31,11 @@ async function answers(mcp) {
   });
   assert.ok(answer > 0);
   assert.equal((await mcp.call("aggregate", { op: "count", set })).count, answer);
+  const { groups, text } = await mcp.call("ask", { question: "number of trails by difficulty" });
+  assert.ok(groups.hard === answer && text.includes(`hard\t${answer}`), text);
+  const question = "how many hard trails were closed by avalanches?";
+  const { readings } = await mcp.call("ask", { question });
+  assert.equal((await mcp.call("ask", { question, reading: 1 })).reading, readings[0].reading);
 }
 
 for (const start of [native, workerd]) {

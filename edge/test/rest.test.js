@@ -120,6 +120,16 @@ for (const start of [native, wazero, workerd]) {
       );
     });
 
+    test("a question is asked today, unless it gives the date", async () => {
+      const year = new Date().getUTCFullYear() - 1;
+      await ok(api.put("dated?label=d.csv", `date,amount\n2020-01-05,10\n${year}-06-15,3`));
+      const ask = (now) => api.post("dated/ask", { question: "total amount last year", now });
+      assert.deepEqual((await ok(ask())).values, [3]);
+      assert.deepEqual((await ok(ask("2021-03-01"))).values, [10]);
+      await refused(ask("soon"), 400, /must be a date/);
+      await api.delete("dated");
+    });
+
     test("sets pass between the agent's tools, until the index changes", async () => {
       await ok(api.put("walks?label=trails.csv&field=opened=date", sample("trails.csv")));
       const call = (name, input) => ok(api.post(`walks/tools/${name}`, input));

@@ -58,6 +58,9 @@ function wasiOf(module: WebAssembly.Module, memory: () => ArrayBuffer, say: (s: 
   return Object.fromEntries(names.map((name) => [name, calls[name] ?? (() => 0)]));
 }
 
+// Go gives the second message if it takes a failure to grow the memory for the address 0.
+const OUT_OF_MEMORY = /out of memory|arena already initialized/;
+
 /** Runs the module on this thread. */
 export async function hostHere(module: WebAssembly.Module): Promise<Host> {
   let exports: Exports | undefined;
@@ -94,7 +97,7 @@ export async function hostHere(module: WebAssembly.Module): Promise<Host> {
         memoryBytes: memory().byteLength,
       };
     } catch (error) {
-      const why = said.includes("out of memory") ? "it ran out of memory" : said.split("\n")[0];
+      const why = OUT_OF_MEMORY.test(said) ? "it ran out of memory" : said.split("\n")[0];
       exports = undefined;
       stopped = fail("trap", `the module stopped, with its indexes: ${why || messageOf(error)}`);
       throw stopped;

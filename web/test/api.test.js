@@ -110,6 +110,39 @@ test("ask streams its steps, and the agent trains and lends its tools", async ()
   await assert.rejects(toolbox.call("filter", "{oops"), /well-formed/);
 });
 
+test("ask gives values and groups, knows the date, and runs an offered reading", async () => {
+  const year = new Date().getFullYear() - 1;
+  const index = await build(
+    `date,customer,amount\n2020-01-05,Ann Lee,10\n2020-02-03,Bob Ray,45\n${year}-06-15,Ann Lee,3`,
+  );
+  const { values, groups, text } = await index.ask("total amount by customer");
+  assert.deepEqual([values, groups], [[45, 13], { "Bob Ray": 45, "Ann Lee": 13 }]);
+  assert.equal(text, "Bob Ray\t45\nAnn Lee\t13");
+  const lastYear = async (now) => (await index.ask("total amount last year", { now })).answer;
+  assert.deepEqual(
+    await Promise.all([undefined, "2021-03-01", new Date(2021, 0, 1)].map(lastYear)),
+    [3, 55, 55],
+  );
+  await assert.rejects(lastYear(new Date("never")), { code: "invalid" });
+  const example = { query: "total amount last year", values: [55], now: "2021-03-01" };
+  assert.equal((await index.evaluate([example])).answers[0].exact, 100);
+
+  const [walks, question] = [
+    await build(trails),
+    "how many hard trails were closed by avalanches?",
+  ];
+  const { answer, readings } = await walks.ask(question);
+  assert.equal(answer, null);
+  assert.equal((await walks.ask(question, { reading: 1 })).reading, readings[0].reading);
+});
+
+test("the parser's weights can be given, and those of another release are refused", async () => {
+  const asked = async (parser) =>
+    (await (await start({ parser })).build(trails)).ask("how many trails are there?");
+  assert.equal((await asked(inRepository("web/dist/parser.bin"))).answer, 60);
+  await assert.rejects(asked(new Uint8Array([1, 2])), { code: "mismatch" });
+});
+
 test("work is cancelled by its signal, even while a callback hangs", async () => {
   const stop = new AbortController();
   const building = build(many(5000), { signal: stop.signal, onProgress: () => stop.abort() });

@@ -43,7 +43,7 @@ async function pageWith(t, { policy = STRICT, classic = false, missing, more } =
   const page = await browser.newPage();
   t.after(() => page.close().then(served.close));
   await page.goto(served.url);
-  return { page, models: () => fetched.filter((url) => url.includes("siftmodel")).length };
+  return { page, fetched, models: () => fetched.filter((url) => url.includes("siftmodel")).length };
 }
 
 const bestOf = async ([tools, start, build]) => {
@@ -62,6 +62,24 @@ test("a script tag of either kind searches under a strict CSP, and keywords fetc
     assert.equal(models(), 0);
     assert.equal(await page.evaluate(bestOf, [tools, { worker: true }, {}]), "book_flight");
     assert.equal(models(), 1);
+  }
+});
+
+test("the parser's weights are fetched by the first question, and again if that fails", async (t) => {
+  const count = () => index.ask("total price").then(({ answer }) => answer, String);
+  for (const classic of [false, true]) {
+    const { page, fetched } = await pageWith(t, { classic });
+    const fetches = () => fetched.filter((url) => url === "/parser.bin").length;
+    await page.evaluate(async () => {
+      const engine = await Toolsift.start({ worker: true });
+      globalThis.index = await engine.build("name,price\nbolt,2\nnut,1", { model: "none" });
+      await index.search("bolt");
+    });
+    assert.equal(fetches(), 0);
+    await page.route("**/parser.bin", (route) => route.fulfill({ status: 503 }), { times: 1 });
+    assert.match(await page.evaluate(count), /parser.bin can't be loaded.*503/);
+    assert.deepEqual(await Promise.all([page.evaluate(count), page.evaluate(count)]), [3, 3]);
+    assert.equal(fetches(), 1);
   }
 });
 

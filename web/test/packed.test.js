@@ -50,7 +50,9 @@ const tools = JSON.stringify([
 ]);
 // The query shares no word with its tool, so the model has to have loaded.
 const best = (engine) => `(await (await ${engine}.build(${tools})).search("aircraft")).hits[0].id`;
-const both = `[${best("toolsift")}, ${best("(await toolsift.start({ worker: true }))")}].join()`;
+// A question needs the parser's weights, which are a file of their own.
+const total = `(await (await toolsift.build("name,price\\nbolt,2\\nnut,1")).ask("total price")).text`;
+const both = `[${total}, ${best("toolsift")}, ${best("(await toolsift.start({ worker: true }))")}].join()`;
 const IMPORT = 'import * as toolsift from "toolsift";';
 
 /** Starts a server, with a free port after its arguments. */
@@ -77,7 +79,7 @@ async function started(t, ...line) {
 async function assertPageSearches(url) {
   const page = await browser.newPage();
   await page.goto(url);
-  assert.equal(await page.locator("output:not(:empty)").innerText(), "book_flight,book_flight");
+  assert.equal(await page.locator("output:not(:empty)").innerText(), "3,book_flight,book_flight");
   await page.close();
 }
 
@@ -145,12 +147,12 @@ test("Next.js, in a client component and in a route", async (t) => {
         useEffect(() => { (async () => ${both})().catch(String).then(set) }, []);
         return <output>{found}</output>;
       }`,
-    "app/api/route.js": `${IMPORT} export const GET = async () => new Response(${best("toolsift")});`,
+    "app/api/route.js": `${IMPORT} export const GET = async () => new Response(${total} + ${best("toolsift")});`,
   });
   run(["next", "build"]);
   const url = await started(t, "next", "start", "--hostname", "127.0.0.1", "--port");
   await assertPageSearches(url);
-  assert.equal(await (await fetch(`${url}api`)).text(), "book_flight");
+  assert.equal(await (await fetch(`${url}api`)).text(), "3book_flight");
 });
 
 const wranglerFlags = [
@@ -166,11 +168,11 @@ const wranglerFlags = [
 test("a Cloudflare Worker, at module scope and in a request", async (t) => {
   write({
     "worker.js": `${IMPORT} const index = await toolsift.build(${tools});
-      export default { fetch: async () => new Response([(await index.search("aircraft")).hits[0].id, ${best("toolsift")}].join()) };`,
+      export default { fetch: async () => new Response([(await index.search("aircraft")).hits[0].id, ${best("toolsift")}, ${total}].join()) };`,
   });
   const url = await started(t, "wrangler", "dev", "worker.js", ...wranglerFlags);
   for (let request = 0; request < 2; request++)
-    assert.equal(await (await fetch(url)).text(), "book_flight,book_flight");
+    assert.equal(await (await fetch(url)).text(), "book_flight,book_flight,3");
 });
 
 test("precise in a Cloudflare Worker is imported as the error says", async (t) => {

@@ -144,6 +144,13 @@ test("Ask: the sample, a doubtful CSV, and an LLM once it is set", async (t) => 
   assert.deepEqual(await page.locator("#steps code").allInnerTexts(), ["filter", "aggregate"]);
   await page.getByRole("button", { name: "Who runs the place" }).click();
   await shows("#evidence li:nth-child(2)", "Tinder Hut");
+  await page.fill("#question", "number of trails by difficulty");
+  await page.press("#question", "Enter");
+  await shows("#answer tr:first-child", /^[a-z]+\s*\d+$/);
+  await page.fill("#question", "how many hard trails were closed by avalanches?");
+  await page.press("#question", "Enter");
+  await page.locator("#answer button").first().click();
+  await shows("#answer .value", /^\d+$/);
 
   await choose(page, "sales.csv", "Item;Price;Sold\nlamp;12,50;01/02/2024\ndesk;100;03/04/2024\n");
   await shows("#problem", "date:dmy");

@@ -3,6 +3,7 @@ package toolbox
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -113,6 +114,20 @@ func (c *Corpus) Preview(record int32, set *Set, bytes int) Preview {
 		}
 	}
 	return p
+}
+
+// Cells writes out the fields that a preview has, for a row with no prose to quote.
+func (c *Corpus) Cells(record int32) string {
+	fields := c.Preview(record, c.All, 0).Fields
+	var cells []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		value, isString := fields[name].(string)
+		if !isString {
+			value = jsonio.String(fields[name])
+		}
+		cells = append(cells, name+": "+value)
+	}
+	return clipped(strings.Join(cells, ", "), PassageBytes)
 }
 
 func clipped(s string, bytes int) string {
