@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -32,7 +33,8 @@ type Corpus struct {
 	Prose []*field.Column
 
 	id, title *field.Column
-	keys      map[*field.Column]func() []string // a column's values, folded for comparing
+	keys      map[*field.Column]func() []string        // a column's values, folded for comparing
+	places    map[*field.Column]func() []atomic.Uint64 // where each record's JSON has a text field, once that was found
 	derived   map[string]func() *field.Column
 }
 
@@ -53,6 +55,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 		}
 	}
 	c.keys = map[*field.Column]func() []string{}
+	c.places = map[*field.Column]func() []atomic.Uint64{}
 	c.id = &field.Column{Name: IDField, Type: field.Text, Present: len(c.All.Records), Unindexed: true}
 	c.title = &field.Column{Name: TitleField, Type: field.Text, Present: len(c.All.Records)}
 	c.Columns = []*field.Column{c.id, c.title}
@@ -69,6 +72,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 	}
 	for _, column := range columns {
 		c.keys[column] = sync.OnceValue(func() []string { return foldValues(column) })
+		c.places[column] = sync.OnceValue(func() []atomic.Uint64 { return make([]atomic.Uint64, ix.Len()) })
 		c.Columns = append(c.Columns, column)
 		if column.Type == field.Text && !column.Links && column.Name != "name" {
 			c.Prose = append(c.Prose, column)
@@ -142,7 +146,20 @@ func (c *Corpus) Text(column *field.Column, record int32) string {
 	case c.title:
 		return c.Index.Names.At(int(record))
 	}
-	return column.TextOf(c.Index.JSON(int(record)))
+	json, places := c.Index.JSON(int(record)), c.places[column]
+	if places == nil {
+		return column.TextOf(json)
+	}
+	// A question reads a cell many times. Its start and end are kept, unless escapes hide it in the JSON.
+	place := &places()[record]
+	if kept := place.Load(); kept != 0 {
+		return json[(kept-1)>>32 : uint32(kept-1)]
+	}
+	value := column.TextOf(json)
+	if start := strings.Index(json, value); start >= 0 {
+		place.Store(1 + (uint64(start)<<32 | uint64(start+len(value)))) // 0 stands for unknown
+	}
+	return value
 }
 
 // Body returns the prose of a document.
