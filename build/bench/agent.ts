@@ -24,7 +24,7 @@ function measure(
   const index = weights ? scratch("weighted.sift") : indexOf(set);
   if (weights) {
     const policy = inRepository(`.cache/agent/${weights}.json`);
-    toolsift("policy", "apply", indexOf(set), "--policy", policy, "-o", index);
+    toolsift("policy", "apply", "--fresh", indexOf(set), "--policy", policy, "-o", index);
   }
   const output = toolsift("eval", index, "--queries", testFile(set), "--json", ...flags);
   return JSON.parse(output).answers;

@@ -98,7 +98,7 @@ func TestLeaveOneOutIsUnbiased(t *testing.T) {
 }
 
 func TestTrainingIsSeeded(t *testing.T) {
-	lessons := append(sampleLookUps()[:4], sampleLessons()[:4]...)
+	lessons := slices.Concat(sampleLookUps()[:4], sampleLessons()[:4])
 	train := func(seed uint64) []float64 {
 		trainer := NewTrainer(Default(), lessons, seed, noProgress)
 		testkit.Must(trainer.Supervise())
