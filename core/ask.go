@@ -67,6 +67,9 @@ type Answer struct {
 	// Unread holds the words that it couldn't account for, which is why it gave no answer.
 	Unread   []string   `json:"unread,omitempty"`
 	Evidence []Evidence `json:"evidence"`
+	// Sentence has, as its Passage, the whole sentence that best answers a look-up. It is nil, and Cited is 0,
+	// if the documents are unlikely to hold an answer.
+	Sentence *Evidence `json:"sentence,omitempty"`
 	// Cited is how many documents the answer rests on. Evidence starts with them.
 	Cited int    `json:"cited"`
 	Steps []Step `json:"steps"`
@@ -116,6 +119,9 @@ func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (
 		Readings: convertAll(result.Offers, func(o policy.Offer) Reading { return Reading(o) }),
 		Reading:  result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
 		Steps: append([]Step{}, convertAll(result.Steps, stepOf)...), Notes: result.Notes, Tokens: result.Tokens, Fallback: result.Fallback,
+	}
+	if s := result.Sentence; s != nil {
+		answer.Sentence = &Evidence{ix.key(int(s.Record)), ix.index.Names.At(int(s.Record)), s.Text, result.Why[s.Record]}
 	}
 	k := cmp.Or(options.K, max(minEvidence, min(answer.Cited, defaultEvidence)))
 	for _, record := range result.Evidence(k) {

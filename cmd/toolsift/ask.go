@@ -33,7 +33,8 @@ func askCommand(out *console) *cobra.Command {
 
 With no LLM it computes counts, extremes, orders, sums and groups exactly, and says how it
 read the question. If it can't account for some words it names them and gives no answer.
-For any other question it finds the documents that hold the answer.`,
+For any other question it shows the sentence that best answers, if the documents are likely
+to hold one.`,
 		Example: `  toolsift ask catalogs/trails.csv "how many easy trails under 10 km allow dogs?"
   toolsift ask notes/ "who signed off the budget?" --llm http://localhost:11434/v1 --llm-model qwen3`,
 		Args: needs(),
@@ -158,14 +159,14 @@ func printAnswer(out *console, answer core.Answer) {
 		printValues(out, answer)
 	default:
 		switch {
+		case answer.Sentence != nil:
+			out.line("Best sentence, from %s: %s", oneLine(answer.Sentence.Name), oneLine(answer.Sentence.Passage))
 		case answer.Unread != nil:
 			out.line("No exact answer: it couldn't account for %s. The documents above are the nearest.", oneLine(strings.Trim(fmt.Sprintf("%q", answer.Unread), "[]")))
-		case answer.Cited > 0 && answer.Tokens == 0 && answer.Notes == nil:
-			out.line("The answer should be in the first %s above.", count(answer.Cited, "document"))
 		case answer.Notes != nil || answer.Tokens > 0:
 			out.line("No answer.")
 		default:
-			out.line("No answer: it found neither something to compute nor a document to cite.")
+			out.line("No answer: it found nothing to compute, and no document is likely to hold the answer.")
 		}
 	}
 }

@@ -44,15 +44,12 @@ function valuesOf({ text, groups }: Answer): HTMLElement {
 }
 
 function verdictOf(result: Answer): HTMLElement {
-  const { answer, unread, cited } = result;
+  const { answer, unread, sentence } = result;
   if (answer !== null) return valuesOf(result);
+  if (sentence) return h("p", "value", `From ${sentence.name}: “${sentence.passage}”`);
   if (unread)
     return h("p", "value", `No exact answer: it couldn’t account for “${unread.join("”, “")}”.`);
-  return h(
-    "p",
-    "value",
-    cited ? `The answer should be in the ${count(cited, "cited document")} below.` : "No answer.",
-  );
+  return h("p", "value", "No answer.");
 }
 
 function showAnswer(answer: Answer, choose: (reading: number) => void): void {

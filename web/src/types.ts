@@ -359,6 +359,8 @@ export interface Answer {
   /** The words that no field accounts for, which is why the answer is null. */
   unread?: string[];
   evidence: Evidence[];
+  /** Its passage is the whole sentence that best answers a look-up. Absent if none is likely to. */
+  sentence?: Evidence;
   /** How many documents the answer rests on. The evidence starts with them. */
   cited: number;
   steps: Step[];

@@ -13,6 +13,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/agent/mention"
 	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
+	"github.com/toolsift/toolsift/core/internal/agent/prose"
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/chat"
 	"github.com/toolsift/toolsift/core/internal/index"
@@ -59,6 +60,7 @@ type Result struct {
 	// Cited are the documents that the answer rests on, and Others the next best of a look-up.
 	Cited, Others []int32
 	Why           map[int32]string // how each document was found
+	Sentence      *prose.Sentence  // the one that best answers a look-up
 	Steps         []loop.Step
 	Notes         []string
 	Tokens        int
@@ -104,6 +106,9 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	result.Unread, result.Offers = outcome.Unread, outcome.Offers
 	result.Cited, result.Others, result.Why = outcome.Cited, outcome.Others, outcome.Why
 	result.Notes = append(result.Notes, outcome.Notes...)
+	if isLookUp := len(outcome.Why) > 0; isLookUp {
+		a.answerFromProse(question, &result)
+	}
 	return result, nil
 }
 

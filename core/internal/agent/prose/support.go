@@ -1,0 +1,52 @@
+package prose
+
+import (
+	"slices"
+
+	"github.com/toolsift/toolsift/core/internal/num"
+)
+
+// Likely reports whether the cited documents more likely hold the answer than not.
+func (l *LookUp) Likely() bool {
+	return l.HasProse() && dot(supportWeights, l.SupportInputs()) > 0
+}
+
+// HasProse reports whether any cited document has text to read.
+func (l *LookUp) HasProse() bool {
+	return slices.ContainsFunc(l.documents, func(d *document) bool { return d.body != "" })
+}
+
+// SupportInputs describes how well the cited documents cover the question. It uses words alone, so that
+// the same weights serve every embedding model, and none.
+func (l *LookUp) SupportInputs() []float64 {
+	isCovered := func(t term) bool {
+		return slices.ContainsFunc(l.documents, func(d *document) bool { return d.keys[t.key] })
+	}
+	var named, inOne, inSentence, covered, missingNames float64
+	for _, d := range l.documents {
+		inOne = max(inOne, l.share(func(t term) bool { return d.keys[t.key] }))
+		if d.named != nil {
+			named = max(named, float64(d.named.Share))
+		}
+	}
+	for _, s := range l.candidates() {
+		inSentence = max(inSentence, s.share)
+	}
+	for _, t := range l.terms {
+		covered += indicator(isCovered(t))
+		missingNames += indicator(t.isName && !isCovered(t))
+	}
+	return []float64{
+		1, l.share(isCovered), inOne, inSentence, named, min(covered, 6) / 6, min(missingNames, 2) / 2,
+		l.share(func(t term) bool { return t.isName && !isCovered(t) }),
+		l.share(func(t term) bool { return l.finder.Index.Keywords.Term(t.word) < 0 && !isCovered(t) }),
+		indicator(l.says("how many", "number of", "total", "average", "most", "least", "top", "all", "list")) * (1 - named),
+	}
+}
+
+func dot(weights, inputs []float64) (sum float64) {
+	for i, weight := range weights {
+		sum += num.Mul(weight, inputs[i])
+	}
+	return sum
+}
