@@ -29,9 +29,9 @@ WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_EN
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior parser agent agent-trainer
+.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior parser prose agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
-.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-speed bench-browser bench-llm bench-agent-llm
+.PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -72,14 +72,18 @@ site: $(WEB_READY) ## Build the playground's committed scripts
 playground: $(WEB_READY) ## Serve the playground on port 8080, or PORT
 	cd web && node --import tsx scripts/serve.ts
 
-# INDEX=FILE.sift bundles an index, and WORKER_MODEL=precise or FILE.siftmodel a model. An isolate has 128 MB in all.
+# INDEX=FILE.sift bundles an index, and WORKER_MODEL=precise or FILE.siftmodel a model, and WORKER_READER a reader.
+# An isolate has 128 MB in all, and holds each file twice.
 # The index is built again here, so that no isolate has to embed one of an earlier model as it starts.
 worker: ## Build the Cloudflare Worker
 	@rm -rf $(WORKER) && mkdir -p $(WORKER) && cp -r $(SITE) $(WORKER)/site
 	@cp $(MODULE) $(WORKER)/site/ && cp core/fastmodel/fast.siftmodel $(WORKER)/site/fast.siftmodel.bin
 	@cp $(PARSER)/default.bin $(WORKER)/site/parser.bin
-	@touch $(WORKER)/index.bin $(WORKER)/model.bin
+	@touch $(WORKER)/index.bin $(WORKER)/model.bin $(WORKER)/reader.bin
 	$(if $(WORKER_MODEL),go run ./cmd/toolsift model "$(WORKER_MODEL)" -o $(WORKER)/model.bin)
+	$(if $(WORKER_READER),go run ./cmd/toolsift model "$(WORKER_READER)" -o $(WORKER)/reader.bin)
+	@test -z "$(WORKER_READER)" || test $$(cat $(WORKER)/model.bin $(WORKER)/reader.bin | wc -c) -le 24000000 || \
+		{ echo "The reader doesn't fit a Worker's 128 MB: it and WORKER_MODEL may have 24 MB together. Run it with toolsift serve --reader."; exit 1; }
 	$(if $(INDEX),go run ./cmd/toolsift build "$(INDEX)" -o $(WORKER)/index.bin)
 	@cat "$$($(WASM_GO) env GOROOT)/lib/wasm/wasm_exec.js" > $(WORKER)/wasm_exec.js
 	$(WORKER_GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o $(WORKER)/worker.wasm ./edge/worker
@@ -141,7 +145,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: MULTILINGUAL = sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
@@ -152,6 +156,9 @@ bench-reference: $(PYTHON_READY) $(NODE_READY) build
 	MODEL=$(abspath .cache/multilingual.siftmodel) TOKENS=$(abspath .cache/tokens.jsonl) go test -count=1 -run UnigramMatches ./core/internal/model/convert
 	$(PYTHON) build/reference/vectors.py --data $(DATA) --count 1000 > .cache/vectors.jsonl
 	$(BENCH) agreement.ts
+	bin/toolsift model $(READER) -o .cache/reader.siftmodel
+	$(PYTHON) build/reference/spans.py --data $(DATA) --model $(READER) > .cache/spans.jsonl
+	MODEL=$(abspath .cache/reader.siftmodel) SPANS=$(abspath .cache/spans.jsonl) go test -count=1 -v -run ReaderMatches ./core/internal/model/convert
 
 bench-quality: $(NODE_READY) build
 	$(BENCH) quality.ts
@@ -171,6 +178,9 @@ bench-agent: $(NODE_READY) build agent-trainer
 	@mkdir -p .cache/agent
 	printf '%s\n' 1 2 3 | xargs -P2 -I{} $(TRAIN_AGENT) -data $(DATA) -stages .cache/agent/{}- -seed {}
 	$(BENCH) agent.ts
+
+bench-reader: $(NODE_READY) build
+	$(BENCH) reader.ts
 
 bench-speed: $(NODE_READY) build
 	$(BENCH) speed.ts
@@ -244,6 +254,16 @@ parser: ## Train the question parser again, and print its scores on held-out tab
 
 agent: agent-trainer ## Train the agent's look-up weights again
 	$(TRAIN_AGENT) -data $(DATA) -out core/internal/agent/policy/default.json
+
+READER := distilbert/distilbert-base-cased-distilled-squad
+PROSE := core/internal/agent/prose
+
+# The second fit reads the weights of the first, so the trainer is built again.
+prose: build ## Fit the weights that pick a sentence and a reader's span
+	go run -C build/train ./prose -data $(DATA) -out $(abspath $(PROSE)/weights.go)
+	bin/toolsift model $(READER) -o .cache/reader.siftmodel
+	go run -C build/train ./prose -data $(DATA) -out $(abspath $(PROSE)/reader_weights.go) \
+		-reader $(abspath .cache/reader.siftmodel) -cache $(abspath $(TRAINING)/logits)
 
 agent-trainer:
 	go build -C build/train -o $(abspath $(TRAIN_AGENT)) ./agent

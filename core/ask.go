@@ -42,6 +42,9 @@ type AskOptions struct {
 	Reading int `json:"reading,omitempty"`
 	// LLM, if set, chooses the steps in place of the built-in policy.
 	LLM LLM `json:"-"`
+	// Reader, if set, is an extractive model that reads the answer out of the documents that a look-up cites.
+	// Its passes are steps named "read", which don't count toward MaxSteps.
+	Reader *Model `json:"-"`
 	// OnStep, if set, is called after each step.
 	OnStep func(Step) `json:"-"`
 }
@@ -58,7 +61,7 @@ type Answer struct {
 	// Text is the values for a person to read, one to a line, with long fractions rounded. With Groups it is a
 	// table: each line has a key, a tab and a figure.
 	Text string `json:"text,omitempty"`
-	// Confidence is the built-in policy's probability that its likeliest reading is right.
+	// Confidence is the built-in policy's probability that its likeliest reading is right, or the reader's for its answer.
 	Confidence float64 `json:"confidence,omitempty"`
 	// Readings are what the question may mean, where the policy was too unsure to answer. [AskOptions] can run one.
 	Readings []Reading `json:"readings,omitempty"`
@@ -151,7 +154,7 @@ func (ix *Index) checkAsk(question string, options AskOptions) error {
 			return err
 		}
 	}
-	return cmp.Or(checkQuery(question), ix.needDocuments(), toolbox.CheckNames(options.Tools))
+	return cmp.Or(checkQuery(question), options.Reader.checkReads(), ix.needDocuments(), toolbox.CheckNames(options.Tools))
 }
 
 // agentPolicy returns the weights that the index was trained to, or else the default ones.
@@ -167,6 +170,9 @@ func (ix *Index) agentOptions(options AskOptions) agent.Options {
 		Policy: ix.agentPolicy(options.NoPolicy), LLM: options.LLM.inner(),
 		MaxSteps: options.MaxSteps, MaxTokens: options.MaxTokens, Tools: options.Tools, Vector: options.Vector,
 		Now: dayOf(options.Now), Choice: options.Reading,
+	}
+	if reader := options.Reader.inner(); reader != nil {
+		converted.Reader = reader.Read
 	}
 	if options.OnStep != nil {
 		converted.OnStep = func(step loop.Step) { options.OnStep(stepOf(step)) }

@@ -57,6 +57,9 @@ type BuildOptions struct {
 // Build makes an index. The same sources and model give the same bytes, in any order and on any
 // host. A catalog replaces the source of the same label in a .sift file that is given with it.
 func Build(ctx context.Context, options BuildOptions) (*Index, error) {
+	if err := options.Model.checkEmbeds(); err != nil {
+		return nil, err
+	}
 	draft := index.NewDraft(options.Model.inner())
 	draft.DropVectors = options.DropVectors
 	var catalogs []Source

@@ -18,6 +18,8 @@ type EvaluateOptions struct {
 	Tools []string `json:"tools,omitzero"`
 	// LLM, if set, is the agent's policy where there are answers, and else rewrites each query.
 	LLM LLM `json:"-"`
+	// Reader, if set, reads the answers of look-ups, as in [AskOptions].
+	Reader *Model `json:"-"`
 	// OnProgress, if set, is called between bounded steps of the work.
 	OnProgress func(Progress) `json:"-"`
 }

@@ -32,9 +32,9 @@ func (ix *Index) gradeAnswers(ctx context.Context, examples []Example, depths []
 		if err := step(i, len(examples)); err != nil {
 			return nil, 0, err
 		}
-		ask := AskOptions{Vector: example.Vector, Now: example.Now, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM}
+		ask := AskOptions{Vector: example.Vector, Now: example.Now, NoPolicy: options.NoPolicy, Tools: options.Tools, LLM: options.LLM, Reader: options.Reader}
 		lesson, err := ix.lessonOf(example)
-		if err = cmp.Or(err, toolbox.CheckNames(ask.Tools)); err != nil {
+		if err = cmp.Or(err, ask.Reader.checkReads(), toolbox.CheckNames(ask.Tools)); err != nil {
 			return nil, 0, example.place(i, err)
 		}
 		result, err := ix.asker.Ask(ctx, example.Query, ix.agentOptions(ask))

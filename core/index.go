@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -36,7 +37,7 @@ func IsIndex(data []byte) bool { return index.Format.Holds(data) }
 // has learned. That takes as long as a build, so save [Index.Bytes] to do it only once.
 func Open(data []byte, model *Model) (*Index, error) {
 	ix, err := index.Open(data)
-	if err != nil {
+	if err = cmp.Or(err, model.checkEmbeds()); err != nil {
 		return nil, err
 	}
 	switch {
@@ -118,7 +119,7 @@ func (ix *Index) Info() Info {
 		Dims: in.Dims, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
 	if in.Model != "" {
-		info.Model = &ModelInfo{in.Model, in.Fingerprint, in.Dims}
+		info.Model = &ModelInfo{Name: in.Model, Fingerprint: in.Fingerprint, Dims: in.Dims}
 	}
 	if ix.policy != nil {
 		info.Policy = new(PolicyInfo)

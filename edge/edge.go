@@ -52,6 +52,8 @@ type Options struct {
 	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
 	// A model that the config names takes its place.
 	Model *core.Model
+	// Reader, if set, reads answers out of prose, for each question that doesn't turn it off.
+	Reader *core.Model
 	// Runtime, if set, runs the engine in its pool and not natively. Close it after the Handler.
 	Runtime *wasm.Runtime
 	// LLM, if set, is used in place of the config's.
@@ -86,6 +88,7 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,
 		IsLocal: isLocal, BuiltIn: builtIn, ModelAdvice: "start it with that model as --model",
+		Reader: options.Reader, ReaderAdvice: "start it with --reader",
 	}
 	digest := sha256.Sum256(options.Config)
 	host.ConfigID, host.Stdio = hex.EncodeToString(digest[:8]), options.Stdio

@@ -15,7 +15,7 @@ import (
 func (ix *Index) Ask(ctx context.Context, question string, options core.AskOptions) (core.Answer, error) {
 	options.Now = cmp.Or(options.Now, time.Now().Format(time.DateOnly))
 	var answer core.Answer
-	err := ix.call(ctx, func(p indexParams) request {
+	err := ix.callWithReader(ctx, options.Reader, func(p indexParams) request {
 		return request{op: "ask", llm: options.LLM, onStep: options.OnStep, params: struct {
 			indexParams
 			Question string `json:"question"`

@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -21,6 +22,7 @@ type Index struct {
 
 type indexParams struct {
 	Index int `json:"index"`
+	Reads int `json:"reader,omitempty"` // the handle of a reader
 }
 
 // Build is [core.Build] in the module.
@@ -79,7 +81,7 @@ func (ix *Index) adopt(ctx context.Context, in *instance, req request, extra any
 		return in.trap(err)
 	}
 	in.indexes[ix] = result.Handle
-	ix.data, err = in.do(ctx, request{op: "save", params: indexParams{result.Handle}}, nil)
+	ix.data, err = in.do(ctx, request{op: "save", params: indexParams{Index: result.Handle}}, nil)
 	return err
 }
 
@@ -106,14 +108,23 @@ func (ix *Index) withInstance(ctx context.Context, llm core.LLM, work func(*inst
 		if err != nil {
 			return err
 		}
-		return work(in, indexParams{handle})
+		return work(in, indexParams{Index: handle})
 	})
 }
 
 // call runs one request. The request is built for each instance, since the index's handle differs between them.
 func (ix *Index) call(ctx context.Context, build func(indexParams) request, result any) error {
-	return ix.withInstance(ctx, build(indexParams{}).llm, func(in *instance, p indexParams) error {
-		_, err := in.do(ctx, build(p), result)
+	return ix.callWithReader(ctx, nil, build, result)
+}
+
+// callWithReader first loads a reader, unless it is nil. An instance keeps the last one that it was given.
+func (ix *Index) callWithReader(ctx context.Context, reader *core.Model, build func(indexParams) request, result any) error {
+	return ix.withInstance(ctx, build(indexParams{}).llm, func(in *instance, p indexParams) (err error) {
+		if p.Reads, err = in.model(ctx, reader); err != nil {
+			return err
+		}
+		in.reader = cmp.Or(reader, in.reader)
+		_, err = in.do(ctx, build(p), result)
 		return err
 	})
 }
@@ -165,7 +176,7 @@ func (ix *Index) Update(ctx context.Context, change core.Change) (*Index, error)
 // Evaluate is [core.Index.Evaluate] in the module.
 func (ix *Index) Evaluate(ctx context.Context, examples []core.Example, options core.EvaluateOptions) (core.Evaluation, error) {
 	var result core.Evaluation
-	err := ix.call(ctx, func(p indexParams) request {
+	err := ix.callWithReader(ctx, options.Reader, func(p indexParams) request {
 		return request{op: "evaluate", llm: options.LLM, onProgress: options.OnProgress, params: struct {
 			indexParams
 			Examples []core.Example `json:"examples"`

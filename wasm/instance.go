@@ -30,6 +30,7 @@ type instance struct {
 	trapped      bool
 	indexes      map[*Index]int // their handles
 	models       map[*core.Model]int
+	reader       *core.Model
 }
 
 // headWriter keeps the start of the module's standard error, which says why it stopped.
@@ -204,7 +205,7 @@ func (in *instance) index(ctx context.Context, ix *Index) (int, error) {
 // dropClosed frees the indexes that were closed since the last call, and the models that only they used.
 func (in *instance) dropClosed(ctx context.Context) error {
 	var err error
-	used := make(map[*core.Model]bool, len(in.models))
+	used := map[*core.Model]bool{in.reader: true}
 	for ix, handle := range in.indexes {
 		if ix.closed.Load() {
 			delete(in.indexes, ix)

@@ -24,6 +24,9 @@ func printValues(out *console, answer core.Answer) {
 		out.line("Answer:")
 		out.table(rows, false)
 	}
+	if s := answer.Sentence; s != nil {
+		out.line("From %s: %s", oneLine(s.Name), oneLine(s.Passage))
+	}
 	if more := len(lines) - len(shown); more > 0 {
 		out.line("… and %d more; --json lists them.", more)
 	}

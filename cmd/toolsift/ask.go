@@ -34,12 +34,16 @@ func askCommand(out *console) *cobra.Command {
 With no LLM it computes counts, extremes, orders, sums and groups exactly, and says how it
 read the question. If it can't account for some words it names them and gives no answer.
 For any other question it shows the sentence that best answers, if the documents are likely
-to hold one.`,
+to hold one. With --reader it reads the answer itself out of them, or declines.`,
 		Example: `  toolsift ask catalogs/trails.csv "how many easy trails under 10 km allow dogs?"
   toolsift ask notes/ "who signed off the budget?" --llm http://localhost:11434/v1 --llm-model qwen3`,
 		Args: needs(),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			options.LLM, err = policy.llm()
+			if err != nil {
+				return err
+			}
+			options.Reader, err = e.readerModel(command.Context())
 			if err != nil {
 				return err
 			}
@@ -67,6 +71,7 @@ to hold one.`,
 	flags.BoolVar(&options.NoPolicy, "no-policy", false, noPolicyHelp)
 	policy.add(command, "choose the steps")
 	e.addFlags(command)
+	e.addReaderFlag(command)
 	return command
 }
 

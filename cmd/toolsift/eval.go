@@ -39,6 +39,10 @@ should be declined, and "now" is the date on which it is asked.`,
 			if err != nil {
 				return err
 			}
+			options.Reader, err = e.readerModel(command.Context())
+			if err != nil {
+				return err
+			}
 			ix, examples, err := e.loadWith(command.Context(), args, queries)
 			if err != nil {
 				return err
@@ -67,6 +71,7 @@ should be declined, and "now" is the date on which it is asked.`,
 	flags.StringSliceVar(&options.Tools, "tools", nil, toolsHelp)
 	rewriter.add(command, "rewrite each query, or answer it if it has an answer")
 	e.addFlags(command)
+	e.addReaderFlag(command)
 	return command
 }
 

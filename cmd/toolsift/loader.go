@@ -24,6 +24,7 @@ import (
 type loader struct {
 	out                  *console
 	model, runtime, kind string
+	reader               string
 	fields               []string
 	documents            bool // records that could be either are documents
 	rebuild              bool // a lone .sift file is built again, not opened

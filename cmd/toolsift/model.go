@@ -11,7 +11,7 @@ func modelCommand(out *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "model NAME [-o OUT.siftmodel]",
 		Short: "Download and convert a model, and maybe save its file",
-		Long: `Download or read a sentence encoder, and convert it to one compact file.
+		Long: `Download or read a sentence encoder or an extractive reader, and convert it to one compact file.
 
 NAME is a model on huggingface.co, a folder, fast or precise. Downloads honour HF_ENDPOINT
 and HF_TOKEN. Converted models are kept in $TOOLSIFT_CACHE, or else your cache folder.

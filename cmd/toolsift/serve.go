@@ -34,6 +34,7 @@ func (s *server) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&s.config, "config", "", "a JSON or YAML `FILE` of settings, or an MCP client's own file of mcpServers")
 	s.llm.add(command, "rewrite queries and answer questions when a request asks")
 	s.loader.addFlags(command)
+	s.addReaderFlag(command)
 }
 
 func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.out.stderr, nil)) }
@@ -61,6 +62,10 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 		return err
 	}
 	options.Index, options.Model, err = s.fileOf(ctx, sources)
+	if err != nil {
+		return err
+	}
+	options.Reader, err = s.readerModel(ctx)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ type (
 		Question string `json:"question"`
 		UseLLM   bool   `json:"llm"`
 		Stream   bool   `json:"stream"`
+		Reads    int    `json:"reader"` // a model's handle, or 0 for none
 		core.AskOptions
 	}
 	trainParams struct {
@@ -51,7 +52,10 @@ type toolbox struct {
 	caller *job
 }
 
-func ask(c call, ix *core.Index, p askParams) (any, error) {
+func ask(c call, ix *core.Index, p askParams) (_ any, err error) {
+	if p.Reader, err = c.optionalModel(modelParams{p.Reads}); err != nil {
+		return nil, err
+	}
 	return c.start(func(ctx context.Context, j *job) (any, error) {
 		p.LLM = j.llm(p.UseLLM)
 		if p.Stream {

@@ -136,6 +136,7 @@ type (
 		indexParams
 		Examples []core.Example `json:"examples"`
 		UseLLM   bool           `json:"llm"`
+		Reads    int            `json:"reader"`
 		core.EvaluateOptions
 	}
 	// opened is a value that stays open until "close" is sent its handle.
@@ -320,7 +321,10 @@ func readExamples(c call, p labelParams) (any, error) {
 	return core.ReadExamples(p.Label, c.blobs[0])
 }
 
-func evaluate(c call, ix *core.Index, p evaluateParams) (any, error) {
+func evaluate(c call, ix *core.Index, p evaluateParams) (_ any, err error) {
+	if p.Reader, err = c.optionalModel(modelParams{p.Reads}); err != nil {
+		return nil, err
+	}
 	if slices.ContainsFunc(p.Examples, func(e core.Example) bool { return e.Answer+e.Values+e.Groups != "" }) {
 		if err := needParser(ix); err != nil {
 			return nil, err

@@ -59,10 +59,11 @@ export async function native({ config = {}, env, index, data = scratch("data"), 
   return { url, logs, data, stop };
 }
 
-export const wazero = (options) => native({ ...options, flags: ["--runtime", "wasm"] });
+export const wazero = (options) =>
+  native({ ...options, flags: ["--runtime", "wasm", ...(options?.flags ?? [])] });
 
 // What `wrangler deploy --dry-run` made, so that it is the deployed code that runs.
-function modulesOf(index, model) {
+function modulesOf(files) {
   const folder = inRepository("edge/worker/dist/bundle");
   const types = { js: "ESModule", wasm: "CompiledWasm", bin: "Data" };
   return readdirSync(folder)
@@ -70,7 +71,7 @@ function modulesOf(index, model) {
     .filter(({ type }) => type)
     .sort((a, b) => (b.type === "ESModule") - (a.type === "ESModule"))
     .map((module) => {
-      const own = { "index.bin": index, "model.bin": model }[module.path.split("-").pop()];
+      const own = files[module.path.split("-").pop()];
       return { ...module, contents: own ?? readFileSync(join(folder, module.path)) };
     });
 }
@@ -85,6 +86,7 @@ export async function workerd({
   env,
   index,
   model,
+  reader,
   isolates = 1,
   ai,
   front,
@@ -98,7 +100,7 @@ export async function workerd({
     name: `toolsift${i}`,
     modules: [
       ...(front ? [{ type: "ESModule", path: "front.js", contents: front }] : []),
-      ...modulesOf(index, model),
+      ...modulesOf({ "index.bin": index, "model.bin": model, "reader.bin": reader }),
     ],
     compatibilityDate: wrangler.compatibility_date,
     compatibilityFlags: wrangler.compatibility_flags,

@@ -68,17 +68,22 @@ func start(logger *slog.Logger) (http.Handler, error) {
 		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
 		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
 		IsLocal: access.NamesLoopback, BuiltIn: map[string]func() *core.Model{"fast": fastmodel.Model},
-		ModelAdvice: "deploy with that model's name or file as WORKER_MODEL",
+		ModelAdvice:  "deploy with that model's name or file as WORKER_MODEL",
+		ReaderAdvice: "deploy with one of up to 24 MB as WORKER_READER; a larger one doesn't fit a Worker's memory, and needs `toolsift serve --reader`",
 	}
 	// JavaScript keeps its own copy of each bundled file.
-	bundled := int64(len(options.Index) + host.Get("model").Length())
-	if host.Get("model").Length() > 0 {
+	bundled := int64(len(options.Index))
+	for name, model := range map[string]**core.Model{"model": &options.Model, "reader": &options.Reader} {
+		file := host.Get(name)
+		if file.Length() == 0 {
+			continue
+		}
 		before := liveBytes()
-		options.Model, err = core.OpenModel(bytesOf(host.Get("model")))
+		*model, err = core.OpenModel(bytesOf(file))
 		if err != nil {
 			return nil, err
 		}
-		bundled += liveBytes() - before // more than its file, if its weights were packed
+		bundled += int64(file.Length()) + liveBytes() - before // Go holds more than the file, if its weights were packed
 	}
 	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory-bundled)
 	if cloudflare.GetBinding("INDEXES").Truthy() {

@@ -2,6 +2,7 @@
 import "./dist/wasm_exec.js";
 import index from "./dist/index.bin";
 import model from "./dist/model.bin";
+import reader from "./dist/reader.bin";
 import program from "./dist/worker.wasm";
 import type { Exchange } from "./exchange.ts";
 import type { Env } from "./request.ts";
@@ -39,6 +40,7 @@ export class Resident {
     const host = {
       index: new Uint8Array(index),
       model: new Uint8Array(model),
+      reader: new Uint8Array(reader),
       memoryBytes: () => (instance.exports.mem as WebAssembly.Memory).buffer.byteLength,
     };
     // syumai/workers looks for these two. Go's main runs to its end of set-up before run returns.

@@ -9,7 +9,7 @@ import { missingPrecise } from "./precise.ts";
 import { hostIn } from "./remote.ts";
 import { Index, type Opened } from "./search-index.ts";
 import { convertingYaml, listOf, load, type Sources, withAdvice } from "./sources.ts";
-import type { Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
+import type { AskOptions, Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 
 export interface StartOptions extends Cancellable {
   /** The module's URL, its bytes, or a `WebAssembly.Module`. The package's own by default. */
@@ -181,15 +181,33 @@ export class Engine {
 
   private async index(op: string, params: object, work: LongWork, files: File[], embed?: Embedder) {
     const { result } = await this.connection.run<Opened>(op, params, work, files);
-    return new Index(this.connection, result, this.files, embed);
+    return new Index(this.connection, result, this.files, this.openReader, embed);
   }
 
+  private readonly openReader = async (reader: AskOptions["reader"], work: LongWork) => {
+    if (reader === undefined) return undefined;
+    const limit = this.files.platform.maxReaderBytes ?? Number.POSITIVE_INFINITY;
+    const check = (bytes: number): void => {
+      if (bytes <= limit) return;
+      const advice = "ask a service that runs it with `toolsift serve --reader`";
+      throw fail("limit", `a reader of over ${limit / 1e6} MB doesn't fit a Worker; ${advice}`);
+    };
+    if (reader instanceof Blob) check(reader.size);
+    if (reader instanceof ArrayBuffer || ArrayBuffer.isView(reader)) check(reader.byteLength);
+    return (await this.model(this.locate(reader), work, check)).handle;
+  };
+
   /** Each model is opened once. Its download goes on if one caller gives up, since others may wait for it. */
-  private model(model: Model, work: LongWork): Promise<OpenModel> {
+  private model(
+    model: Model,
+    work: LongWork,
+    checkSize?: (bytes: number) => void,
+  ): Promise<OpenModel> {
     if (model === "none" || typeof model === "function") return Promise.resolve({ handle: 0 });
     const key = model instanceof URL ? model.href : model;
     const watchers = this.#models.get(key)?.watchers ?? new Set<LongWork>();
     const onProgress: LongWork["onProgress"] = (progress) => {
+      checkSize?.(Math.max(progress.done, progress.total));
       for (const watcher of watchers) watcher.onProgress?.(progress);
     };
     const opening = this.#models.get(key)?.opening ?? this.openModel(model, { onProgress });

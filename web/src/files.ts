@@ -15,6 +15,8 @@ export interface Platform {
   locate(place: string): URL;
   readFile?(url: URL): Promise<Uint8Array>;
   worker?(): Worker;
+  /** The size of the largest reader that fits its memory. */
+  maxReaderBytes?: number;
 }
 
 export const isBytes = (data: unknown): data is Bytes =>

@@ -42,6 +42,10 @@ export class Index extends Handled {
     connection: Connection,
     { handle, info }: Opened,
     private readonly files: Files,
+    private readonly openReader: (
+      reader: T.AskOptions["reader"],
+      work: T.LongWork,
+    ) => Promise<number | undefined>,
     private readonly embed?: T.Embedder,
   ) {
     super("index", connection, handle);
@@ -64,7 +68,9 @@ export class Index extends Handled {
     return asking(async (onStep, signal) => {
       const [params, hooks] = split({ ...optionsIn(options), signal });
       const vector = await this.vectorOf(question, { ...options, signal });
-      const request = { ...params, question, vector, now: dayOf(options.now), stream: true };
+      const reader = await this.openReader(options.reader, hooks);
+      const now = dayOf(options.now);
+      const request = { ...params, question, vector, reader, now, stream: true };
       return (await this.run<T.Answer>("ask", request, { ...hooks, onStep })).result;
     }, options?.signal);
   }
@@ -110,8 +116,10 @@ export class Index extends Handled {
     return (await this.teach<{ training: T.Training }>("train", examples, options)).training;
   }
 
-  evaluate(examples: Examples, options: T.EvaluateOptions = {}): Promise<T.Evaluation> {
-    return this.study("evaluate", examples, options);
+  async evaluate(examples: Examples, options: T.EvaluateOptions = {}): Promise<T.Evaluation> {
+    const reader = await this.openReader(optionsIn(options).reader, options);
+    const withReader = { ...options, reader };
+    return this.study("evaluate", examples, withReader);
   }
 
   /** Preference pairs that teach an LLM to rewrite, in TRL's DPO format. */

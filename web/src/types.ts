@@ -241,6 +241,7 @@ export interface EvaluateOptions extends LongWork {
   noPolicy?: boolean;
   tools?: ToolName[];
   llm?: LLM;
+  reader?: AskOptions["reader"];
 }
 
 /** How well some labelled queries were searched. The shares are percentages. */
@@ -323,6 +324,8 @@ export interface AskOptions extends Cancellable {
   now?: string | Date;
   /** Runs one of the `readings` that the same question was offered, counted from 1. */
   reading?: number;
+  /** The URL or bytes of a reader's `.siftmodel` file, which reads the answer out of prose. It is loaded once. */
+  reader?: Bytes | string;
   /** Chooses the steps in place of the built-in policy. */
   llm?: LLM;
 }

@@ -15,5 +15,6 @@ export const { start, build, open } = toolsiftOn({
     const then = '`import precise from "./precise.siftmodel.bin"` to give as model';
     throw missingPrecise("precise.siftmodel.bin", then);
   },
+  maxReaderBytes: 24e6,
   locate: (place) => new URL(place),
 });

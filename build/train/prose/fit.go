@@ -6,15 +6,20 @@ import (
 )
 
 const (
-	epochs = 3000
-	rate   = 1.5
-	decay  = 2e-4
+	epochs = 4000
+	rate   = 0.5
+	decay  = 1e-3
 )
 
 // choice is the inputs of some options, and which of them are right.
 type choice struct {
 	inputs [][]float64
 	right  []bool
+}
+
+// yesOrNo is a choice whose second option is yes, which makes the fit a logistic regression.
+func yesOrNo(inputs []float64, isYes bool) choice {
+	return choice{[][]float64{make([]float64, len(inputs)), inputs}, []bool{!isYes, isYes}}
 }
 
 func (c choice) probabilities(weights []float64) []float64 {

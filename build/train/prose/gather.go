@@ -49,8 +49,11 @@ func gather(data string) (support, sentences map[string][]choice, _ error) {
 				if err != nil {
 					return nil, nil, err
 				}
+				if outcome.Answer != nil {
+					continue
+				}
 				lookUp := prose.New(task.Table.Finder, example.Query, outcome.Cited)
-				if outcome.Answer != nil || !lookUp.HasProse() {
+				if !lookUp.HasProse() {
 					continue
 				}
 				kind, holds := "table question", false
@@ -65,8 +68,7 @@ func gather(data string) (support, sentences map[string][]choice, _ error) {
 				} else if split != corpus {
 					kind = "off topic"
 				}
-				inputs := lookUp.SupportInputs()
-				support[kind] = append(support[kind], choice{[][]float64{make([]float64, len(inputs)), inputs}, []bool{!holds, holds}})
+				support[kind] = append(support[kind], yesOrNo(lookUp.SupportInputs(), holds))
 			}
 		}
 	}

@@ -42,6 +42,7 @@ func New(ix *index.Index, model *embed.Model) *Agent {
 type Options struct {
 	Policy              *policy.Model
 	LLM                 chat.LLM
+	Reader              prose.Reader
 	MaxSteps, MaxTokens int
 	Tools               []string // nil for all
 	Vector              []float32
@@ -91,13 +92,15 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	}
 	task := a.Task(question, options)
 	task.MaxCalls -= len(result.Steps)
-	outcome, err := options.Policy.Ask(task, a.Corpus().NewSession(), func(made policy.Step) error {
-		step := loop.StepOf(a.Corpus(), made)
+	report := func(step loop.Step) error {
 		result.Steps = append(result.Steps, step)
 		if options.OnStep != nil {
 			options.OnStep(step)
 		}
 		return ctx.Err()
+	}
+	outcome, err := options.Policy.Ask(task, a.Corpus().NewSession(), func(made policy.Step) error {
+		return report(loop.StepOf(a.Corpus(), made))
 	})
 	if err != nil {
 		return Result{}, err
@@ -107,9 +110,9 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	result.Cited, result.Others, result.Why = outcome.Cited, outcome.Others, outcome.Why
 	result.Notes = append(result.Notes, outcome.Notes...)
 	if isLookUp := len(outcome.Why) > 0; isLookUp {
-		a.answerFromProse(question, &result)
+		a.answerFromProse(question, &result, options.Reader, report)
 	}
-	return result, nil
+	return result, ctx.Err()
 }
 
 // Task returns a question as the built-in policy takes it.

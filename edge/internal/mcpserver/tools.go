@@ -98,7 +98,7 @@ func (s *Server) toolsOf(set toolSet) (tools []tool) {
 	return append(tools, tool{
 		name: "ask", run: withArguments(s.askBriefly),
 		description: "Answer a question about the documents. Cells, counts, sums, shares, extremes and groups are computed exactly: values and groups hold the answer, text has it for a person, and reading says how the question was taken. " +
-			"If it is unsure the answer is null: unread names the words that it couldn't account for, and readings lists what may be meant. The evidence is ranked.",
+			"If it is unsure the answer is null: unread names the words that it couldn't account for, and readings lists what may be meant. Over prose, sentence is the one that best answers, if any likely does. The evidence is ranked.",
 		schema: `{"type":"object","properties":{"question":{"type":"string"},"k":{"type":"integer","minimum":1,"description":"The most evidence to list."},` +
 			`"reading":{"type":"integer","minimum":1,"description":"Run this one of the readings that the same question was offered, counted from 1."},` +
 			`"now":{"type":"string","description":"The user's date, as 2024-05-31. Default: the service's."}` + llm + `},"required":["question"]}`,

@@ -24,6 +24,18 @@ func (s *Service) ModelNamed(name string) (*core.Model, error) {
 	return nil, core.ErrInvalid.Errorf("the service has no model %.100q; give %s or none, or %s", name, names, s.ModelAdvice)
 }
 
+func (s *Service) readerFor(wanted *bool) (*core.Model, error) {
+	switch {
+	case wanted == nil:
+		return s.Reader, nil
+	case !*wanted:
+		return nil, nil
+	case s.Reader == nil:
+		return nil, core.ErrInvalid.Errorf("the service has no reader; %s", s.ReaderAdvice)
+	}
+	return s.Reader, nil
+}
+
 // modelFor returns the model to open an index with, which may be a later version of the one that built it.
 func (s *Service) modelFor(wanted *core.ModelInfo) (*core.Model, error) {
 	switch {

@@ -30,6 +30,8 @@ type SearchRequest struct {
 type AskRequest struct {
 	Question string `json:"question"`
 	UseLLM   bool   `json:"llm"`
+	// UseReader is true by default if the service has a reader.
+	UseReader *bool `json:"reader"`
 	core.AskOptions
 }
 
@@ -150,6 +152,10 @@ func (s *Service) Ask(ctx context.Context, state *RequestState, request AskReque
 		CheckLimit("k", options.K, limits.K),
 		CheckLimit("maxSteps", options.MaxSteps, limits.Steps),
 		CheckLimit("maxTokens", options.MaxTokens, limits.LLMTokens))
+	if err != nil {
+		return answer, err
+	}
+	options.Reader, err = s.readerFor(request.UseReader)
 	if err != nil {
 		return answer, err
 	}

@@ -35,11 +35,14 @@ type Options struct {
 	// BuiltIn has the models that are compiled into the host, by name. ModelAdvice tells how to add another.
 	BuiltIn     map[string]func() *core.Model
 	ModelAdvice string
-	Runtime     engine.Runtime
-	Transport   http.RoundTripper
-	LLM         core.LLM // in place of the config's
-	Logger      *slog.Logger
-	Site        http.Handler // the playground, unless the platform serves it
+	// Reader reads answers out of prose. ReaderAdvice tells how to add one.
+	Reader       *core.Model
+	ReaderAdvice string
+	Runtime      engine.Runtime
+	Transport    http.RoundTripper
+	LLM          core.LLM // in place of the config's
+	Logger       *slog.Logger
+	Site         http.Handler // the playground, unless the platform serves it
 	// IsLocal tells whether a request reached the service on loopback.
 	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
@@ -66,6 +69,9 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	s := &Service{Options: options, Limits: options.Config.Limits, Guard: access.NewGuard(options.Config)}
 	for _, warning := range s.Config.Warnings {
 		s.Logger.Warn(warning)
+	}
+	if s.Reader != nil && !s.Reader.Info().Reader {
+		return nil, core.ErrInvalid.Errorf("the reader, %s, makes embeddings and can't answer questions", s.Reader.Info().Name)
 	}
 	if s.Config.Model != "" {
 		var err error

@@ -26,18 +26,22 @@ type candidate struct {
 	share float64 // of the question, in the sentence or its document's title
 }
 
+// sentencesOf returns a document's first sentence, and then those with most of the question.
+func (l *LookUp) sentencesOf(d *document) (all []candidate) {
+	for _, s := range sentences(d.body) {
+		c := candidate{Sentence: Sentence{d.record, strings.TrimSpace(s)}, in: d, place: len(all), keys: keysOf(s)}
+		c.share = l.share(func(t term) bool { return c.keys[t.key] || d.inTitle[t.key] })
+		if len(c.keys) > 0 {
+			all = append(all, c)
+		}
+	}
+	slices.SortStableFunc(all[min(1, len(all)):], func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
+	return all[:min(len(all), maxCandidates)]
+}
+
 func (l *LookUp) candidates() (all []candidate) {
 	for _, d := range l.documents {
-		var own []candidate
-		for _, s := range sentences(d.body) {
-			c := candidate{Sentence: Sentence{d.record, strings.TrimSpace(s)}, in: d, place: len(own), keys: keysOf(s)}
-			c.share = l.share(func(t term) bool { return c.keys[t.key] || d.inTitle[t.key] })
-			if len(c.keys) > 0 {
-				own = append(own, c)
-			}
-		}
-		slices.SortStableFunc(own, func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
-		all = append(all, own[:min(len(own), maxCandidates)]...)
+		all = append(all, d.sentences...)
 	}
 	return all
 }
@@ -48,13 +52,22 @@ func (l *LookUp) Best() *Sentence {
 	if all == nil {
 		return nil
 	}
-	best := 0
-	for i := range all {
-		if dot(sentenceWeights, inputs[i]) > dot(sentenceWeights, inputs[best]) {
+	return &all[bestOf(sentenceWeights, inputs)]
+}
+
+func bestOf(weights []float64, inputs [][]float64) (best int) {
+	for i := range inputs {
+		if dot(weights, inputs[i]) > dot(weights, inputs[best]) {
 			best = i
 		}
 	}
-	return &all[best]
+	return best
+}
+
+func (l *LookUp) wantsPlace() bool { return l.says("where", "place", "city", "town") }
+
+func (l *LookUp) wantsNumber() bool {
+	return l.says("when", "year", "date", "how many", "how much", "how long", "how old")
 }
 
 // SentenceInputs returns the sentences that may answer, and a description of each.
@@ -66,17 +79,20 @@ func (l *LookUp) SentenceInputs() (all []Sentence, inputs [][]float64) {
 		}
 	}
 	meaning := l.finder.Embed(strings.Join(plain, " "))
-	wantsNumber := l.says("when", "year", "date", "how many", "how much", "how long", "how old")
+	wantsNumber, wantsPlace := l.wantsNumber(), l.wantsPlace()
 	asked := keysOf(l.question)
 	for _, c := range l.candidates() {
-		var newNames, newNumbers float64
+		var newNames, newNumbers, places float64
+		previous := ""
 		for _, t := range mention.Tokenize(text.Fold(c.Text)) {
+			places, previous = places+indicator(t.Capital && (previous == "in" || previous == "at")), t.Text
 			newNames += indicator(t.Capital && !asked[keyOf(t.Text)])
 			newNumbers += indicator(t.IsNumber() && !asked[keyOf(t.Text)])
 		}
 		isElsewhere := func(t term) bool {
 			return slices.ContainsFunc(l.documents, func(d *document) bool { return d != c.in && d.keys[t.key] })
 		}
+		isHop := indicator(slices.ContainsFunc(l.documents, func(d *document) bool { return d.next == c.in }))
 		all = append(all, c.Sentence)
 		inputs = append(inputs, []float64{
 			l.share(func(t term) bool { return c.keys[t.key] && !t.isName }),
@@ -86,6 +102,7 @@ func (l *LookUp) SentenceInputs() (all []Sentence, inputs [][]float64) {
 			float64(l.finder.Alike(meaning, l.finder.Embed(c.Text))),
 			indicator(c.in.named != nil), indicator(c.in == l.documents[0]), indicator(c.place == 0),
 			indicator(wantsNumber && newNumbers > 0), indicator(!wantsNumber) * min(newNames, 4) / 4,
+			indicator(c.in.next != nil), isHop, isHop * l.focusIn(c.keys), indicator(wantsPlace) * min(places, 1), indicator(wantsPlace && c.place == 0),
 		})
 	}
 	return all, inputs

@@ -16,6 +16,7 @@ const keyBytes = 6
 // LookUp is a question, and the documents that were cited for it.
 type LookUp struct {
 	finder    *mention.Finder
+	asked     string
 	question  string // folded
 	tokens    []mention.Token
 	terms     []term
@@ -26,19 +27,22 @@ type LookUp struct {
 type term struct {
 	word, key string
 	weight    float64
-	isName    bool // it has a capital, is a number, or is in a title that the question names
+	inName    bool // it is in a title that the question names
+	isName    bool // it is that, has a capital, or is a number
 }
 
 type document struct {
 	record        int32
 	title, body   string
 	keys, inTitle text.Set
+	sentences     []candidate
 	named         *mention.Naming // where the question names it, or nil
+	next          *document       // the next hop from a named one, or nil
 }
 
 // New reads a question and its cited documents.
 func New(finder *mention.Finder, question string, cited []int32) *LookUp {
-	l := &LookUp{finder: finder, question: text.Fold(question)}
+	l := &LookUp{finder: finder, asked: question, question: text.Fold(question)}
 	l.tokens = mention.Tokenize(l.question)
 	for _, record := range cited {
 		d := &document{record: record, title: finder.Index.Names.At(int(record)), body: finder.Body(record)}
@@ -49,8 +53,12 @@ func New(finder *mention.Finder, question string, cited []int32) *LookUp {
 	for i, t := range l.tokens {
 		key := keyOf(t.Text)
 		if t.IsWord() && !text.IsStop(t.Text) && !slices.ContainsFunc(l.terms, func(t term) bool { return t.key == key }) {
-			l.terms = append(l.terms, term{t.Text, key, float64(finder.Weight(t.Text)), t.Capital || t.IsNumber() || l.namedAt(i) != nil})
+			inName := l.namedAt(i) != nil
+			l.terms = append(l.terms, term{t.Text, key, float64(finder.Weight(t.Text)), inName, inName || t.Capital || t.IsNumber()})
 		}
+	}
+	for _, d := range l.documents {
+		d.sentences, d.next = l.sentencesOf(d), l.nextHop(d)
 	}
 	return l
 }

@@ -1,4 +1,4 @@
-// Package convert turns a Hugging Face encoder into a model file.
+// Package convert turns a Hugging Face encoder or extractive reader into a model file.
 package convert
 
 import (
@@ -36,8 +36,12 @@ func Model(name string, read Read) ([]byte, error) {
 	meta := embed.Meta{Name: cmp.Or(name, "encoder"), Kind: embed.KindEncoder}
 	names := c.readShape(&meta, config)
 	vocabulary := c.readTokenizer(&meta)
-	c.readModules(meta.Encoder)
-	c.readPrefixes(meta.Encoder)
+	if !meta.Encoder.Reads {
+		c.readModules(meta.Encoder)
+		c.readPrefixes(meta.Encoder)
+	} else if vocabulary.Scores != nil {
+		c.refuse("a reader needs a WordPiece tokenizer")
+	}
 	if c.err == nil && !meta.Encoder.Fits(meta.Dims) {
 		c.refuse("its width (%d), feed-forward width (%d) and head size must be multiples of 32 up to 4096, in at most %d layers", meta.Dims, meta.Encoder.Inner, embed.MaxLayers)
 	}
@@ -51,6 +55,9 @@ func Model(name string, read Read) ([]byte, error) {
 	encoder, err := readEncoder(weights, names, meta, len(vocabulary.Tokens))
 	if err != nil {
 		return nil, err
+	}
+	if meta.Encoder.Reads {
+		return encoder.File(meta, vocabulary)
 	}
 	if meta.Floor, err = floorOf(encoder, meta, vocabulary); err != nil {
 		return nil, err
@@ -101,11 +108,10 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 	}
 	kind, activation, positions := config.Get("model_type").Str, either("hidden_act", "activation").Str, config.Get("position_embedding_type").Str
 	architecture := config.Get("architectures.0").Str
-	hasTaskHead := strings.HasSuffix(architecture, "Classification") || strings.HasSuffix(architecture, "Answering")
 	switch {
 	case kind != "bert" && kind != "distilbert":
 		c.refuse("it is of type %q, and only bert and distilbert encoders run", kind)
-	case hasTaskHead || config.Get("is_decoder").Bool():
+	case strings.HasSuffix(architecture, "Classification") || config.Get("is_decoder").Bool():
 		c.refuse("it is a %s, which doesn't make embeddings", architecture)
 	case !slices.Contains([]string{"", "gelu", "gelu_new", "gelu_fast", "gelu_pytorch_tanh"}, activation):
 		c.refuse("its activation is %q, not gelu", activation)
@@ -117,6 +123,7 @@ func (c *converter) readShape(meta *embed.Meta, config gjson.Result) tensorNames
 		Layers: int(either("num_hidden_layers", "n_layers").Int()), Heads: int(either("num_attention_heads", "n_heads").Int()),
 		Inner: int(either("intermediate_size", "hidden_dim").Int()), Epsilon: float32(cmp.Or(config.Get("layer_norm_eps").Num, 1e-12)),
 		MaxTokens: min(int(config.Get("max_position_embeddings").Int()), embed.MaxTokens), Pooling: embed.PoolMean,
+		Reads: strings.HasSuffix(architecture, "ForQuestionAnswering"),
 	}
 	if kind == "distilbert" {
 		return distilbertNames

@@ -16,6 +16,8 @@ import (
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
+const segmentsName = "embeddings.token_type_embeddings.weight"
+
 // tensorNames are the names that an architecture gives to the parts of a layer.
 type tensorNames struct{ layer, query, key, value, mixed, mixedNorm, up, down, downNorm string }
 
@@ -158,7 +160,7 @@ func readEncoder(file []byte, names tensorNames, meta embed.Meta, words int) (*e
 	e.Norm = s.norm("embeddings.LayerNorm", dims)
 	e.Positions = s.rows("embeddings.position_embeddings.weight", shape.MaxTokens, dims)
 	if names == bertNames {
-		for j, x := range s.rows("embeddings.token_type_embeddings.weight", 1, dims) {
+		for j, x := range s.rows(segmentsName, 1, dims) {
 			for at := j; at < len(e.Positions); at += dims {
 				e.Positions[at] += x
 			}
@@ -172,6 +174,16 @@ func readEncoder(file []byte, names tensorNames, meta embed.Meta, words int) (*e
 			Up:   s.linear(dims, shape.Inner, in+names.up),
 			Down: s.linear(shape.Inner, dims, in+names.down), DownNorm: s.norm(in+names.downNorm, dims),
 		})
+	}
+	if shape.Reads {
+		e.Segment = make([]float32, dims)
+		e.Span, e.SpanBias = s.rows("qa_outputs.weight", 2, dims), s.rows("qa_outputs.bias", 1, 2)
+	}
+	if shape.Reads && names == bertNames {
+		segments := s.rows(segmentsName, 2, dims)
+		for j := range len(segments) / 2 {
+			e.Segment[j] = segments[dims+j] - segments[j]
+		}
 	}
 	return e, s.err
 }

@@ -32,6 +32,8 @@ type Shape struct {
 	Pooling       string  `json:"pooling"`
 	QueryPrefix   string  `json:"queryPrefix,omitempty"`
 	PassagePrefix string  `json:"passagePrefix,omitempty"`
+	// Reads marks an extractive reader, which finds the span of a passage that answers a question.
+	Reads bool `json:"reads,omitempty"`
 }
 
 // Fits reports whether the kernels can run an encoder of this shape and width.
@@ -48,6 +50,8 @@ type Encoder struct {
 	Positions  []float32 // with the embedding of the first segment added
 	Norm       tensor.Norm
 	Layers     []Layer
+	// A reader also has what to add to the tokens of the second segment, and the layer that scores starts and ends.
+	Segment, Span, SpanBias []float32
 }
 
 // Layer is one transformer block.
@@ -81,6 +85,11 @@ func (e *Encoder) walk(shape *Shape, dims, words int, ints func(*[]int8, int), f
 		linear(&layer.Up, dims, shape.Inner)
 		linear(&layer.Down, shape.Inner, dims)
 		norm(&layer.DownNorm)
+	}
+	if shape.Reads {
+		floats(&e.Segment, dims)
+		floats(&e.Span, 2*dims)
+		floats(&e.SpanBias, 2)
 	}
 }
 
@@ -144,7 +153,7 @@ func (m *Model) encode(scratch *Scratch, out []float32, s string) {
 func (m *Model) encodeTokens(scratch *Scratch, out []float32) {
 	shape, dims := m.Encoder, m.Dims
 	scratch.ids = append(scratch.ids[:min(len(scratch.ids), shape.MaxTokens-1)], m.Tokenizer.sep)
-	states := m.encoder.run(&scratch.encoderScratch, scratch.ids, shape, dims)
+	states := m.encoder.run(&scratch.encoderScratch, scratch.ids, len(scratch.ids), shape, dims)
 	copy(out, states)
 	for at := dims; at < len(states) && shape.Pooling == PoolMean; at += dims {
 		for j, x := range states[at : at+dims] {
@@ -196,15 +205,19 @@ func (m *Model) encodeTool(scratch *Scratch, out []float32, p Passage) {
 	m.encodeTokens(scratch, out)
 }
 
-// run returns the last state of each token. Rows that only fill a tile are computed but never attended to.
-func (e *Encoder) run(s *encoderScratch, ids []int32, shape *Shape, dims int) []float32 {
+// run returns the last state of each token. The second segment starts at the token numbered second.
+// Rows that only fill a tile are computed but never attended to.
+func (e *Encoder) run(s *encoderScratch, ids []int32, second int, shape *Shape, dims int) []float32 {
 	rows := tensor.Rows(len(ids))
 	s.states, s.other = num.Zeroed(s.states, rows*dims), num.Zeroed(s.other, rows*dims)
 	s.wide = num.Zeroed(s.wide, rows*max(3*dims, shape.Inner))
 	for t, id := range ids {
 		row, scale := s.states[t*dims:][:dims], e.WordScales[id]
 		for j, level := range e.Words[int(id)*dims:][:dims] {
-			row[j] = float32(level) * scale
+			row[j] = num.Mul(float32(level), scale)
+		}
+		for j := 0; t >= second && j < dims; j++ {
+			row[j] += e.Segment[j]
 		}
 	}
 	e.Norm.AddAndApply(s.states[:len(ids)*dims], e.Positions)

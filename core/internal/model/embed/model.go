@@ -67,6 +67,9 @@ func Open(data []byte) (*Model, error) {
 	return m, f.Err()
 }
 
+// IsReader reports whether the model answers questions from a passage, and so isn't for making vectors.
+func (m *Model) IsReader() bool { return m.encoder != nil && m.Encoder.Reads }
+
 // Replaces reports whether the model is one of the project's own, and another version of the one named.
 func (m *Model) Replaces(name, fingerprint string) bool {
 	return m.Tuned && m.Name == name && m.Fingerprint != fingerprint
