@@ -47,3 +47,15 @@ test("an embedder of the caller's reads earlier turns too", async () => {
   ])
     assert.equal(idsOf(await index.search("drop that", { context, mode: "vector" }))[0], id);
 });
+
+test("a reader answers from prose, and an embedding model isn't taken for one", async () => {
+  const file = (name) => readFileSync(inRepository(`internal/testkit/testdata/${name}`));
+  const [index, reader] = [await build(file("mills.jsonl")), file("reader.siftmodel")];
+  const query = "Where was the designer of Harrow Mill born?";
+  assert.equal((await index.ask(query)).sentence.id, "voss");
+  assert.equal((await index.ask(query, { reader })).answer, "Tarnby");
+  const examples = [{ query, answer: "Tarnby", gold: ["mill", "voss"] }];
+  assert.equal((await index.evaluate(examples, { reader })).answers[0].answerF1, 100);
+  const fast = inRepository("core/fastmodel/fast.siftmodel");
+  await assert.rejects(index.ask(query, { reader: fast }), /isn't a reader/);
+});

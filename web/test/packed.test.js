@@ -175,14 +175,16 @@ test("a Cloudflare Worker, at module scope and in a request", async (t) => {
     assert.equal(await (await fetch(url)).text(), "book_flight,book_flight,3");
 });
 
-test("precise in a Cloudflare Worker is imported as the error says", async (t) => {
+test("precise in a Cloudflare Worker is imported as the error says, and a large reader is refused", async (t) => {
   write({
     "precise.siftmodel.bin": precise,
     "worker.js": `${IMPORT} import precise from "./precise.siftmodel.bin";
-      export default { fetch: async () => Response.json([${modelOf('"precise"')}, ${modelOf("precise")}]) };`,
+      export default { fetch: async () => Response.json([${modelOf('"precise"')}, ${modelOf("precise")},
+        await (await toolsift.build("id,text\\n1,a", { model: "none" })).ask("a", { reader: new Uint8Array(25e6) }).catch(String)]) };`,
   });
   const url = await started(t, "wrangler", "dev", "worker.js", ...wranglerFlags);
-  const [byName, imported] = await (await fetch(url)).json();
+  const [byName, imported, reader] = await (await fetch(url)).json();
+  assert.match(reader, /doesn't fit a Worker/);
   assert.match(byName, /import precise from/);
   assert.equal(imported, "precise");
 });

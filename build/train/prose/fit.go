@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	epochs = 4000
+	epochs = 8000
 	rate   = 0.5
-	decay  = 1e-3
+	decay  = 0.1 // over all the choices
 )
 
 // choice is the inputs of some options, and which of them are right.
@@ -46,7 +46,7 @@ func fit(choices []choice) []float64 {
 			c.addGradient(gradient, weights)
 		}
 		for j := range weights {
-			weights[j] += rate * (gradient[j]/float64(len(choices)) - decay*weights[j])
+			weights[j] += rate * (gradient[j] - decay*weights[j]) / float64(len(choices))
 		}
 	}
 	return weights

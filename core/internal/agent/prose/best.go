@@ -72,13 +72,11 @@ func (l *LookUp) wantsNumber() bool {
 
 // SentenceInputs returns the sentences that may answer, and a description of each.
 func (l *LookUp) SentenceInputs() (all []Sentence, inputs [][]float64) {
-	var plain []string
-	for _, t := range l.terms {
-		if !t.isName {
-			plain = append(plain, t.word)
-		}
-	}
-	meaning := l.finder.Embed(strings.Join(plain, " "))
+	meaning := l.meaningOf(func(term) bool { return true })
+	// What the documents that lead on don't say is left for the next hop to say.
+	rest := l.meaningOf(func(t term) bool {
+		return !slices.ContainsFunc(l.documents, func(d *document) bool { return d.next != nil && d.keys[t.key] })
+	})
 	wantsNumber, wantsPlace := l.wantsNumber(), l.wantsPlace()
 	asked := keysOf(l.question)
 	for _, c := range l.candidates() {
@@ -93,19 +91,31 @@ func (l *LookUp) SentenceInputs() (all []Sentence, inputs [][]float64) {
 			return slices.ContainsFunc(l.documents, func(d *document) bool { return d != c.in && d.keys[t.key] })
 		}
 		isHop := indicator(slices.ContainsFunc(l.documents, func(d *document) bool { return d.next == c.in }))
+		vector := l.finder.Embed(c.Text)
 		all = append(all, c.Sentence)
 		inputs = append(inputs, []float64{
 			l.share(func(t term) bool { return c.keys[t.key] && !t.isName }),
 			l.share(func(t term) bool { return c.keys[t.key] && t.isName && !c.in.inTitle[t.key] }),
 			l.share(func(t term) bool { return c.keys[t.key] && !t.isName && !isElsewhere(t) }),
 			l.focusIn(c.keys),
-			float64(l.finder.Alike(meaning, l.finder.Embed(c.Text))),
+			float64(l.finder.Alike(meaning, vector)), float64(l.finder.Alike(rest, vector)),
 			indicator(c.in.named != nil), indicator(c.in == l.documents[0]), indicator(c.place == 0),
 			indicator(wantsNumber && newNumbers > 0), indicator(!wantsNumber) * min(newNames, 4) / 4,
 			indicator(c.in.next != nil), isHop, isHop * l.focusIn(c.keys), indicator(wantsPlace) * min(places, 1), indicator(wantsPlace && c.place == 0),
 		})
 	}
 	return all, inputs
+}
+
+// meaningOf embeds the question's plain words that pass a test.
+func (l *LookUp) meaningOf(passes func(term) bool) []float32 {
+	var words []string
+	for _, t := range l.terms {
+		if !t.isName && passes(t) {
+			words = append(words, t.word)
+		}
+	}
+	return l.finder.Embed(strings.Join(words, " "))
 }
 
 // focusIn tells whether a sentence has the question's first and last plain words, which tend to say what is wanted.

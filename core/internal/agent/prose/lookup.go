@@ -34,6 +34,7 @@ type term struct {
 type document struct {
 	record        int32
 	title, body   string
+	key           string // both, folded and in lower case
 	keys, inTitle text.Set
 	sentences     []candidate
 	named         *mention.Naming // where the question names it, or nil
@@ -46,7 +47,8 @@ func New(finder *mention.Finder, question string, cited []int32) *LookUp {
 	l.tokens = mention.Tokenize(l.question)
 	for _, record := range cited {
 		d := &document{record: record, title: finder.Index.Names.At(int(record)), body: finder.Body(record)}
-		d.keys, d.inTitle = keysOf(d.title+"\n"+d.body), keysOf(d.title)
+		d.key = text.Key(d.title + "\n" + d.body)
+		d.keys, d.inTitle = keysOf(d.key), keysOf(d.title)
 		l.documents = append(l.documents, d)
 	}
 	l.findNamed()

@@ -2,8 +2,10 @@ package prose
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // Likely reports whether the cited documents more likely hold the answer than not.
@@ -23,7 +25,10 @@ func (l *LookUp) SupportInputs() []float64 {
 		return slices.ContainsFunc(l.documents, func(d *document) bool { return d.keys[t.key] })
 	}
 	var named, inOne, inSentence, covered, missingNames float64
+	isLinked := false
 	for _, d := range l.documents {
+		name := text.Key(d.name())
+		isLinked = isLinked || slices.ContainsFunc(l.documents, func(other *document) bool { return other != d && strings.Contains(other.key, name) })
 		inOne = max(inOne, l.share(func(t term) bool { return d.keys[t.key] }))
 		if d.named != nil {
 			named = max(named, float64(d.named.Share))
@@ -41,7 +46,23 @@ func (l *LookUp) SupportInputs() []float64 {
 		l.share(func(t term) bool { return t.isName && !isCovered(t) }),
 		l.share(func(t term) bool { return l.finder.Index.Keywords.Term(t.word) < 0 && !isCovered(t) }),
 		indicator(l.says("how many", "number of", "total", "average", "most", "least", "top", "all", "list")) * (1 - named),
+		l.brokenNames(), indicator(isLinked),
 	}
+}
+
+// brokenNames returns the share of the pairs of words in the question's names that no document has side by side.
+// One document with "world" and another with "cup" say nothing of the World Cup.
+func (l *LookUp) brokenNames() float64 {
+	isName := func(at int) bool { return (l.tokens[at].Capital || l.tokens[at].IsNumber()) && l.namedAt(at) == nil }
+	broken, pairs := 0.0, 0.0
+	for at := 1; at < len(l.tokens); at++ {
+		if isName(at-1) && isName(at) {
+			pair := strings.ToLower(l.question[l.tokens[at-1].Start:l.tokens[at].End])
+			broken += indicator(!slices.ContainsFunc(l.documents, func(d *document) bool { return strings.Contains(d.key, pair) }))
+			pairs++
+		}
+	}
+	return broken / max(pairs, 1)
 }
 
 func dot(weights, inputs []float64) (sum float64) {
