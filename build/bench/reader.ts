@@ -7,8 +7,12 @@ import { publish, table } from "./report.ts";
 const READER = "distilbert/distilbert-base-cased-distilled-squad";
 
 function measure(set: string): AnswerMetrics[] {
-  const [corpus, test] = [dataFile("docs", set, "corpus.jsonl"), dataFile("docs", set, "test.jsonl")];
-  return JSON.parse(toolsift("eval", corpus, "--queries", test, "--reader", READER, "--json")).answers;
+  const [corpus, test] = [
+    dataFile("docs", set, "corpus.jsonl"),
+    dataFile("docs", set, "test.jsonl"),
+  ];
+  return JSON.parse(toolsift("eval", corpus, "--queries", test, "--reader", READER, "--json"))
+    .answers;
 }
 
 publish(

@@ -16,7 +16,9 @@ def pairs(data: Path, count: int) -> list[tuple[str, str]]:
         texts = {row["id"]: row["text"] for row in map(json.loads, corpus)}
         drawn = [(row["query"], texts[row["gold"][0]][:1200]) for row in map(json.loads, train)]
     # The engine reads a special token that is written in a passage as plain text.
-    return drawn[:count] + [("What is it?", text[:300]) for text in AWKWARD if text.strip() and "[" not in text]
+    return drawn[:count] + [
+        ("What is it?", text[:300]) for text in AWKWARD if text.strip() and "[" not in text
+    ]
 
 
 def main() -> None:
@@ -33,11 +35,22 @@ def main() -> None:
             output = model(**encoded)
         starts: dict[int, float] = {}
         ends: dict[int, float] = {}
-        for token, (segment, word) in enumerate(zip(encoded.sequence_ids(), encoded.word_ids(), strict=True)):
+        for token, (segment, word) in enumerate(
+            zip(encoded.sequence_ids(), encoded.word_ids(), strict=True)
+        ):
             if segment == 1:
                 starts.setdefault(word, output.start_logits[0, token].item())
                 ends[word] = output.end_logits[0, token].item()
-        print(json.dumps({"question": question, "passage": passage, "starts": [*starts.values()], "ends": [*ends.values()]}))
+        print(
+            json.dumps(
+                {
+                    "question": question,
+                    "passage": passage,
+                    "starts": [*starts.values()],
+                    "ends": [*ends.values()],
+                }
+            )
+        )
 
 
 if __name__ == "__main__":
