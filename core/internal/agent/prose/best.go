@@ -3,6 +3,7 @@ package prose
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/mention"
@@ -35,7 +36,8 @@ func (l *LookUp) sentencesOf(d *document) (all []candidate) {
 			all = append(all, c)
 		}
 	}
-	slices.SortStableFunc(all[min(1, len(all)):], func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
+	rest := all[min(1, len(all)):]
+	sort.SliceStable(rest, func(i, j int) bool { return rest[i].share > rest[j].share })
 	return all[:min(len(all), maxCandidates)]
 }
 
@@ -120,9 +122,11 @@ func (l *LookUp) meaningOf(passes func(term) bool) []float32 {
 
 // focusIn tells whether a sentence has the question's first and last plain words, which tend to say what is wanted.
 func (l *LookUp) focusIn(keys text.Set) float64 {
-	plain := slices.DeleteFunc(slices.Clone(l.terms), func(t term) bool { return t.isName || t.word == "many" || t.word == "much" })
-	if len(plain) == 0 {
-		return 0
+	first, last := "", ""
+	for _, t := range l.terms {
+		if !t.isName && t.word != "many" && t.word != "much" {
+			first, last = cmp.Or(first, t.key), t.key
+		}
 	}
-	return (indicator(keys[plain[0].key]) + indicator(keys[plain[len(plain)-1].key])) / 2
+	return (indicator(keys[first]) + indicator(keys[last])) / 2
 }

@@ -17,6 +17,11 @@ var (
 	ofAge       = text.SetOf("older oldest elder younger youngest")
 )
 
+// compares reports whether a word says how to compare documents, which needn't have it themselves.
+func (t term) compares() bool {
+	return !t.isName && (earlier[t.word] || later[t.word] || t.word == "same" || t.word == "both")
+}
+
 // Compare answers a question about two named documents by reading each. It reports false for a
 // question that a span can answer.
 func (r *Reading) Compare() (_ Answer, isComparison bool) {

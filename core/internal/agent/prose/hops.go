@@ -52,9 +52,11 @@ func (l *LookUp) questionAfter(first, second *document) string {
 	} else if at := l.lastBefore(from, "of"); at >= 0 && from-at <= 2 && l.lastBefore(at, "the") >= max(0, at-2) {
 		from = l.lastBefore(at, "the")
 	}
-	isAsked := func(t mention.Token) bool { return t.IsWord() && !text.IsStop(t.Text) }
-	if slices.ContainsFunc(slices.Concat(l.tokens[:from], l.tokens[to:]), isAsked) {
-		before, after = l.question[:l.tokens[from].Start], l.question[l.tokens[to-1].End:]
+	// The relation is dropped only if something else is left to ask.
+	for i, t := range l.tokens {
+		if (i < from || i >= to) && t.IsWord() && !text.IsStop(t.Text) {
+			before, after = l.question[:l.tokens[from].Start], l.question[l.tokens[to-1].End:]
+		}
 	}
 	return before + second.name() + after
 }
@@ -91,9 +93,13 @@ const (
 func (r *Reading) options() (all []*option) {
 	add := func(kind int, spans []span) {
 		for _, s := range spans {
+			keys := keysOf(s.text)
+			if len(keys) == 0 {
+				continue
+			}
 			at := slices.IndexFunc(all, func(o *option) bool { return o.text == s.text })
 			if at < 0 {
-				at, all = len(all), append(all, &option{span: s, keys: keysOf(s.text)})
+				at, all = len(all), append(all, &option{span: s, keys: keys})
 			}
 			o := all[at]
 			o.logits[kind], o.chances[kind] = max(o.logits[kind], s.logit), o.chances[kind]+s.chance
@@ -113,7 +119,7 @@ func (r *Reading) options() (all []*option) {
 			add(alone, r.pass(r.asked, d))
 		}
 	}
-	return slices.DeleteFunc(all, func(o *option) bool { return len(o.keys) == 0 })
+	return all
 }
 
 // SpanInputs returns the spans that may answer, and a description of each.

@@ -4,6 +4,7 @@ package prose
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/mention"
@@ -68,7 +69,7 @@ func New(finder *mention.Finder, question string, cited []int32) *LookUp {
 // findNamed gives each name in the question to the cited document whose title fits it best.
 func (l *LookUp) findNamed() {
 	namings := l.finder.Namings(l.tokens)
-	slices.SortStableFunc(namings, func(a, b mention.Naming) int { return int(1000 * (b.Weight*b.Share - a.Weight*a.Share)) })
+	sort.SliceStable(namings, func(i, j int) bool { return namings[i].Weight*namings[i].Share > namings[j].Weight*namings[j].Share })
 	for _, n := range namings {
 		at := slices.IndexFunc(l.documents, func(d *document) bool { return d.record == n.Record })
 		if at >= 0 && l.namedAt(n.From) == nil && l.namedAt(n.To-1) == nil {

@@ -1,8 +1,8 @@
 package prose
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/model/embed"
@@ -115,7 +115,7 @@ func (r *Reading) pass(question string, documents ...*document) []span {
 			}
 		}
 	}
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(b.logit, a.logit) })
+	sort.SliceStable(spans, func(i, j int) bool { return spans[i].logit > spans[j].logit })
 	spans = spans[:min(len(spans), spansOfPass)]
 	for i := range spans {
 		spans[i].text, spans[i].chance = balanced(spans[i].text), spans[i].chance/total
@@ -132,7 +132,7 @@ func (l *LookUp) excerpt(d *document, room int) (kept []*candidate) {
 			kept, room = append(kept, c), room-len(c.Text)-1
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b *candidate) int { return a.place - b.place })
+	sort.SliceStable(kept, func(i, j int) bool { return kept[i].place < kept[j].place })
 	return kept
 }
 

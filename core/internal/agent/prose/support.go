@@ -22,7 +22,7 @@ func (l *LookUp) HasProse() bool {
 // the same weights serve every embedding model, and none.
 func (l *LookUp) SupportInputs() []float64 {
 	isCovered := func(t term) bool {
-		return slices.ContainsFunc(l.documents, func(d *document) bool { return d.keys[t.key] })
+		return t.compares() || slices.ContainsFunc(l.documents, func(d *document) bool { return d.keys[t.key] })
 	}
 	var named, inOne, inSentence, covered, missingNames float64
 	isLinked := false
