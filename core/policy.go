@@ -3,7 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
-	"slices"
+	"sort"
 
 	agent "github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/search/align"
@@ -62,6 +62,6 @@ func describeRewrite(rewriter *align.Rewriter, plan *rank.Plan, changes []align.
 	for _, change := range changes {
 		rewrite.Edits = append(rewrite.Edits, Edit{change.Kind.String(), rewriter.Subject(plan, change), float32(change.Amount)})
 	}
-	slices.SortStableFunc(rewrite.Edits, func(a, b Edit) int { return cmp.Compare(b.Amount, a.Amount) })
+	sort.SliceStable(rewrite.Edits, func(i, j int) bool { return rewrite.Edits[i].Amount > rewrite.Edits[j].Amount })
 	return rewrite
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/toolsift/toolsift/core/internal/agent/loop"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
@@ -37,6 +38,6 @@ func (a *Agent) stepOf(pass prose.Pass) loop.Step {
 	return loop.Step{
 		Tool:      "read",
 		Arguments: `{"question":` + jsonio.String(pass.Question) + `,"ids":` + jsonio.String(ids) + `}`,
-		Result:    `{"value":` + jsonio.String(pass.Found) + `}`,
+		Result:    `{"count":` + strconv.Itoa(len(ids)) + `,"value":` + jsonio.String(pass.Found) + `}`,
 	}
 }

@@ -1,9 +1,8 @@
 package policy
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -52,7 +51,7 @@ func changesOf(m *parser.Model) map[int]float32 {
 			changed = append(changed, at)
 		}
 	}
-	slices.SortStableFunc(changed, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
+	sort.SliceStable(changed, func(i, j int) bool { return size(changed[i]) > size(changed[j]) })
 	changes := map[int]float32{}
 	for _, at := range changed[:min(len(changed), maxParserChanges)] {
 		changes[at] = m.Weights[at] - defaults[at]

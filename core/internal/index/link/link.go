@@ -4,6 +4,7 @@ package link
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
@@ -82,7 +83,7 @@ func (f *Finder) Add(record, server int, name string, view *catalog.View) {
 }
 
 func strongest(suppliers []supplier) []supplier {
-	slices.SortStableFunc(suppliers, func(a, b supplier) int { return cmp.Compare(b.strength, a.strength) })
+	sort.SliceStable(suppliers, func(i, j int) bool { return suppliers[i].strength > suppliers[j].strength })
 	return suppliers[:min(len(suppliers), maxSuppliers)]
 }
 

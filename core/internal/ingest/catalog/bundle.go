@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -79,7 +80,9 @@ func (b *bundle) register(file scope) {
 		}
 	})
 	// In the text, an $id can come after the nested schemas and the $anchor that it applies to.
-	slices.SortStableFunc(marks, func(x, y mark) int { return cmp.Or(x.at-y.at, strings.Compare(y.keyword, x.keyword)) })
+	sort.SliceStable(marks, func(i, j int) bool {
+		return cmp.Or(marks[i].at-marks[j].at, strings.Compare(marks[j].keyword, marks[i].keyword)) < 0
+	})
 	for _, m := range marks {
 		schema, base, parent := b.valueAt(m.at), file.uri, b.idAround(m.at)
 		if parent >= 0 {

@@ -1,8 +1,7 @@
 package rank
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 
 	"github.com/toolsift/toolsift/core/internal/num"
 )
@@ -101,7 +100,7 @@ func (s *Searcher) mergeTerms(p *Plan) {
 		}
 	}
 	if len(s.terms) > maxQueryTerms {
-		slices.SortStableFunc(s.terms, func(a, b queryTerm) int { return cmp.Compare(b.weight, a.weight) })
+		sort.SliceStable(s.terms, func(i, j int) bool { return s.terms[i].weight > s.terms[j].weight })
 		s.terms = s.terms[:maxQueryTerms]
 	}
 }
