@@ -82,3 +82,10 @@ func TestAReaderAndAnEmbedderAreNotMistaken(t *testing.T) {
 	_, err = core.Build(t.Context(), core.BuildOptions{Model: tinyReader()})
 	testkit.WantError(t, err, core.ErrInvalid, "is a reader")
 }
+
+func TestProseIsReadBeforeItsPhrasesAreMatched(t *testing.T) {
+	answer := testkit.Must(proseIndex(t).Ask(t.Context(), "Which Danish engineer was born in Tarnby?", core.AskOptions{}))
+	if answer.Answer != nil || answer.Sentence == nil || answer.Sentence.ID != "voss" {
+		t.Errorf("got %v, read as %s", answer.Answer, answer.Reading)
+	}
+}

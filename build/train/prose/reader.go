@@ -131,7 +131,7 @@ func trialOf(asker *agent.Agent, reader prose.Reader, example core.Example) (tri
 		return trial{}, err
 	}
 	t := trial{lookUp: prose.New(task.Table.Finder, example.Query, outcome.Cited)}
-	if !t.lookUp.Likely() {
+	if !t.lookUp.WorthReading() {
 		return t, nil
 	}
 	reading := t.lookUp.With(reader, func(prose.Pass) bool { return true })

@@ -92,6 +92,7 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	}
 	task := a.Task(question, options)
 	task.MaxCalls -= len(result.Steps)
+	task.PrefersLookUp = func() bool { return a.proseAnswers(task, options.Policy) }
 	report := func(step loop.Step) error {
 		result.Steps = append(result.Steps, step)
 		if options.OnStep != nil {

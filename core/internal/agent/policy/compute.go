@@ -41,7 +41,9 @@ func (s *state) parse(model *parser.Model) *parser.Reading {
 	case s.Choice > 0:
 		return offered[s.Choice-1]
 	case judgement.Confidence >= leastConfidence && readings[0].Result().Answer != nil:
-		return readings[0]
+		if s.PrefersLookUp == nil || !s.PrefersLookUp() {
+			return readings[0]
+		}
 	case readings[0].Result().Answer == nil && judgement.Unread == nil:
 		s.Notes = []string{"the likeliest reading finds nothing: " + readings[0].Program.String()}
 	}

@@ -21,6 +21,8 @@ type Task struct {
 	MaxCalls int
 	Now      time.Time // zero if it isn't known
 	Choice   int       // the offered reading to run, from 1, or 0 to leave it to the policy
+	// PrefersLookUp, if set, is asked before a reading is run, and can turn the question into a look-up.
+	PrefersLookUp func() bool
 }
 
 func (t *Task) allows(tool string) bool { return t.Tools == nil || slices.Contains(t.Tools, tool) }

@@ -119,7 +119,27 @@ func (r *Reading) options() (all []*option) {
 			add(alone, r.pass(r.asked, d))
 		}
 	}
+	// The answer to "A or B?" is one of the two, whatever the reader marks.
+	for _, d := range r.documents {
+		if d.named != nil && len(d.sentences) > 0 && r.says("or") {
+			add(alone, []span{{text: d.name(), in: &d.sentences[0]}})
+		}
+	}
 	return all
+}
+
+// lead returns how much more of what the question asks one named document has than any other.
+func (l *LookUp) lead(d *document) float64 {
+	own, rival := 0.0, 0.0
+	for _, other := range l.documents {
+		share := l.share(func(t term) bool { return !t.inName && other.keys[t.key] })
+		if other == d {
+			own = share
+		} else if other.named != nil {
+			rival = max(rival, share)
+		}
+	}
+	return own - rival
 }
 
 // SpanInputs returns the spans that may answer, and a description of each.
@@ -138,6 +158,7 @@ func (r *Reading) SpanInputs() (answers []Answer, inputs [][]float64) {
 		repeats, isNumber := shareIn(o.keys, asked), indicator(strings.ContainsAny(o.text, "0123456789"))
 		leadsOn, hopped := indicator(d.next != nil), indicator(o.chances[afterHop] > 0)
 		ofRelation := indicator(r.says("of the") || strings.Contains(r.question, "'s "))
+		isOffered := isChoice * indicator(d.named != nil && o.text == d.name())
 		isPlace := indicator(strings.Contains(o.in.Text, " in "+o.text) || strings.Contains(o.in.Text, " at "+o.text))
 		answers = append(answers, Answer{Text: o.text, How: "read the answer from the cited documents", Sentence: &o.in.Sentence})
 		inputs = append(inputs, []float64{
@@ -145,7 +166,7 @@ func (r *Reading) SpanInputs() (answers []Answer, inputs [][]float64) {
 			o.logits[0] / 10, o.logits[1] / 10, o.logits[2] / 10, o.chances[0], o.chances[1], o.chances[2],
 			hopped, leadsOn, leadsOn * ofRelation, indicator(d.named != nil), asTitle, asTitle * wantsPerson, asTitle * ofRelation,
 			isNumber * wantsNumber, isNumber * (1 - wantsNumber), min(float64(len(o.keys)), 12) / 6, indicator(o.text == strings.ToLower(o.text)),
-			isPlace * wantsPlace, isNumber * max(wantsPlace, wantsPerson),
+			isOffered, 5 * isOffered * r.lead(d), isPlace * wantsPlace, isNumber * max(wantsPlace, wantsPerson),
 			r.share(func(t term) bool { return o.in.keys[t.key] && !t.isName }), r.focusIn(o.in.keys),
 		})
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	// leastConfidence is the probability of being mostly right from which a reader's answer is given.
-	leastConfidence = 0.33
+	leastConfidence = 0.3
 	// A pass reads about this many bytes, which are some 400 tokens.
 	passBytes    = 1700
 	maxSpanWords = 16

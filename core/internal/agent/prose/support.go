@@ -13,6 +13,12 @@ func (l *LookUp) Likely() bool {
 	return l.HasProse() && dot(supportWeights, l.SupportInputs()) > 0
 }
 
+// WorthReading is a looser test than Likely, since a reader's own confidence follows it.
+func (l *LookUp) WorthReading() bool {
+	const leastLogit = -1.5
+	return l.HasProse() && dot(supportWeights, l.SupportInputs()) > leastLogit
+}
+
 // HasProse reports whether any cited document has text to read.
 func (l *LookUp) HasProse() bool {
 	return slices.ContainsFunc(l.documents, func(d *document) bool { return d.body != "" })
