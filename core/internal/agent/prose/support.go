@@ -10,7 +10,15 @@ import (
 
 // Likely reports whether the cited documents more likely hold the answer than not.
 func (l *LookUp) Likely() bool {
-	return l.HasProse() && dot(supportWeights, l.SupportInputs()) > 0
+	return l.HasProse() && (l.isAllInOne() || dot(supportWeights, l.SupportInputs()) > 0)
+}
+
+// isAllInOne reports whether one document has every word of the question. The weights can't tell that
+// this is enough, since every question that they were fitted to needs two documents.
+func (l *LookUp) isAllInOne() bool {
+	return len(l.terms) > 1 && slices.ContainsFunc(l.documents, func(d *document) bool {
+		return !slices.ContainsFunc(l.terms, func(t term) bool { return !d.keys[t.key] })
+	})
 }
 
 // WorthReading is a looser test than Likely, since a reader's own confidence follows it.
