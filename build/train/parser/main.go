@@ -29,7 +29,9 @@ var (
 )
 
 const (
-	reinforceRate = 0.05
+	reinforceRate = 0.03
+	// The weights of the later epochs are averaged, which evens out the noise of single steps.
+	snapshotEvery = 1000
 	// The corpora have few questions, and are the only ones with long texts.
 	corporaRepeats = 2
 )
@@ -42,7 +44,9 @@ func debugf(format string, args ...any) {
 
 func main() {
 	log.SetFlags(0)
+	squares := flag.Float64("squares", 0.5, "")
 	flag.Parse()
+	parser.InitialSquares = float32(*squares)
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
@@ -120,9 +124,20 @@ func epochOf(examples []*example, random *rand.Rand, withAnswersOnly bool) (chos
 
 // imitate starts with the written programs alone, since a search for a right answer needs a model to steer it.
 func imitate(examples []*example) *parser.Model {
-	learner, random := parser.NewLearner(parser.NewModel(), float32(*rate)), rand.New(rand.NewPCG(1, 0))
+	vocabulary := parser.Vocabulary{}
+	for _, e := range examples {
+		vocabulary.Add(e.table, e.question)
+	}
+	learner, random := parser.NewLearner(vocabulary.NewModel(), float32(*rate)), rand.New(rand.NewPCG(1, 0))
+	mean, snapshots := parser.NewModel(), float32(0)
 	for epoch := range *epochs {
-		for _, e := range epochOf(examples, random, epoch > 0) {
+		for done, e := range epochOf(examples, random, epoch > 0) {
+			if 2*epoch >= *epochs && done%snapshotEvery == 0 {
+				snapshots++
+				for at, weight := range learner.Model.Weights {
+					mean.Weights[at] += (weight - mean.Weights[at]) / snapshots
+				}
+			}
 			q := e.table.Read(learner.Model, e.question, e.now, e.known != nil)
 			switch {
 			case q == nil:
@@ -133,7 +148,7 @@ func imitate(examples []*example) *parser.Model {
 			}
 		}
 	}
-	return learner.Model
+	return mean
 }
 
 // reinforce also rounds the weights as the file will, so that what is tested is what is shipped.

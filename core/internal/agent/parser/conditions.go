@@ -120,6 +120,10 @@ func (q *Question) proposeValue(m match) {
 		where.Op, where.Value = "eq", m.value.text
 	}
 	evidence := key(m.way).with(m.closeness)
+	commonness := first.commonness
+	for i := range m.tokens.tokens {
+		commonness = min(commonness, q.tokens[i].commonness)
+	}
 	for _, negated := range [...]bool{false, true} {
 		c := condition{column: m.column, where: where, tokens: m.tokens, evidence: evidence, selects: !negated}
 		c.part = q.inContext(m.tokens, keyOf("value").with(flag(negated)))
@@ -128,6 +132,10 @@ func (q *Question) proposeValue(m match) {
 		}
 		c.add("value", evidence, key(m.column.class))
 		c.add("value case", key(m.way), flag(first.Capital), flag(first.Quote > 0))
+		c.add("value common", key(m.way), commonness, key(m.column.class), flag(first.Capital || first.Quote > 0))
+		c.add("value written", key(m.way), key(m.column.class), flag(first.Capital), flag(q.hasCapitals), flag(m.value != nil && m.value.text[0] < 'a'))
+		c.add("value aside", key(m.way), first.aside, commonness)
+		c.add("value chance", flag(q.isChanceMatch(m)))
 		c.add("value length", key(m.way), level(m.tokens.end()-m.tokens.first(), 2, 3))
 		c.add("value word", first.key, flag(m.way == wholly))
 		c.add("value tie", key(m.way), key(first.tie), key(q.tokens[m.tokens.end()-1].tie))
@@ -296,6 +304,12 @@ func (q *Question) proposeComparison(c condition, op string, a *amount, fit key)
 	c.add("amount fit", fit, flag(op == "eq"), class)
 	c.add("amount op", key(a.form), keyOf(op), class)
 	c.add("amount after", q.shapeAt(c.tokens.first()-1), keyOf(op))
+	c.add("amount before", q.shapeAt(c.tokens.end()), q.shapeAt(c.tokens.end()+1), keyOf(op))
+	c.add("amount after two", q.shapeAt(c.tokens.first()-2), q.shapeAt(c.tokens.first()-1), keyOf(op))
+	// "Over" and "at least" share which way they point.
+	for i := max(0, c.tokens.first()-contextWindow); i < c.tokens.first(); i++ {
+		c.add("amount direction", q.tokens[i].key, keyOf(op[:2]))
+	}
 	c.add("amount after class", q.shapeAt(c.tokens.first()-1), class)
 	if a.form == spelled || a.form == ordinal {
 		c.add("amount word", q.tokens[a.tokens.first()].key)

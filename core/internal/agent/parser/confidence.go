@@ -79,6 +79,7 @@ func (q *Question) describeTrust(p *part, r role, l *link) {
 	p.add("sure link score", level(l.score, -1, 0, 1, 2, 3, 4), flag(l.likeness > abbreviated))
 	if l.likeness <= abbreviated {
 		p.add("sure loose word", q.tokens[l.anchor].key)
+		p.add("sure loose common", key(r), q.tokens[l.anchor].commonness, l.strength)
 		p.add("sure loose", key(r), q.familiarity(l.anchor), flag(q.tokens[l.anchor].Capital))
 	}
 }
@@ -106,6 +107,9 @@ func (q *Question) describeLeftovers(p *part, h *hypothesis, use key) (unread []
 		if t.isContent() || t.tie >= isNumber {
 			familiar, subject := q.familiarity(i), q.subjectLevel(t)
 			p.add("left", key(t.tie), familiar)
+			p.add("left common", key(t.tie), t.commonness, t.aside, flag(subject > 1))
+			p.add("left common after", t.commonness, q.shapeAt(i-1))
+			p.add("left common before", t.commonness, q.shapeAt(i+1))
 			p.add("left case", key(t.tie), flag(t.Capital), flag(t.Quote > 0))
 			p.add("left subject", subject, flag(t.tie == untied), familiar)
 			p.add("left after", q.shapeAt(i-1), flag(t.tie == untied), flag(subject > 1))

@@ -139,6 +139,7 @@ func (q *Question) newLink(anchor int, c *column, cosine float32, isNearest bool
 	l.add("link meaning", nearness, flag(isNearest), flag(found > unlike))
 	l.addValue(cosine, "link cosine", flag(found > unlike))
 	l.add("link elsewhere", key(t.tie), key(found))
+	l.add("link common", t.commonness, key(found), min(nearness, 3))
 	l.add("link class", t.key, key(c.class))
 	l.add("link word", t.key, flag(found > unlike))
 	for _, w := range c.words {

@@ -50,6 +50,9 @@ func (q *Question) matchValues() (matches []match) {
 		}
 	}
 	for _, m := range matches {
+		if q.isChanceMatch(m) {
+			continue
+		}
 		if m.way == wholly && m.closeness > 0 {
 			q.tieTokens(m.tokens, isValue)
 		} else if m.way != wholly && m.column.class != prose {
@@ -64,13 +67,28 @@ func (q *Question) matchValues() (matches []match) {
 	return matches
 }
 
+// isChanceMatch reports whether a match is only of everyday words, which a large column is bound to have.
+func (q *Question) isChanceMatch(m match) bool {
+	if m.column.distinct <= maxComparedValues && m.way == wholly {
+		return false
+	}
+	for i := range m.tokens.tokens {
+		if t := &q.tokens[i]; t.commonness < everydayLevel || t.Capital || t.Quote > 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems []string) []match {
 	first, last := &q.tokens[tokens.first()], &q.tokens[tokens.end()-1]
 	for _, v := range q.values.whole[joined] {
 		// A common word such as "in" or "or" is a value such as Indiana's code only if it is written so.
 		written := q.source(tokens) == v.text
 		closeness := flag(len(stems) > 1 || !text.IsStop(first.text) || written && first.Capital)
-		matches = append(matches, match{tokens, v.column, v, wholly, closeness + closeness*flag(written)})
+		if closeness > 0 || v.column.distinct <= maxTaughtValues {
+			matches = append(matches, match{tokens, v.column, v, wholly, closeness + closeness*flag(written)})
+		}
 	}
 	isEdge := func(t *token) bool { return !text.IsStop(t.text) || t.Quote > 0 }
 	if len(stems) > maxPhraseTokens && first.Quote == 0 || !isEdge(first) || !isEdge(last) {
@@ -84,6 +102,7 @@ func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems 
 	}
 	for _, c := range q.columns {
 		switch own := holders[c]; {
+		case c.isAddress:
 		case len(own) == 1 && len(own[0].words) > len(stems):
 			share := level(float32(len(stems))/float32(len(own[0].words)), 0.3, 0.5)
 			matches = append(matches, match{tokens, c, own[0], partly, share})

@@ -109,7 +109,7 @@ func (p *part) addValue(value float32, name string, keys ...key) {
 	for _, k := range keys {
 		hash = hash.with(k)
 	}
-	at := uint32(hash) % Size
+	at := vocabularySize + uint32(hash)%(Size-vocabularySize)
 	p.features = append(p.features, feature{at, value})
 	p.score += num.Mul(p.model.Weights[at], value)
 }

@@ -43,7 +43,10 @@ const (
 type token struct {
 	mention.Token
 	word
-	tie tie
+	tie        tie
+	commonness key
+	// aside tells that it is in a sentence before the last, which often only sets the scene.
+	aside key
 	// shape stands for the token in the context of others. It hides which header, value or number it is.
 	shape  key
 	vector []float32
@@ -69,6 +72,8 @@ type Question struct {
 	shapeBags  [][]*bag
 	slots      map[slotKey][]slot
 	asksShare  bool
+	// hasCapitals tells that the writer uses capitals for names.
+	hasCapitals bool
 }
 
 // Read links a question to the table. It returns nil if the question is too long.
@@ -82,11 +87,13 @@ func (t *Table) Read(model *Model, question string, now time.Time, forTraining b
 	mention.MarkQuotes(scanned, q.text)
 	for _, s := range scanned {
 		next := token{Token: s, word: wordOf(s.Text)}
+		next.commonness = model.commonness(next.key)
 		if next.isContent() {
 			next.vector = t.Embed(s.Text)
 		}
 		q.tokens = append(q.tokens, next)
 	}
+	q.markSentences()
 	q.findAmounts()
 	matches := q.matchValues()
 	q.tieHeaders()
@@ -94,6 +101,17 @@ func (t *Table) Read(model *Model, question string, now time.Time, forTraining b
 	q.linkColumns()
 	q.proposeConditions(matches)
 	return q
+}
+
+func (q *Question) markSentences() {
+	var isAside, wordsFollow bool
+	for i := len(q.tokens) - 1; i >= 0; i-- {
+		t := &q.tokens[i]
+		endsSentence := strings.Contains(".!?", t.text) && (t.text != "." || len(q.at(i-1)) > 2) && !q.touches(i+1)
+		isAside = isAside || endsSentence && wordsFollow
+		wordsFollow = wordsFollow || t.IsWord()
+		t.aside, q.hasCapitals = flag(isAside), q.hasCapitals || t.Capital
+	}
 }
 
 func (q *Question) at(i int) string {
@@ -129,6 +147,8 @@ func (q *Question) describeTokens() {
 		t.shape = t.key
 		if t.tie >= partOfValue && (t.isContent() || t.tie >= isNumber) {
 			t.shape = key(t.tie)
+		} else if t.isContent() && t.commonness == 0 {
+			t.shape = keyOf("rare").with(key(t.tie))
 		}
 		q.asksShare = q.asksShare || isPercentWord(t.text) && t.tie < isNumber
 	}
@@ -139,6 +159,7 @@ func (q *Question) describeTokens() {
 		t.used.add("used tie", key(t.tie), flag(t.isContent()))
 		t.used.add("used case", key(t.tie), flag(t.Capital), flag(t.Quote > 0))
 		t.used.add("used after", q.shapeAt(i-1), key(t.tie))
+		t.used.add("used common", key(t.tie), t.commonness, t.aside)
 		t.used.add("used subject", key(t.tie), q.subjectLevel(t))
 	}
 }
@@ -173,11 +194,15 @@ func (q *Question) bagFor(choice key) *bag {
 	}
 	b := &bag{}
 	for i := range q.tokens {
-		t, p := &q.tokens[i], &part{model: q.model, features: make([]feature, 0, 5)}
+		t, p := &q.tokens[i], &part{model: q.model, features: make([]feature, 0, 7)}
 		if t.tie < isNumber {
 			p.add("word", choice, t.key, flag(t.tie == inHeader))
 		}
 		p.add("pair", choice, q.shapeAt(i-1), t.shape)
+		if t.commonness >= everydayLevel {
+			p.add("word place", choice, t.key, level(len(q.tokens)-i, 3, 6), t.aside)
+			p.add("skip pair", choice, q.shapeAt(i-2), t.key)
+		}
 		if i < 2 {
 			p.add("opening", choice, t.shape, key(i))
 		}

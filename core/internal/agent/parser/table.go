@@ -61,6 +61,7 @@ type column struct {
 	distinct  int
 	isWhole   bool
 	isName    bool // it holds the documents' names or ids
+	isAddress bool // it holds URLs or ids, whose words mean little apart
 	// place is 0 for the only column of its class, and otherwise 1.
 	place key
 	// values holds its strings, and meanings their vectors if they are few.
@@ -156,7 +157,7 @@ func (t *Table) addColumn(stored *field.Column) {
 		t.addValues(c)
 		t.addDerived(c, c.Name+toolbox.LengthSuffix, c.Name, length, "")
 	default:
-		c.class = prose
+		c.class, c.isAddress = prose, stored == t.Columns[0] || t.holdsURLs(stored)
 		if stored.Type == field.Keyword || t.hasShortTexts(stored) {
 			t.addValues(c)
 			c.class = category
@@ -165,6 +166,14 @@ func (t *Table) addColumn(stored *field.Column) {
 			}
 		}
 	}
+}
+
+func (t *Table) holdsURLs(stored *field.Column) bool {
+	urls, sample := 0, t.sample()
+	for _, record := range sample {
+		urls += int(flag(strings.Contains(text.Clip(t.Text(stored, record), len("https://")), "://")))
+	}
+	return 2*urls > len(sample)
 }
 
 func (t *Table) hasShortTexts(stored *field.Column) bool {
