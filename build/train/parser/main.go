@@ -9,6 +9,8 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
+	"runtime/pprof"
 	"slices"
 	"sync"
 
@@ -46,6 +48,10 @@ func main() {
 	log.SetFlags(0)
 	squares := flag.Float64("squares", 0.5, "")
 	flag.Parse()
+	pf, _ := os.Create("/work/lab/p.prof")
+	pprof.StartCPUProfile(pf)
+	defer pprof.StopCPUProfile()
+	debug.SetGCPercent(400)
 	parser.InitialSquares = float32(*squares)
 	if err := run(); err != nil {
 		log.Fatal(err)
@@ -68,19 +74,24 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	wordings, err := readWordings("build/train/parser/wordings")
+	if err != nil {
+		return err
+	}
+	embedding := trainEmbedding(wordings)
 	var final *parser.Model
 	var imitated, reinforced [2][]trial
 	var running sync.WaitGroup
 	for half := range uint32(2) {
 		running.Go(func() {
 			own, heldOut := split(examples, func(e *example) bool { return e.hash()%2 == half })
-			model := imitate(own)
+			model := imitate(own, embedding)
 			imitated[half] = try(model, heldOut)
 			reinforced[half] = try(reinforce(model, own), heldOut)
 		})
 	}
 	if *out != "" {
-		running.Go(func() { final = reinforce(imitate(examples), examples) })
+		running.Go(func() { final = reinforce(imitate(examples, embedding), examples) })
 	}
 	running.Wait()
 	reportFirstReadings("after imitation", slices.Concat(imitated[:]...))
@@ -123,13 +134,14 @@ func epochOf(examples []*example, random *rand.Rand, withAnswersOnly bool) (chos
 }
 
 // imitate starts with the written programs alone, since a search for a right answer needs a model to steer it.
-func imitate(examples []*example) *parser.Model {
+func imitate(examples []*example, embedding parser.Embedding) *parser.Model {
 	vocabulary := parser.Vocabulary{}
 	for _, e := range examples {
 		vocabulary.Add(e.table, e.question)
 	}
 	learner, random := parser.NewLearner(vocabulary.NewModel(), float32(*rate)), rand.New(rand.NewPCG(1, 0))
-	mean, snapshots := parser.NewModel(), float32(0)
+	learner.Model.Embedding = embedding
+	mean, snapshots := learner.Model.Clone(), float32(0)
 	for epoch := range *epochs {
 		for done, e := range epochOf(examples, random, epoch > 0) {
 			if 2*epoch >= *epochs && done%snapshotEvery == 0 {

@@ -179,7 +179,9 @@ func (r *reader) readWikiTables(folder string) error {
 			read[q.Table], _ = r.table(q.Table, "data.csv", []byte(files[q.Table])) // a few are no tables to the importer
 		}
 		if table := read[q.Table]; table != nil {
-			isRight := func(got *program.Result) bool { return reward.SameValues(jsonio.String(got.Values), string(q.Values), false) }
+			isRight := func(got *program.Result) bool {
+				return reward.SameValues(jsonio.String(got.Values), string(q.Values), false)
+			}
 			r.examples = append(r.examples, &example{family: wiki, source: q.Table, question: q.Query, table: table, isRight: isRight})
 		}
 	}
@@ -236,7 +238,7 @@ func readExamples(data string, model *embed.Model) ([]*example, error) {
 			err = r.readCorpus(corpora, corpus, strings.Replace(corpus, ".corpus.", ".questions.", 1))
 		}
 	}
-	for _, set := range [][2]string{{"movies", corpora}, {"selfhosted", corpora}, {"2wiki", prose}} {
+	for _, set := range [][2]string{{"movies", corpora}, {"selfhosted", corpora}, {"2wiki", prose}, {"hotpotqa", prose}} {
 		if folder := filepath.Join(data, "docs", set[0]); err == nil {
 			err = r.readCorpus(set[1], filepath.Join(folder, "corpus.jsonl"), filepath.Join(folder, "train.jsonl"))
 		}

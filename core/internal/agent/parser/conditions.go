@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/num"
 )
 
 const (
@@ -115,7 +116,7 @@ func (q *Question) inContext(tokens mask, test key) *part {
 
 func (q *Question) proposeValue(m match) {
 	first := &q.tokens[m.tokens.first()]
-	where := toolbox.Condition{Field: m.column.Name, Op: "contains", Value: q.source(m.tokens)}
+	where := toolbox.Condition{Field: m.column.Name, Op: "contains", Value: q.phraseOf(m)}
 	if m.value != nil {
 		where.Op, where.Value = "eq", m.value.text
 	}
@@ -135,6 +136,9 @@ func (q *Question) proposeValue(m match) {
 		c.add("value common", key(m.way), commonness, key(m.column.class), flag(first.Capital || first.Quote > 0))
 		c.add("value written", key(m.way), key(m.column.class), flag(first.Capital), flag(q.hasCapitals), flag(m.value != nil && m.value.text[0] < 'a'))
 		c.add("value aside", key(m.way), first.aside, commonness)
+		c.add("value rows", key(m.way), first.namesRows, flag(first.Capital))
+		c.add("value hint", key(m.way), q.hintFor(m.column, ^m.tokens).names)
+		q.addPolarity(c.part, m.tokens, negated)
 		c.add("value chance", flag(q.isChanceMatch(m)))
 		c.add("value length", key(m.way), level(m.tokens.end()-m.tokens.first(), 2, 3))
 		c.add("value word", first.key, flag(m.way == wholly))
@@ -155,6 +159,15 @@ func (q *Question) proposeValue(m match) {
 		q.propose(c, keyOf("value").with(flag(m.column.class == prose)))
 		if m.way == byTeaching {
 			break
+		}
+	}
+}
+
+// addPolarity adds the words that tell whether a test is negated, which all kinds of test share.
+func (q *Question) addPolarity(p *part, tokens mask, negated bool) {
+	for i := max(0, tokens.first()-contextWindow); i < min(tokens.end()+3, len(q.tokens)); i++ {
+		if negated && !tokens.has(i) && q.tokens[i].tie == untied {
+			p.add("negated by", q.tokens[i].key, flag(i < tokens.first()))
 		}
 	}
 }
@@ -212,7 +225,7 @@ func (q *Question) boundsOf(a *amount, c *column) []bounds {
 }
 
 func (c *column) mayHold(x float64) bool {
-	return x >= c.low-math.Abs(c.low)/2 && x <= c.high+math.Abs(c.high)
+	return x >= c.low-num.Mul(math.Abs(c.low), 0.5) && x <= c.high+math.Abs(c.high)
 }
 
 func (c *column) fitOf(x float64) key {
@@ -310,6 +323,9 @@ func (q *Question) proposeComparison(c condition, op string, a *amount, fit key)
 	for i := max(0, c.tokens.first()-contextWindow); i < c.tokens.first(); i++ {
 		c.add("amount direction", q.tokens[i].key, keyOf(op[:2]))
 	}
+	near := q.hintFor(c.column, span(max(0, c.tokens.first()-3), min(c.tokens.end()+2, MaxTokens-1)))
+	c.add("amount hint", near.names, q.hintFor(c.column, ^mask(0)).names)
+	c.add("amount end", keyOf(op[:2]), near.end)
 	c.add("amount after class", q.shapeAt(c.tokens.first()-1), class)
 	if a.form == spelled || a.form == ordinal {
 		c.add("amount word", q.tokens[a.tokens.first()].key)
@@ -326,6 +342,8 @@ func (q *Question) proposeByHeader(c *column) {
 	tests := []toolbox.Condition{{Op: "exists", Value: true}, {Op: "exists", Value: false}}
 	if c.class == boolean {
 		tests = append(tests, toolbox.Condition{Op: "eq", Value: true}, toolbox.Condition{Op: "eq", Value: false})
+	} else if c.class == zeroOrOne {
+		tests = append(tests, toolbox.Condition{Op: "eq", Value: 1.0}, toolbox.Condition{Op: "eq", Value: 0.0})
 	} else if c.isQuantity() && c.low <= 0 {
 		tests = append(tests, toolbox.Condition{Op: "gt", Value: 0.0}, toolbox.Condition{Op: "eq", Value: 0.0}, toolbox.Condition{Op: "lt", Value: 0.0})
 	}
@@ -333,10 +351,13 @@ func (q *Question) proposeByHeader(c *column) {
 	for _, l := range q.links[c] {
 		for _, where := range tests {
 			where.Field = c.Name
-			test := keyOf(where.Op).with(flag(where.Value == true)).with(flag(where.Value == 0.0))
+			denies := where.Value == false || where.Value == 0.0 && where.Op == "eq"
+			test := keyOf(where.Op).with(flag(denies))
 			proposed := condition{column: c, where: where, tokens: l.tokens, evidence: test.with(l.strength), selects: where.Op == "eq"}
 			proposed.part = q.inContext(l.tokens, test)
 			proposed.include(l.part)
+			q.addPolarity(proposed.part, l.tokens, denies)
+			proposed.add("header test end", test, q.tokens[l.anchor].affinities[c.at].end)
 			proposed.add("header test", test, hasGaps, key(c.class))
 			proposed.add("header test strength", test, l.strength)
 			proposed.add("header test word", test, q.tokens[l.anchor].key)
@@ -354,7 +375,7 @@ func (q *Question) proposeByHeader(c *column) {
 func (q *Question) proposeAgainst(c *column, first *link, other *column) {
 	for _, second := range q.links[other] {
 		gap := second.tokens.first() - first.tokens.end()
-		if gap < 0 || gap > 6 || first.strength+second.strength < 6 {
+		if gap < 0 || gap > 6 || first.strength+second.strength < 5 {
 			continue
 		}
 		for _, op := range comparisons[:len(comparisons)-1] {
@@ -363,8 +384,10 @@ func (q *Question) proposeAgainst(c *column, first *link, other *column) {
 			proposed.include(first.part)
 			proposed.include(second.part)
 			proposed.add("against", keyOf(op), level(gap, 1, 2, 4))
+			proposed.add("against strength", min(first.strength, second.strength))
 			proposed.add("against range", flag(c.mayHold(other.high) || other.mayHold(c.high)))
 			proposed.add("against after", keyOf(op), q.shapeAt(first.tokens.first()-1))
+			proposed.add("against before", q.shapeAt(second.tokens.first()-1))
 			for i := first.tokens.end(); i < second.tokens.first(); i++ {
 				proposed.add("against by", keyOf(op), q.tokens[i].key)
 			}

@@ -9,7 +9,7 @@ import (
 
 const (
 	// Readings less likely than this aren't run to see whether they agree.
-	leastCompared = 0.03
+	leastCompared = 0.06
 	// A left-over word that lowers the log-odds by this much is named as the reason.
 	tellingDoubt = -0.5
 )
@@ -54,6 +54,10 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 		}
 	}
 	for r, s := range h.slots {
+		if s != nil {
+			hint := q.hintFor(s.column, ^mask(0))
+			p.add("sure hint", key(r), hint.names, flag(hint.end > 0), flag(s.link != nil && s.link.likeness > abbreviated))
+		}
 		if s != nil && s.link != nil {
 			q.describeTrust(p, role(r), s.link)
 		} else if s != nil {
@@ -110,6 +114,10 @@ func (q *Question) describeLeftovers(p *part, h *hypothesis, use key) (unread []
 			p.add("left common", key(t.tie), t.commonness, t.aside, flag(subject > 1))
 			p.add("left common after", t.commonness, q.shapeAt(i-1))
 			p.add("left common before", t.commonness, q.shapeAt(i+1))
+			toUsed, toAny := t.affinityWith(h)
+			p.add("left affinity", toUsed, toAny, flag(t.namesRows > 1), flag(t.tie == untied))
+			p.add("left rows", t.namesRows, t.commonness, flag(subject > 1))
+			p.add("left rows after", t.namesRows, q.shapeAt(i-1))
 			p.add("left case", key(t.tie), flag(t.Capital), flag(t.Quote > 0))
 			p.add("left subject", subject, flag(t.tie == untied), familiar)
 			p.add("left after", q.shapeAt(i-1), flag(t.tie == untied), flag(subject > 1))
@@ -162,6 +170,17 @@ func (h *hypothesis) reads(q *Question, i int) bool {
 		}
 	}
 	return false
+}
+
+// affinityWith grades how firmly a token asks about the columns that a reading uses, and about any column.
+func (t *token) affinityWith(h *hypothesis) (toUsed, toAny key) {
+	for c := range h.columns {
+		toUsed = max(toUsed, t.affinities[c.at].names)
+	}
+	for _, a := range t.affinities {
+		toAny = max(toAny, a.names)
+	}
+	return toUsed, toAny
 }
 
 // nearestLink grades how near in meaning a token is to the columns that a reading uses, and to any column.

@@ -161,6 +161,9 @@ func (q *Question) newSlot(r role, use key, c *column, l *link) slot {
 	s := slot{part: q.model.newPart(), column: c, link: l, bag: q.bagFor(keyOf("class").with(voters).with(class))}
 	s.add("slot", use, class)
 	s.add("slot name", use, flag(c.isName), flag(l == nil))
+	s.add("slot first name", use, flag(c.isFirstName), c.wordiness, flag(l == nil))
+	others := q.hintFor(c, ^s.tokens())
+	s.add("slot hint", key(r), others.names, flag(others.end > 0), flag(l == nil))
 	s.add("slot repeats", use, level(float32(c.distinct)/float32(max(c.Present, 1)), 0.3, 0.6, 0.99), flag(c.isQuantity()))
 	for _, w := range c.words {
 		s.add("slot header", use, w.key)
@@ -176,6 +179,8 @@ func (q *Question) newSlot(r role, use key, c *column, l *link) slot {
 	anchor, before, after := &q.tokens[l.anchor], q.shapeAt(l.tokens.first()-1), q.shapeAt(l.tokens.end())
 	s.include(l.part)
 	s.add("slot strength", key(r), l.strength)
+	s.add("slot end", use, anchor.affinities[c.at].end)
+	s.add("slot rows", use, anchor.namesRows, flag(c.isName))
 	s.add("slot word", use, anchor.key)
 	s.add("slot word class", use, anchor.key, class)
 	s.add("slot plural", use, flag(anchor.text[len(anchor.text)-1] == 's'), before)

@@ -1,8 +1,10 @@
 package parser
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -105,8 +107,19 @@ func (q *Question) linkColumns() {
 	}
 	for _, c := range q.columns {
 		// Spelling counts for a little before training has given it any weight.
-		q.links[c] = best(q.links[c], linksPerColumn, func(l *link) float32 { return l.score + q.tokens[l.anchor].used.score + float32(l.strength)/2 })
+		q.links[c] = best(q.links[c], linksPerColumn, func(l *link) float32 {
+			return l.score + q.tokens[l.anchor].used.score + num.Mul(float32(l.strength), 0.5)
+		})
 	}
+}
+
+// hintFor sums up how some tokens bear on a column: the firmest that one names it, and the first end that one means.
+func (q *Question) hintFor(c *column, tokens mask) (hint affinity) {
+	for i := range (tokens & span(0, len(q.tokens))).tokens {
+		own := q.tokens[i].affinities[c.at]
+		hint = affinity{max(hint.names, own.names), cmp.Or(hint.end, own.end)}
+	}
+	return hint
 }
 
 func (q *Question) newLink(anchor int, c *column, cosine float32, isNearest bool) *link {
@@ -132,12 +145,21 @@ func (q *Question) newLink(anchor int, c *column, cosine float32, isNearest bool
 	coverage := level(float32(words)/float32(max(1, len(c.words))), 0.01, 0.5, 0.99)
 	nearness := level(cosine, 0.15, 0.25, 0.35, 0.5, 0.7)
 	l.likeness, l.strength = found, min(nearness, 3)
+	own, highest := t.affinities[c.at].names, key(0)
+	for _, a := range t.affinities {
+		highest = max(highest, a.names)
+	}
+	if own > 0 {
+		l.strength = max(l.strength, min(own+1, 3))
+	}
 	if found > abbreviated {
 		l.strength = 4 + flag(found == sameStem) + flag(coverage == 3)
 	}
 	l.add("link", key(found), coverage, key(min(words, 3)))
 	l.add("link meaning", nearness, flag(isNearest), flag(found > unlike))
 	l.addValue(cosine, "link cosine", flag(found > unlike))
+	l.add("link affinity", own, highest, flag(found > unlike))
+	l.add("link affinity meaning", own, nearness, flag(found > unlike))
 	l.add("link elsewhere", key(t.tie), key(found))
 	l.add("link common", t.commonness, key(found), min(nearness, 3))
 	l.add("link class", t.key, key(c.class))

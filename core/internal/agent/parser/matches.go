@@ -113,10 +113,20 @@ func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems 
 	return matches
 }
 
+// phraseOf gives a plural as its singular, which finds both.
+func (q *Question) phraseOf(m match) string {
+	phrase, last := q.source(m.tokens), &q.tokens[m.tokens.end()-1]
+	if m.value == nil && last.Quote == 0 && !last.Capital && last.text == last.stem+"s" {
+		return phrase[:len(phrase)-1]
+	}
+	return phrase
+}
+
 // textHas reports whether a text column has a phrase, by a few of the documents that have its words.
 func (q *Question) textHas(c *column, tokens mask) bool {
-	for _, record := range q.Holders(q.source(tokens), sampledHolders) {
-		if q.HasPhrase(c.Column, record, q.source(tokens)) {
+	phrase := q.phraseOf(match{tokens: tokens})
+	for _, record := range q.Holders(phrase, sampledHolders) {
+		if q.HasPhrase(c.Column, record, phrase) {
 			return true
 		}
 	}

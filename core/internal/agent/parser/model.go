@@ -20,17 +20,21 @@ const (
 )
 
 // Model holds the weights. It is safe for concurrent use, unless it is being trained.
-type Model struct{ Weights []float32 }
+type Model struct {
+	Weights   []float32
+	Embedding Embedding
+}
 
 // NewModel returns a model whose weights are all 0.
-func NewModel() *Model { return &Model{make([]float32, Size)} }
+func NewModel() *Model { return &Model{Weights: make([]float32, Size)} }
 
 // Clone returns a copy to train.
-func (m *Model) Clone() *Model { return &Model{slices.Clone(m.Weights)} }
+func (m *Model) Clone() *Model { return &Model{slices.Clone(m.Weights), m.Embedding} }
 
-// Bytes stores the weights that are at least least in size: each is the gap from the last as a varint, and a byte.
+// Bytes stores the embedding, and then the weights that are at least least in size. Each weight is the
+// gap from the last as a varint, and a byte.
 func (m *Model) Bytes(least float32) (data []byte) {
-	last := 0
+	data, last := m.Embedding.appendTo(nil), 0
 	for at, weight := range m.Weights {
 		level := max(math.MinInt8, min(num.Round(weight/weightUnit), math.MaxInt8))
 		if level != 0 && max(weight, -weight) >= least {
@@ -42,11 +46,15 @@ func (m *Model) Bytes(least float32) (data []byte) {
 
 // ReadModel reads what Bytes wrote.
 func ReadModel(data []byte) (*Model, error) {
-	m := NewModel()
+	m, damaged := NewModel(), fault.Corrupt.Errorf("the parser's weights are damaged")
+	data, ok := m.Embedding.read(data)
+	if !ok {
+		return nil, damaged
+	}
 	for at := uint64(0); len(data) > 0; {
 		gap, size := binary.Uvarint(data)
 		if size <= 0 || size == len(data) || gap >= Size-at {
-			return nil, fault.Corrupt.Errorf("the parser's weights are damaged")
+			return nil, damaged
 		}
 		at += gap
 		m.Weights[at], data = float32(int8(data[size]))*weightUnit, data[size+1:]

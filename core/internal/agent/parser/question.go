@@ -47,6 +47,9 @@ type token struct {
 	commonness key
 	// aside tells that it is in a sentence before the last, which often only sets the scene.
 	aside key
+	// affinities has one for each column. namesRows is from 0 to 4, as it is likelier to be what rows are called.
+	affinities []affinity
+	namesRows  key
 	// shape stands for the token in the context of others. It hides which header, value or number it is.
 	shape  key
 	vector []float32
@@ -97,6 +100,7 @@ func (t *Table) Read(model *Model, question string, now time.Time, forTraining b
 	q.findAmounts()
 	matches := q.matchValues()
 	q.tieHeaders()
+	q.findAffinities()
 	q.describeTokens()
 	q.linkColumns()
 	q.proposeConditions(matches)
@@ -148,7 +152,7 @@ func (q *Question) describeTokens() {
 		if t.tie >= partOfValue && (t.isContent() || t.tie >= isNumber) {
 			t.shape = key(t.tie)
 		} else if t.isContent() && t.commonness == 0 {
-			t.shape = keyOf("rare").with(key(t.tie))
+			t.shape = keyOf("rare").with(key(t.tie)).with(flag(t.namesRows > 1))
 		}
 		q.asksShare = q.asksShare || isPercentWord(t.text) && t.tie < isNumber
 	}
@@ -160,6 +164,7 @@ func (q *Question) describeTokens() {
 		t.used.add("used case", key(t.tie), flag(t.Capital), flag(t.Quote > 0))
 		t.used.add("used after", q.shapeAt(i-1), key(t.tie))
 		t.used.add("used common", key(t.tie), t.commonness, t.aside)
+		t.used.add("used rows", key(t.tie), t.namesRows)
 		t.used.add("used subject", key(t.tie), q.subjectLevel(t))
 	}
 }
@@ -196,7 +201,7 @@ func (q *Question) bagFor(choice key) *bag {
 	for i := range q.tokens {
 		t, p := &q.tokens[i], &part{model: q.model, features: make([]feature, 0, 7)}
 		if t.tie < isNumber {
-			p.add("word", choice, t.key, flag(t.tie == inHeader))
+			p.add("word", choice, t.key, flag(t.tie == inHeader), flag(q.at(i-1) == "to"))
 		}
 		p.add("pair", choice, q.shapeAt(i-1), t.shape)
 		if t.commonness >= everydayLevel {

@@ -13,6 +13,9 @@ const (
 	maxConditions = 6
 )
 
+// A reading that scores this far under the best can't catch up, so its rows aren't counted.
+const hopelessGap = 9
+
 // test is a condition of a reading. Tests with the same group are alternatives, and groups must all be met.
 type test struct {
 	*condition
@@ -115,6 +118,10 @@ func (q *Question) search(widening int, guide *guide) (found stages) {
 	}
 	options := q.placesFor()
 	b.step(func(h *hypothesis) { b.addPlaces(h, options) })
+	if !q.wide && len(b.kept) > 0 {
+		least := b.kept[0].score - hopelessGap
+		b.kept = slices.DeleteFunc(b.kept, func(h *hypothesis) bool { return h.score < least })
+	}
 	b.step(func(h *hypothesis) { b.extend(h, [2]*part{q.describeWhole(h)}, nil, 0, func(*hypothesis) {}) })
 	found[whole] = b.kept
 	return found
@@ -258,6 +265,10 @@ func (q *Question) countRows(h *hypothesis) int {
 
 func (q *Question) rowsLevel(h *hypothesis) key {
 	rows := q.countRows(h)
+	// A comparison may well find nothing, and that is no reason to turn it around.
+	if rows == 0 && slices.ContainsFunc(h.tests, func(t test) bool { return !t.selects }) {
+		rows = 2
+	}
 	return level(rows, 1, 2, 3) + flag(rows == len(q.All.Records) && len(h.tests) > 0)
 }
 
@@ -289,9 +300,18 @@ func (q *Question) describeWhole(h *hypothesis) *part {
 			}
 		}
 	}
+	if measure := h.slots[measured]; measure != nil {
+		isHigh, isLow := s.descending || s.metric == program.Max, s.isRanked() && !s.descending || s.metric == program.Min
+		p.add("whole end", flag(isHigh), flag(isLow), q.hintFor(measure.column, ^h.used|measure.tokens()).end)
+	}
 	// A word that names a column or a value firmly, and is left over, tells which shapes would have used it.
 	for i := range (span(0, len(q.tokens)) &^ h.used).tokens {
-		if t := &q.tokens[i]; t.tie >= nearHeader {
+		t := &q.tokens[i]
+		if t.namesRows > 1 {
+			p.add("whole left rows", use, q.shapeAt(i-1))
+			p.add("whole left rows place", use, t.namesRows, level(i, 1, 3))
+		}
+		if t.tie >= nearHeader {
 			p.add("whole left", use, key(t.tie), q.shapeAt(i-1))
 			p.add("whole left class", use, key(t.tie), q.classNamedBy(i))
 		}

@@ -17,9 +17,10 @@ import (
 type class uint8
 
 const (
-	quantity class = iota
-	fraction       // numbers from 0 to 1
-	serial         // whole numbers that are all different and close together, as ids and ranks are
+	quantity  class = iota
+	fraction        // numbers from 0 to 1
+	zeroOrOne       // 0 or 1
+	serial          // whole numbers that are all different and close together, as ids and ranks are
 	year
 	date
 	boolean
@@ -52,6 +53,7 @@ type Table struct {
 
 type column struct {
 	*field.Column
+	at        int // its place among the table's columns
 	class     class
 	unit      string  // of a period
 	base      *column // the column that it is made from, or itself
@@ -64,6 +66,9 @@ type column struct {
 	isAddress bool // it holds URLs or ids, whose words mean little apart
 	// place is 0 for the only column of its class, and otherwise 1.
 	place key
+	// isFirstName tells that no column before it names the documents, and wordiness how long its values are.
+	isFirstName bool
+	wordiness   key
 	// values holds its strings, and meanings their vectors if they are few.
 	values   []*value
 	meanings [][]float32
@@ -186,7 +191,7 @@ func (t *Table) hasShortTexts(stored *field.Column) bool {
 }
 
 func (t *Table) newColumn(stored *field.Column, header string) *column {
-	c := &column{Column: stored, vector: t.Embed(text.Spell(header)), low: math.Inf(1), high: math.Inf(-1), isWhole: true}
+	c := &column{Column: stored, at: len(t.columns), vector: t.Embed(text.Spell(header)), low: math.Inf(1), high: math.Inf(-1), isWhole: true}
 	for _, s := range text.Words(strings.ReplaceAll(header, "%", " percent ")) {
 		c.words = append(c.words, wordOf(s))
 	}
@@ -214,6 +219,8 @@ func (c *column) numberClass() class {
 	switch {
 	case c.isWhole && c.low >= 1500 && c.high <= 2100:
 		return year
+	case c.isWhole && c.low == 0 && c.high == 1:
+		return zeroOrOne
 	case c.isWhole && c.distinct == c.Present && c.high-c.low < float64(2*c.Present):
 		return serial
 	case !c.isWhole && c.low >= 0 && c.high <= 1:
@@ -224,8 +231,17 @@ func (c *column) numberClass() class {
 
 // markNames finds the columns that stand for the documents: those that hold their names, or else the one that tells them all apart.
 func (t *Table) markNames() {
+	named := false
 	for _, c := range t.columns {
 		isUnique := c.class == label && c.distinct == len(t.All.Records)
 		c.isName = c.isStored() && (isUnique || c.Column == t.Columns[0] || c.class == label && t.holdsNames(c.Column))
+		if c.isName && !c.isAddress && !named {
+			c.isFirstName, named = true, true
+		}
+		words := 0
+		for _, v := range c.values {
+			words += len(v.words)
+		}
+		c.wordiness = level(float32(words)/float32(max(1, len(c.values))), 1.5, 3, 6)
 	}
 }

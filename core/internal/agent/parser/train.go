@@ -135,7 +135,7 @@ func (l *Learner) Reinforce(q *Question, random *rand.Rand, rewardOf func(*progr
 	total := 0.0
 	for i := range samples {
 		at := 0
-		for left := random.Float64() - readings[0].Probability; left > 0 && at+1 < len(readings); left -= readings[at].Probability {
+		for left := float64(random.Float64()) - readings[0].Probability; left > 0 && at+1 < len(readings); left -= readings[at].Probability {
 			at++
 		}
 		samples[i], rewards[i] = readings[at], rewardOf(readings[at].Result())
