@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime/debug"
-	"runtime/pprof"
 	"slices"
 	"sync"
 
@@ -24,9 +23,9 @@ var (
 	modelFile = flag.String("model", "core/fastmodel/fast.siftmodel", "the embedding model")
 	out       = flag.String("out", "", "write the weights to this file; without it, only test on held-out tables")
 	epochs    = flag.Int("epochs", 4, "of imitation")
-	wikiShare = flag.Float64("wiki", 0.5, "the share of WikiTableQuestions in each epoch")
-	rate      = flag.Float64("rate", 0.15, "the learning rate of imitation")
-	least     = flag.Float64("least", 0.05, "smaller weights are dropped")
+	wikiShare = flag.Float64("wiki", 0.4, "the share of WikiTableQuestions in each epoch")
+	rate      = flag.Float64("rate", 0.18, "the learning rate of imitation")
+	least     = flag.Float64("least", 0.08, "smaller weights are dropped")
 	verbose   = flag.Bool("v", false, "list the questions that fail")
 )
 
@@ -46,13 +45,8 @@ func debugf(format string, args ...any) {
 
 func main() {
 	log.SetFlags(0)
-	squares := flag.Float64("squares", 0.5, "")
 	flag.Parse()
-	pf, _ := os.Create("/work/lab/p.prof")
-	pprof.StartCPUProfile(pf)
-	defer pprof.StopCPUProfile()
 	debug.SetGCPercent(400)
-	parser.InitialSquares = float32(*squares)
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}

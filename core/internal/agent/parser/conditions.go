@@ -139,6 +139,13 @@ func (q *Question) proposeValue(m match) {
 		c.add("value rows", key(m.way), first.namesRows, flag(first.Capital))
 		c.add("value hint", key(m.way), q.hintFor(m.column, ^m.tokens).names)
 		q.addPolarity(c.part, m.tokens, negated)
+		if m.column.class == prose {
+			c.add("phrase", first.commonness, q.tokens[m.tokens.end()-1].commonness, flag(first.Capital || first.Quote > 0))
+			c.add("phrase rows", q.tokens[m.tokens.end()-1].namesRows, first.aside)
+			c.add("phrase word", first.key)
+			c.add("phrase after", q.shapeAt(m.tokens.first()-1))
+			c.add("phrase before", q.shapeAt(m.tokens.end()))
+		}
 		c.add("value chance", flag(q.isChanceMatch(m)))
 		c.add("value length", key(m.way), level(m.tokens.end()-m.tokens.first(), 2, 3))
 		c.add("value word", first.key, flag(m.way == wholly))
@@ -282,7 +289,7 @@ func (q *Question) proposeAmount(at int, c *column) {
 			}
 		}
 	}
-	if at+1 == len(q.amounts) || q.amounts[at+1].tokens.first()-a.tokens.end() > maxRangeGap {
+	if at+1 == len(q.amounts) || q.amounts[at+1].tokens.first()-a.tokens.end() > maxRangeGap || q.at(a.tokens.end()) == "or" {
 		return
 	}
 	low, high := sharedParts(*a, q.amounts[at+1])
@@ -326,6 +333,9 @@ func (q *Question) proposeComparison(c condition, op string, a *amount, fit key)
 	near := q.hintFor(c.column, span(max(0, c.tokens.first()-3), min(c.tokens.end()+2, MaxTokens-1)))
 	c.add("amount hint", near.names, q.hintFor(c.column, ^mask(0)).names)
 	c.add("amount end", keyOf(op[:2]), near.end)
+	if after := c.tokens.end(); q.at(after) == "or" || q.at(after) == "and" {
+		c.add("amount onward", keyOf(q.at(after+1)), keyOf(op[:2]))
+	}
 	c.add("amount after class", q.shapeAt(c.tokens.first()-1), class)
 	if a.form == spelled || a.form == ordinal {
 		c.add("amount word", q.tokens[a.tokens.first()].key)

@@ -20,6 +20,8 @@ type Judgement struct {
 	Confidence float64
 	// Unread holds the words that it leaves out, and that seem to matter.
 	Unread []string
+	// Assumed holds the unknown words that it takes for a name of the rows, or for small talk.
+	Assumed []string
 
 	evidence *part
 }
@@ -65,7 +67,19 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 		}
 	}
 	unread := q.describeLeftovers(p, h, use)
-	return Judgement{num.Sigmoid(float64(p.score)), unread, p}
+	return Judgement{num.Sigmoid(float64(p.score)), unread, q.assumedWords(h), p}
+}
+
+func (q *Question) assumedWords(h *hypothesis) (words []string) {
+	for i := range (span(0, len(q.tokens)) &^ h.used).tokens {
+		t := &q.tokens[i]
+		toUsed, _ := t.affinityWith(h)
+		isExplained := t.tie != untied || toUsed > 0 || q.labels[t.stem] || t.namesRows > 2
+		if t.isContent() && t.aside == 0 && t.commonness < everydayLevel && !isExplained {
+			words = append(words, q.source(span(i, i+1)))
+		}
+	}
+	return words
 }
 
 func hasTie(result *program.Result) bool {

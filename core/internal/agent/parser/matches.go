@@ -2,6 +2,7 @@ package parser
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/text"
@@ -49,6 +50,7 @@ func (q *Question) matchValues() (matches []match) {
 			}
 		}
 	}
+	matches = q.withoutOutdone(matches)
 	for _, m := range matches {
 		if q.isChanceMatch(m) {
 			continue
@@ -67,13 +69,32 @@ func (q *Question) matchValues() (matches []match) {
 	return matches
 }
 
+// withoutOutdone drops the matches in large columns that are by chance, or that a whole value elsewhere
+// explains better. Among thousands of titles, almost any word is one.
+func (q *Question) withoutOutdone(matches []match) (kept []match) {
+	for _, m := range matches {
+		outdoes := func(other match) bool {
+			isWider := other.tokens != m.tokens || other.column.distinct <= maxComparedValues
+			return other.way == wholly && other.closeness > 0 && m.tokens&^other.tokens == 0 && isWider
+		}
+		if m.column.distinct <= maxComparedValues || !q.isChanceMatch(m) && !slices.ContainsFunc(matches, outdoes) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
 // isChanceMatch reports whether a match is only of everyday words, which a large column is bound to have.
 func (q *Question) isChanceMatch(m match) bool {
 	if m.column.distinct <= maxComparedValues && m.way == wholly {
 		return false
 	}
+	var least key = everydayLevel
+	if m.column.distinct > maxComparedValues && m.way != wholly {
+		least = 1
+	}
 	for i := range m.tokens.tokens {
-		if t := &q.tokens[i]; t.commonness < everydayLevel || t.Capital || t.Quote > 0 {
+		if t := &q.tokens[i]; t.commonness < least || t.Capital || t.Quote > 0 {
 			return false
 		}
 	}
@@ -85,6 +106,9 @@ func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems 
 	for _, v := range q.values.whole[joined] {
 		// A common word such as "in" or "or" is a value such as Indiana's code only if it is written so.
 		written := q.source(tokens) == v.text
+		if own := v.words[len(v.words)-1].text; own != last.text && (v.column.isAddress || strings.HasSuffix(last.text, "ing")) {
+			continue // it has only the same stem
+		}
 		closeness := flag(len(stems) > 1 || !text.IsStop(first.text) || written && first.Capital)
 		if closeness > 0 || v.column.distinct <= maxTaughtValues {
 			matches = append(matches, match{tokens, v.column, v, wholly, closeness + closeness*flag(written)})
@@ -106,7 +130,8 @@ func (q *Question) matchSpan(matches []match, tokens mask, joined string, stems 
 		case len(own) == 1 && len(own[0].words) > len(stems):
 			share := level(float32(len(stems))/float32(len(own[0].words)), 0.3, 0.5)
 			matches = append(matches, match{tokens, c, own[0], partly, share})
-		case len(own) > 1, c.class == prose && c.Type == field.Text && q.textHas(c, tokens):
+		// In a large corpus some text has every word, so training proposes each, to learn which are meant.
+		case len(own) > 1, c.class == prose && c.Type == field.Text && (q.wide && len(stems) <= 2 || q.textHas(c, tokens)):
 			matches = append(matches, match{tokens, c, nil, asPhrase, key(len(own))})
 		}
 	}

@@ -15,10 +15,9 @@ const (
 	leastImitated  = 1e-4
 	leastGradient  = 0.01
 	rlooSamples    = 12
+	// Adagrad starts each weight as if it had seen this much gradient, which tames the first step.
+	initialSquares = 1
 )
-
-// Adagrad starts each weight as if it had seen this much gradient, which tames the first step.
-var InitialSquares float32 = 0.5
 
 var stageWeights = [len(stages{})]float64{0.5, 0.3, 1}
 
@@ -71,7 +70,7 @@ func (l *Learner) step() {
 	for _, at := range l.touched {
 		if g := l.gradient[at]; max(g, -g) >= leastGradient {
 			l.squares[at] += num.Mul(g, g)
-			l.Model.Weights[at] += l.Rate * g / float32(math.Sqrt(float64(l.squares[at]+InitialSquares)))
+			l.Model.Weights[at] += l.Rate * g / float32(math.Sqrt(float64(l.squares[at]+initialSquares)))
 		}
 		l.gradient[at] = 0
 	}

@@ -33,17 +33,21 @@ func (s *state) parse(model *parser.Model) *parser.Reading {
 	if len(readings) == 0 {
 		return nil
 	}
-	judgement, offered := q.Judge(readings), distinctReadings(readings)
+	judgement := q.Judge(readings)
 	s.Confidence = judgement.Confidence
+	isSure := s.Choice == 0 && judgement.Confidence >= leastConfidence && readings[0].Result().Answer != nil
+	if isSure && (s.PrefersLookUp == nil || !s.PrefersLookUp()) {
+		for _, noun := range judgement.Assumed {
+			s.Notes = append(s.Notes, fmt.Sprintf("%q names no column or value, and sets no condition", noun))
+		}
+		return readings[0]
+	}
+	offered := distinctReadings(readings)
 	switch {
 	case s.Choice > len(offered):
 		s.Notes = []string{fmt.Sprintf("there is no reading %d", s.Choice)}
 	case s.Choice > 0:
 		return offered[s.Choice-1]
-	case judgement.Confidence >= leastConfidence && readings[0].Result().Answer != nil:
-		if s.PrefersLookUp == nil || !s.PrefersLookUp() {
-			return readings[0]
-		}
 	case readings[0].Result().Answer == nil && judgement.Unread == nil:
 		s.Notes = []string{"the likeliest reading finds nothing: " + readings[0].Program.String()}
 	}
@@ -70,7 +74,7 @@ func distinctReadings(readings []*parser.Reading) (distinct []*parser.Reading) {
 // compute makes the calls that a reading stands for. It reports false if the task doesn't allow them.
 func (s state) compute(reading *parser.Reading) (*state, bool) {
 	result, ok := reading.Program.Run(s.Table.Corpus, s.call)
-	s.Reply, s.Cited, s.Notes = Said(&result), result.Cited, result.Notes
+	s.Reply, s.Cited, s.Notes = Said(&result), result.Cited, slices.Concat(result.Notes, s.Notes)
 	s.Reading = reading.Program.String()
 	return &s, ok
 }
