@@ -25,14 +25,14 @@ var (
 	epochs    = flag.Int("epochs", 4, "of imitation")
 	wikiShare = flag.Float64("wiki", 0.4, "the share of WikiTableQuestions in each epoch")
 	rate      = flag.Float64("rate", 0.18, "the learning rate of imitation")
-	least     = flag.Float64("least", 0.08, "smaller weights are dropped")
+	least     = flag.Float64("least", 0.06, "smaller weights are dropped")
 	verbose   = flag.Bool("v", false, "list the questions that fail")
 )
 
 const (
 	reinforceRate = 0.03
 	// The weights of the later epochs are averaged, which evens out the noise of single steps.
-	snapshotEvery = 1000
+	snapshotEvery = 3000
 	// The corpora have few questions, and are the only ones with long texts.
 	corporaRepeats = 2
 )
@@ -135,13 +135,17 @@ func imitate(examples []*example, embedding parser.Embedding) *parser.Model {
 	}
 	learner, random := parser.NewLearner(vocabulary.NewModel(), float32(*rate)), rand.New(rand.NewPCG(1, 0))
 	learner.Model.Embedding = embedding
-	mean, snapshots := learner.Model.Clone(), float32(0)
+	var mean *parser.Model
+	var snapshots float32
 	for epoch := range *epochs {
 		for done, e := range epochOf(examples, random, epoch > 0) {
 			if 2*epoch >= *epochs && done%snapshotEvery == 0 {
+				if mean == nil {
+					mean = learner.Model.Clone()
+				}
 				snapshots++
-				for at, weight := range learner.Model.Weights {
-					mean.Weights[at] += (weight - mean.Weights[at]) / snapshots
+				for at, weight := range learner.Model.Weights.All {
+					mean.Weights.Add(at, (weight-mean.Weights.Get(at))/snapshots)
 				}
 			}
 			q := e.table.Read(learner.Model, e.question, e.now, e.known != nil)

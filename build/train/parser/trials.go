@@ -72,7 +72,7 @@ func reportAnswers(trials []trial) {
 	confidences := make([]float64, len(trials))
 	for fold := range uint32(calibrationFolds) {
 		inFold := func(t trial) bool { return t.hash()/2%calibrationFolds == fold }
-		model := parser.NewModel()
+		model := &parser.Model{}
 		calibrate(model, slices.DeleteFunc(slices.Clone(trials), inFold))
 		for i, t := range trials {
 			if inFold(t) && t.answers {

@@ -3,7 +3,6 @@ package parser
 import (
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent/program"
@@ -117,7 +116,7 @@ func (g *guide) allowsHead(h *hypothesis) bool {
 // TimeTest returns the test of a date column against one written time, or against the range of two. It
 // lets a known program say "December" or "last month".
 func (t *Table) TimeTest(name, op, written string, now time.Time) (toolbox.Condition, bool) {
-	q := t.Read(emptyModel(), written, now, false)
+	q := t.Read(&Model{}, written, now, false)
 	at := slices.IndexFunc(t.columns, func(c *column) bool { return c.Name == name && c.isStored() })
 	if q == nil || at < 0 || len(q.amounts) == 0 {
 		return toolbox.Condition{}, false
@@ -130,5 +129,3 @@ func (t *Table) TimeTest(name, op, written string, now time.Time) (toolbox.Condi
 	lows[0].last = highs[0].last
 	return lows[0].test(op), true
 }
-
-var emptyModel = sync.OnceValue(NewModel)

@@ -185,6 +185,9 @@ func (q *Question) matchInColumn(matches []match, i int, c *column) []match {
 	for at, v := range c.values {
 		for _, w := range v.words {
 			own := likenessOf(t.word, w)
+			if own == abbreviated && len(w.text) < len(t.text) && v.text != strings.ToUpper(v.text) {
+				own = unlike // a short word such as "hut" isn't short for "haunted"
+			}
 			if own == unlike && len(v.text) <= 2 && len(c.values) <= 4 && w.text[0] == t.text[0] {
 				own = abbreviated // as F is of female
 			}

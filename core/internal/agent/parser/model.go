@@ -6,58 +6,60 @@ package parser
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
 )
 
-const (
-	// Size is the number of weights. Features are hashed onto them.
-	Size = 1 << 20
-	// A stored weight is a signed byte of this unit.
-	weightUnit = 1.0 / 24
-)
+// A stored weight is a signed byte of this unit.
+const weightUnit = 1.0 / 24
 
-// Model holds the weights. It is safe for concurrent use, unless it is being trained.
+// Model is safe for concurrent use, unless it is being trained. The zero Model is untrained.
 type Model struct {
-	Weights   []float32
+	Weights   Weights
 	Embedding Embedding
 }
 
-// NewModel returns a model whose weights are all 0.
-func NewModel() *Model { return &Model{Weights: make([]float32, Size)} }
-
 // Clone returns a copy to train.
-func (m *Model) Clone() *Model { return &Model{slices.Clone(m.Weights), m.Embedding} }
+func (m *Model) Clone() *Model { return &Model{m.Weights.clone(), m.Embedding} }
 
 // Bytes stores the embedding, and then the weights that are at least least in size. Each weight is the
-// gap from the last as a varint, and a byte.
-func (m *Model) Bytes(least float32) (data []byte) {
-	data, last := m.Embedding.appendTo(nil), 0
-	for at, weight := range m.Weights {
-		level := max(math.MinInt8, min(num.Round(weight/weightUnit), math.MaxInt8))
-		if level != 0 && max(weight, -weight) >= least {
-			data, last = append(binary.AppendUvarint(data, uint64(at-last)), byte(level)), at
+// gap from the last place as a varint, and a byte.
+func (m *Model) Bytes(least float32) []byte {
+	var places []int
+	for at, weight := range m.Weights.All {
+		if max(weight, -weight) >= max(least, weightUnit/2) {
+			places = append(places, int(at))
 		}
+	}
+	slices.Sort(places)
+	data, last := m.Embedding.appendTo(nil), 0
+	for _, at := range places {
+		level := max(math.MinInt8, min(num.Round(m.Weights.Get(uint32(at))/weightUnit), math.MaxInt8))
+		data, last = append(binary.AppendUvarint(data, uint64(at-last)), byte(level)), at
 	}
 	return data
 }
 
 // ReadModel reads what Bytes wrote.
 func ReadModel(data []byte) (*Model, error) {
-	m, damaged := NewModel(), fault.Corrupt.Errorf("the parser's weights are damaged")
+	m, damaged := &Model{}, fault.Corrupt.Errorf("the parser's weights are damaged")
 	data, ok := m.Embedding.read(data)
 	if !ok {
 		return nil, damaged
 	}
+	// A weight takes at least two bytes. Sorted places would crowd a table that had to grow.
+	m.Weights.resize(1 << bits.Len(uint(len(data)/2)))
 	for at := uint64(0); len(data) > 0; {
 		gap, size := binary.Uvarint(data)
 		if size <= 0 || size == len(data) || gap >= Size-at {
 			return nil, damaged
 		}
 		at += gap
-		m.Weights[at], data = float32(int8(data[size]))*weightUnit, data[size+1:]
+		m.Weights.Add(uint32(at), num.Mul(float32(int8(data[size])), weightUnit))
+		data = data[size+1:]
 	}
 	return m, nil
 }
@@ -117,9 +119,9 @@ func (p *part) addValue(value float32, name string, keys ...key) {
 	for _, k := range keys {
 		hash = hash.with(k)
 	}
-	at := vocabularySize + uint32(hash)%(Size-vocabularySize)
+	at := uint32(hash) % Size
 	p.features = append(p.features, feature{at, value})
-	p.score += num.Mul(p.model.Weights[at], value)
+	p.score += num.Mul(p.model.Weights.Get(at), value)
 }
 
 // include adds every feature of another part.

@@ -75,6 +75,7 @@ type Question struct {
 	shapeBags  [][]*bag
 	slots      map[slotKey][]slot
 	asksShare  bool
+	tellsOrder bool
 	// hasCapitals tells that the writer uses capitals for names.
 	hasCapitals bool
 }
@@ -142,6 +143,9 @@ func (q *Question) tieTokens(m mask, to tie) {
 	}
 }
 
+// orderWords place one thing beside another, as a question about a neighbouring row must.
+var orderWords = text.SetOf("after before next previous prior above below behind ahead following preceding")
+
 // isPercentWord reports whether a token is the sign of a percentage, or spells it.
 func isPercentWord(s string) bool { return s == "%" || s == "pct" || strings.HasPrefix(s, "percent") }
 
@@ -154,6 +158,7 @@ func (q *Question) describeTokens() {
 		} else if t.isContent() && t.commonness == 0 {
 			t.shape = keyOf("rare").with(key(t.tie)).with(flag(t.namesRows > 1))
 		}
+		q.tellsOrder = q.tellsOrder || orderWords[t.text]
 		q.asksShare = q.asksShare || isPercentWord(t.text) && t.tie < isNumber
 	}
 	for i := range q.tokens {

@@ -180,6 +180,9 @@ func (h *hypothesis) groupSize(group int) (size int) {
 func (b *beam) addShape(h *hypothesis) {
 	for i, s := range shapes {
 		bags := b.shapeBags[i]
+		if s.kind == program.Neighbour && !b.tellsOrder {
+			continue
+		}
 		if s.kind != program.Share && s.kind != program.Difference {
 			b.extend(h, [2]*part{}, bags, 0, func(next *hypothesis) { next.shape = s })
 			continue

@@ -26,21 +26,17 @@ type Learner struct {
 	Model *Model
 	Rate  float32
 
-	squares, gradient []float32
-	touched           []uint32
+	squares, gradient Weights
 }
 
 // NewLearner returns a Learner that changes model.
 func NewLearner(model *Model, rate float32) *Learner {
-	return &Learner{Model: model, Rate: rate, squares: make([]float32, Size), gradient: make([]float32, Size)}
+	return &Learner{Model: model, Rate: rate}
 }
 
 func (l *Learner) addPart(p *part, weight float32) {
 	for _, f := range p.features {
-		if l.gradient[f.at] == 0 {
-			l.touched = append(l.touched, f.at)
-		}
-		l.gradient[f.at] += num.Mul(weight, f.value)
+		l.gradient.Add(f.at, num.Mul(weight, f.value))
 	}
 }
 
@@ -67,14 +63,13 @@ func (l *Learner) addDerivation(q *Question, h *hypothesis, weight float32) {
 }
 
 func (l *Learner) step() {
-	for _, at := range l.touched {
-		if g := l.gradient[at]; max(g, -g) >= leastGradient {
-			l.squares[at] += num.Mul(g, g)
-			l.Model.Weights[at] += l.Rate * g / float32(math.Sqrt(float64(l.squares[at]+initialSquares)))
+	for at, g := range l.gradient.All {
+		if max(g, -g) >= leastGradient {
+			squares := l.squares.Add(at, num.Mul(g, g))
+			l.Model.Weights.Add(at, l.Rate*g/float32(math.Sqrt(float64(squares+initialSquares))))
 		}
-		l.gradient[at] = 0
 	}
-	l.touched = l.touched[:0]
+	l.gradient.clear()
 }
 
 // favour adds the gradient of the log-probability of the right derivations, among them and the wrong ones.
@@ -152,6 +147,9 @@ func (l *Learner) Reinforce(q *Question, random *rand.Rand, rewardOf func(*progr
 
 // Calibrate learns whether a judged reading was right. The judgement may have been made with other weights.
 func (l *Learner) Calibrate(j Judgement, wasRight bool, weight float32) {
+	if j.ceiling < 1 {
+		return
+	}
 	l.addPart(j.evidence, weight*(float32(flag(wasRight))-float32(l.Model.Rejudge(j))))
 	l.step()
 }
@@ -160,7 +158,7 @@ func (l *Learner) Calibrate(j Judgement, wasRight bool, weight float32) {
 func (m *Model) Rejudge(j Judgement) float64 {
 	var score float32
 	for _, f := range j.evidence.features {
-		score += num.Mul(m.Weights[f.at], f.value)
+		score += num.Mul(m.Weights.Get(f.at), f.value)
 	}
-	return num.Sigmoid(float64(score))
+	return min(num.Sigmoid(float64(score)), j.ceiling)
 }

@@ -36,25 +36,25 @@ func parserWith(changes map[int]float32) *parser.Model {
 	}
 	m := parser.Default().Clone()
 	for at, change := range changes {
-		m.Weights[at] += change
+		m.Weights.Add(uint32(at), change)
 	}
 	return m
 }
 
 // changesOf returns the largest differences between a parser and the default one.
 func changesOf(m *parser.Model) map[int]float32 {
-	defaults := parser.Default().Weights
-	size := func(at int) float64 { return math.Abs(float64(m.Weights[at] - defaults[at])) }
+	change := func(at int) float32 { return m.Weights.Get(uint32(at)) - parser.Default().Weights.Get(uint32(at)) }
+	size := func(at int) float64 { return math.Abs(float64(change(at))) }
 	var changed []int
-	for at := range defaults {
-		if size(at) >= leastChange {
-			changed = append(changed, at)
+	for at := range m.Weights.All {
+		if size(int(at)) >= leastChange {
+			changed = append(changed, int(at))
 		}
 	}
 	sort.SliceStable(changed, func(i, j int) bool { return size(changed[i]) > size(changed[j]) })
 	changes := map[int]float32{}
 	for _, at := range changed[:min(len(changed), maxParserChanges)] {
-		changes[at] = m.Weights[at] - defaults[at]
+		changes[at] = change(at)
 	}
 	return changes
 }
