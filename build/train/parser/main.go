@@ -25,7 +25,7 @@ var (
 	epochs    = flag.Int("epochs", 4, "of imitation")
 	wikiShare = flag.Float64("wiki", 0.4, "the share of WikiTableQuestions in each epoch")
 	rate      = flag.Float64("rate", 0.18, "the learning rate of imitation")
-	least     = flag.Float64("least", 0.06, "smaller weights are dropped")
+	least     = flag.Float64("least", 0.07, "smaller weights are dropped")
 	verbose   = flag.Bool("v", false, "list the questions that fail")
 )
 
@@ -34,7 +34,7 @@ const (
 	// The weights of the later epochs are averaged, which evens out the noise of single steps.
 	snapshotEvery = 3000
 	// The corpora have few questions, and are the only ones with long texts.
-	corporaRepeats = 2
+	corporaRepeats = 3
 )
 
 func debugf(format string, args ...any) {
@@ -91,11 +91,12 @@ func run() error {
 	reportFirstReadings("after imitation", slices.Concat(imitated[:]...))
 	trials := slices.Concat(reinforced[:]...)
 	reportFirstReadings("after RLOO", trials)
-	reportAnswers(trials)
+	calibrationRate, confidences := bestCalibration(trials)
+	reportAnswers(trials, confidences)
 	if *out == "" {
 		return nil
 	}
-	calibrate(final, trials)
+	calibrate(final, trials, calibrationRate)
 	weights := final.Bytes(0)
 	log.Printf("%s: %d bytes", *out, len(weights))
 	return os.WriteFile(*out, weights, 0o644)

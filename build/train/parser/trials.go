@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -11,7 +12,6 @@ import (
 
 const (
 	calibrationEpochs = 4
-	calibrationRate   = 0.12
 	calibrationFolds  = 5
 )
 
@@ -45,8 +45,8 @@ func try(model *parser.Model, examples []*example) (trials []trial) {
 	return trials
 }
 
-func calibrate(model *parser.Model, trials []trial) {
-	learner, random := parser.NewLearner(model, calibrationRate), rand.New(rand.NewPCG(3, 0))
+func calibrate(model *parser.Model, trials []trial, rate float32) {
+	learner, random := parser.NewLearner(model, rate), rand.New(rand.NewPCG(3, 0))
 	for range calibrationEpochs {
 		for _, at := range random.Perm(len(trials)) {
 			if t := &trials[at]; t.answers {
@@ -66,22 +66,41 @@ func reportFirstReadings(stage string, trials []trial) {
 	log.Print(line)
 }
 
-// reportAnswers prints the shares that are right and wrong at each level of confidence. Declining a
-// question that can't be answered is right. Each table is judged by a confidence that was fitted on others.
-func reportAnswers(trials []trial) {
-	confidences := make([]float64, len(trials))
+// crossValidate judges each table by a confidence that was fitted on others, and also returns the log loss.
+func crossValidate(trials []trial, rate float32) (confidences []float64, loss float64) {
+	confidences = make([]float64, len(trials))
 	for fold := range uint32(calibrationFolds) {
 		inFold := func(t trial) bool { return t.hash()/2%calibrationFolds == fold }
 		model := &parser.Model{}
-		calibrate(model, slices.DeleteFunc(slices.Clone(trials), inFold))
+		calibrate(model, slices.DeleteFunc(slices.Clone(trials), inFold), rate)
 		for i, t := range trials {
 			if inFold(t) && t.answers {
 				confidences[i] = model.Rejudge(t.judgement)
+				loss -= float64(calibrationWeights[t.family]) * math.Log(math.Abs(oneIf(!t.right)-confidences[i])+1e-9)
 			}
 		}
 	}
-	for _, least := range []float64{0.3, 0.4, 0.5, 0.6, 0.7, 0.8} {
-		line := fmt.Sprintf("From a confidence of %.1f, right / wrong:", least)
+	return confidences, loss
+}
+
+// bestCalibration returns the learning rate with the least loss, and its confidences.
+func bestCalibration(trials []trial) (rate float32, confidences []float64) {
+	least := math.Inf(1)
+	for _, tried := range []float32{0.03, 0.06, 0.12} {
+		own, loss := crossValidate(trials, tried)
+		debugf("calibrating at %v: a loss of %.0f", tried, loss)
+		if loss < least {
+			rate, confidences, least = tried, own, loss
+		}
+	}
+	return rate, confidences
+}
+
+// reportAnswers prints the shares that are right and wrong at each level of confidence. Declining a
+// question that can't be answered is right.
+func reportAnswers(trials []trial, confidences []float64) {
+	for _, least := range []float64{0.4, 0.5, 0.6, 0.65, 0.7, 0.8} {
+		line := fmt.Sprintf("From a confidence of %.2f, right / wrong:", least)
 		for _, family := range families {
 			var all, right, wrong float64
 			for i, t := range trials {

@@ -173,7 +173,7 @@ func (q *Question) proposeValue(m match) {
 // addPolarity adds the words that tell whether a test is negated, which all kinds of test share.
 func (q *Question) addPolarity(p *part, tokens mask, negated bool) {
 	for i := max(0, tokens.first()-contextWindow); i < min(tokens.end()+3, len(q.tokens)); i++ {
-		if negated && !tokens.has(i) && q.tokens[i].tie == untied {
+		if negated && !tokens.has(i) && q.tokens[i].tie < inHeader {
 			p.add("negated by", q.tokens[i].key, flag(i < tokens.first()))
 		}
 	}

@@ -43,6 +43,7 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 	odds := float32(num.Log(min(agreement, 0.999) / max(1-agreement, 0.001)))
 	p.add("sure")
 	p.addValue(odds/2, "sure odds")
+	p.add("sure rival", level(agreement, 0.5, 0.7, 0.85), rivalOf(readings))
 	p.add("sure level", level(odds, -1, 0, 1, 2, 3, 4.5, 6))
 	p.addValue(h.score/10, "sure score")
 	p.add("sure shape", use, q.rowsLevel(h))
@@ -53,6 +54,7 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 	for _, t := range h.tests {
 		p.add("sure test", t.evidence)
 		p.add("sure test class", t.evidence, key(t.column.class), flag(t.link == nil), t.column.place)
+		p.add("sure test case", t.evidence, flag(q.tokens[t.tokens.first()].Capital))
 		p.add("sure test score", level(t.score+q.gainOf(t.used()), 0, 2, 4, 6, 8))
 		if t.link != nil {
 			q.describeTrust(p, roleCount, t.link)
@@ -102,6 +104,16 @@ func (q *Question) assumedWords(h *hypothesis) (words []string) {
 		}
 	}
 	return words
+}
+
+// rivalOf grades the likeliest reading that gives another answer. Many unlikely ones cast less doubt than one strong one.
+func rivalOf(readings []*Reading) key {
+	for _, r := range readings[1:] {
+		if r.Probability >= leastCompared && !r.AgreesWith(readings[0]) {
+			return 1 + level(r.Probability, 0.12, 0.25)
+		}
+	}
+	return 0
 }
 
 func hasTie(result *program.Result) bool {

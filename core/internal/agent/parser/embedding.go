@@ -102,9 +102,17 @@ func logOdds(vector []int8, header [][]int8) float32 {
 type affinity struct {
 	// names is from 0 to 3, as the token is likelier to ask about the column.
 	names key
-	// end is 1 if it means a high value, 2 if it means a low one, and otherwise 0.
+	// end tells whether it means a high value or a low one.
 	end key
 }
+
+// The ends of a column.
+const (
+	maybeHigh key = iota + 1
+	maybeLow
+	surelyHigh
+	surelyLow
+)
 
 // findAffinities compares every word of the question with every header.
 func (q *Question) findAffinities() {
@@ -126,8 +134,10 @@ func (q *Question) findAffinities() {
 			forHigh, forLow := logOdds(high, header), logOdds(low, header)
 			own := &t.affinities[at]
 			own.names = level(max(logOdds(asks, header), forHigh, forLow), -1.5, 0.5, 2.5)
-			if max(forHigh, forLow) > -1.5 {
-				own.end = 1 + flag(forLow > forHigh)
+			if likelier := max(forHigh, forLow); likelier > 1 && likelier > min(forHigh, forLow)+1.5 {
+				own.end = surelyHigh + flag(forLow > forHigh)
+			} else if likelier > -1.5 {
+				own.end = maybeHigh + flag(forLow > forHigh)
 			}
 			fitting += int(flag(logOdds(rows, header) > 0))
 		}

@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
@@ -69,7 +68,9 @@ type link struct {
 func (c *column) matchHeader(t *token) (at int, found likeness) {
 	for i, w := range c.words {
 		own := likenessOf(t.word, w)
-		if own > found && (own == sameStem || t.isContent()) {
+		// A header may still be short for a common word, as "amt" is for "amount".
+		mayDiffer := t.isContent() && (t.commonness < commonestLevel || len(w.text) < len(t.text))
+		if own > found && (own == sameStem || mayDiffer) {
 			at, found = i, own
 		}
 	}
@@ -117,7 +118,10 @@ func (q *Question) linkColumns() {
 func (q *Question) hintFor(c *column, tokens mask) (hint affinity) {
 	for i := range (tokens & span(0, len(q.tokens))).tokens {
 		own := q.tokens[i].affinities[c.at]
-		hint = affinity{max(hint.names, own.names), cmp.Or(hint.end, own.end)}
+		hint.names = max(hint.names, own.names)
+		if hint.end == 0 || hint.end < surelyHigh && own.end >= surelyHigh {
+			hint.end = own.end
+		}
 	}
 	return hint
 }

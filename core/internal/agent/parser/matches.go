@@ -11,6 +11,7 @@ import (
 const (
 	maxPhraseTokens = 4
 	minValueCosine  = 0.4
+	minValueLead    = 0.08
 	// A word that nothing explains may have been taught to mean any value of a column with at most this many.
 	maxTaughtValues = 12
 	minTaughtWeight = 0.3
@@ -181,7 +182,7 @@ func (q *Question) matchInColumn(matches []match, i int, c *column) []match {
 	t, tokens := &q.tokens[i], span(i, i+1)
 	var spelt, meant *value
 	var bestLikeness likeness
-	bestCosine := float32(minValueCosine)
+	var bestCosine, nextCosine float32
 	for at, v := range c.values {
 		for _, w := range v.words {
 			own := likenessOf(t.word, w)
@@ -191,19 +192,25 @@ func (q *Question) matchInColumn(matches []match, i int, c *column) []match {
 			if own == unlike && len(v.text) <= 2 && len(c.values) <= 4 && w.text[0] == t.text[0] {
 				own = abbreviated // as F is of female
 			}
-			if own > bestLikeness {
+			if own > bestLikeness && (own == sameStem || t.commonness < commonestLevel) {
 				spelt, bestLikeness = v, own
 			}
 		}
 		if cosine := q.Alike(t.vector, c.meanings[at]); cosine > bestCosine {
-			meant, bestCosine = v, cosine
+			meant, bestCosine, nextCosine = v, cosine, bestCosine
+		} else {
+			nextCosine = max(nextCosine, cosine)
 		}
+	}
+	// One country is near to every other, so a word must stand out for one value, and a name must also sound like it.
+	if bestCosine < max(minValueCosine, nextCosine+minValueLead) || t.Capital && isOtherName(t, meant) {
+		meant = nil
 	}
 	if spelt != nil {
 		matches = append(matches, match{tokens, c, spelt, bySpelling, key(bestLikeness)})
 	}
 	if meant != nil && meant != spelt {
-		matches = append(matches, match{tokens, c, meant, byMeaning, level(bestCosine, 0.5, 0.6, 0.7)})
+		matches = append(matches, match{tokens, c, meant, byMeaning, level(bestCosine-nextCosine, 0.15, 0.25, 0.4)})
 	}
 	for _, v := range c.values {
 		if c.class == label || len(c.values) > maxTaughtValues || v == spelt || v == meant {
@@ -214,6 +221,12 @@ func (q *Question) matchInColumn(matches []match, i int, c *column) []match {
 		}
 	}
 	return matches
+}
+
+// isOtherName reports whether a value is neither a code nor starts as a token does, as Spain and "Spanish" do.
+func isOtherName(t *token, v *value) bool {
+	startsAlike := func(w word) bool { return strings.HasPrefix(w.text, text.Clip(t.text, 2)) }
+	return v.text != strings.ToUpper(v.text) && !slices.ContainsFunc(v.words, startsAlike)
 }
 
 // meansValue has the features by which a word is learned to stand for a value.

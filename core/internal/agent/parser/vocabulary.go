@@ -2,8 +2,12 @@ package parser
 
 import "time"
 
-// A word at least this common keeps its meaning, though some title in a large table has it too.
-const everydayLevel = 2
+const (
+	// A word at least this common keeps its meaning, though some title in a large table has it too.
+	everydayLevel = 2
+	// A word this common is no typo: "not" doesn't name Note, nor "count" Country.
+	commonestLevel = 3
+)
 
 // commonnessPlace is where a model keeps how common a word is in questions.
 func commonnessPlace(word key) uint32 { return uint32(keyOf("common").with(word)) % Size }

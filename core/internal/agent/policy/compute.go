@@ -9,7 +9,7 @@ import (
 
 const (
 	// leastConfidence is the probability of being right from which the policy answers.
-	leastConfidence = 0.6
+	leastConfidence = 0.65
 	// A reading is offered to the caller if it is this likely.
 	leastOffered = 0.05
 	maxOffered   = 3
