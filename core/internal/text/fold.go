@@ -44,4 +44,12 @@ func Fold(s string) string {
 }
 
 // Key is the form in which whole names and values are compared.
-func Key(s string) string { return strings.ToLower(Fold(strings.TrimSpace(s))) }
+func Key(s string) string {
+	s = strings.TrimSpace(s)
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf || s[i]-'A' <= 'Z'-'A' {
+			return strings.ToLower(Fold(s))
+		}
+	}
+	return s
+}

@@ -423,7 +423,7 @@ func (q *Question) rowsOf(c *condition) *toolbox.Set {
 		if c.where.HasNegation() {
 			c.rows.Records = without(q.All.Records, c.rows.Records)
 		}
-	} else if result, err := q.Filter(q.All, c.where); err == nil {
+	} else if result, err := q.session().Run(toolbox.Filter, toolbox.Args{Where: &c.where}); err == nil {
 		c.rows = result.Set
 	}
 	return c.rows

@@ -38,6 +38,7 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 			agreement += r.Probability
 		}
 	}
+	q.model = q.model.listingFeatures() // a judgement is scored by its features
 	h, p := first.derivations[0], q.model.newPart()
 	use := key(h.shape.kind).with(keyOf(h.shape.metric))
 	odds := float32(num.Log(min(agreement, 0.999) / max(1-agreement, 0.001)))

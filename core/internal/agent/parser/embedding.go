@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // Usage is a way in which a word bears on a column.
@@ -41,7 +42,7 @@ func EmbeddingKey(word string, usage Usage) uint32 { return uint32(wordOf(word).
 
 // NewEmbedding rounds trained vectors.
 func NewEmbedding(vectors map[uint32][]float32) (e Embedding) {
-	for _, k := range slices.Sorted(maps.Keys(vectors)) {
+	for _, k := range order.Sort(slices.Collect(maps.Keys(vectors))) {
 		e.keys = append(e.keys, key(k))
 		for _, x := range vectors[k] {
 			e.rows = append(e.rows, int8(max(math.MinInt8, min(num.Round(x/embeddingUnit), math.MaxInt8))))

@@ -7,10 +7,10 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // A stored weight is a signed byte of this unit.
@@ -20,10 +20,12 @@ const weightUnit = 1.0 / 24
 type Model struct {
 	Weights   Weights
 	Embedding Embedding
+	// A model that was read from a file only scores, and so spares its parts their lists of features.
+	onlyScores bool
 }
 
 // Clone returns a copy to train.
-func (m *Model) Clone() *Model { return &Model{m.Weights.clone(), m.Embedding} }
+func (m *Model) Clone() *Model { return &Model{Weights: m.Weights.clone(), Embedding: m.Embedding} }
 
 // Bytes stores the embedding, and then the weights that are at least least in size. Each weight is the
 // gap from the last place as a varint, and a byte.
@@ -34,7 +36,7 @@ func (m *Model) Bytes(least float32) []byte {
 			places = append(places, int(at))
 		}
 	}
-	slices.Sort(places)
+	order.Sort(places)
 	data, last := m.Embedding.appendTo(nil), 0
 	for _, at := range places {
 		level := max(math.MinInt8, min(num.Round(m.Weights.Get(uint32(at))/weightUnit), math.MaxInt8))
@@ -43,9 +45,9 @@ func (m *Model) Bytes(least float32) []byte {
 	return data
 }
 
-// ReadModel reads what Bytes wrote.
+// ReadModel reads what Bytes wrote. To train the result, clone it.
 func ReadModel(data []byte) (*Model, error) {
-	m, damaged := &Model{}, fault.Corrupt.Errorf("the parser's weights are damaged")
+	m, damaged := &Model{onlyScores: true}, fault.Corrupt.Errorf("the parser's weights are damaged")
 	data, ok := m.Embedding.read(data)
 	if !ok {
 		return nil, damaged
@@ -109,7 +111,22 @@ type part struct {
 	score    float32
 }
 
-func (m *Model) newPart() *part { return &part{model: m, features: make([]feature, 0, 16)} }
+func (m *Model) newPart() *part { return &part{model: m, features: m.roomFor(16)} }
+
+// listingFeatures returns a model with the same weights, whose parts list their features.
+func (m *Model) listingFeatures() *Model {
+	if !m.onlyScores {
+		return m
+	}
+	return &Model{Weights: m.Weights, Embedding: m.Embedding}
+}
+
+func (m *Model) roomFor(features int) []feature {
+	if m.onlyScores {
+		return nil
+	}
+	return make([]feature, 0, features)
+}
 
 // add adds the feature that has a name and some keys.
 func (p *part) add(name string, keys ...key) { p.addValue(1, name, keys...) }
@@ -120,7 +137,9 @@ func (p *part) addValue(value float32, name string, keys ...key) {
 		hash = hash.with(k)
 	}
 	at := uint32(hash) % Size
-	p.features = append(p.features, feature{at, value})
+	if !p.model.onlyScores {
+		p.features = append(p.features, feature{at, value})
+	}
 	p.score += num.Mul(p.model.Weights.Get(at), value)
 }
 

@@ -2,11 +2,11 @@ package parser
 
 import (
 	"math/bits"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/toolsift/toolsift/core/internal/agent/mention"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -60,6 +60,8 @@ func (t *token) isContent() bool { return t.IsWord() && !t.IsNumber() && !text.I
 
 // Question is a question, linked to a table and scored by one model.
 type Question struct {
+	// Memo, if set, keeps the results of the calls that readings make.
+	Memo *toolbox.Memo
 	*Table
 	model  *Model
 	text   string
@@ -185,7 +187,7 @@ func (q *Question) subjectLevel(t *token) key {
 
 // bag holds a part for each token, for choosing something by the words of the whole question.
 type bag struct {
-	parts []*part
+	parts []part
 	total float32
 }
 
@@ -202,9 +204,10 @@ func (q *Question) bagFor(choice key) *bag {
 	if b := q.bags[choice]; b != nil {
 		return b
 	}
-	b := &bag{}
+	b := &bag{parts: make([]part, len(q.tokens))}
 	for i := range q.tokens {
-		t, p := &q.tokens[i], &part{model: q.model, features: make([]feature, 0, 7)}
+		t, p := &q.tokens[i], &b.parts[i]
+		p.model, p.features = q.model, q.model.roomFor(7)
 		if t.tie < isNumber {
 			p.add("word", choice, t.key, flag(t.tie == inHeader), flag(q.at(i-1) == "to"))
 		}
@@ -222,7 +225,7 @@ func (q *Question) bagFor(choice key) *bag {
 		if len(t.text) > 5 && t.tie < partOfValue {
 			p.add("ending", choice, keyOf(t.text[len(t.text)-3:]))
 		}
-		b.parts, b.total = append(b.parts, p), b.total+p.score
+		b.total += p.score
 	}
 	q.bags[choice] = b
 	return b
@@ -230,13 +233,19 @@ func (q *Question) bagFor(choice key) *bag {
 
 // best keeps the n items that score highest, in order. The earlier of two equal items comes first.
 func best[T any](items []T, n int, score func(T) float32) []T {
-	slices.SortStableFunc(items, func(a, b T) int {
-		if x, y := score(a), score(b); x > y {
-			return -1
-		} else if x < y {
-			return 1
+	kept, scores := make([]T, 0, min(n, len(items))), make([]float32, len(items))
+	for i := range items {
+		scores[i] = score(items[i])
+	}
+	taken := make([]bool, len(items))
+	for range cap(kept) {
+		top := -1
+		for i, x := range scores {
+			if !taken[i] && (top < 0 || x > scores[top]) {
+				top = i
+			}
 		}
-		return 0
-	})
-	return items[:min(len(items), n)]
+		kept, taken[top] = append(kept, items[top]), true
+	}
+	return kept
 }

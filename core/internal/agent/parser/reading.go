@@ -110,7 +110,7 @@ func anyOf(conditions []toolbox.Condition) toolbox.Condition {
 // Result runs the program, and keeps what it found.
 func (r *Reading) Result() *program.Result {
 	if r.result == nil {
-		result := RunQuietly(r.question.Corpus, &r.Program)
+		result := runIn(r.question.session(), &r.Program)
 		r.result, r.outcome = &result, jsonio.String([]any{result.Values, result.Groups})
 	}
 	return r.result
@@ -125,8 +125,15 @@ func (r *Reading) AgreesWith(other *Reading) bool {
 
 // RunQuietly runs a program without recording its steps. One that fails has no answer.
 func RunQuietly(corpus *toolbox.Corpus, p *program.Program) program.Result {
-	session := toolbox.Session{Corpus: corpus}
-	result, _ := p.Run(corpus, func(_, tool string, args toolbox.Args) (*toolbox.Result, bool) {
+	return runIn(&toolbox.Session{Corpus: corpus}, p)
+}
+
+func (q *Question) session() *toolbox.Session {
+	return &toolbox.Session{Corpus: q.Corpus, Memo: q.Memo}
+}
+
+func runIn(session *toolbox.Session, p *program.Program) program.Result {
+	result, _ := p.Run(session.Corpus, func(_, tool string, args toolbox.Args) (*toolbox.Result, bool) {
 		found, err := session.Run(tool, args)
 		return found, err == nil
 	})

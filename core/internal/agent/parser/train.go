@@ -56,7 +56,7 @@ func (l *Learner) addDerivation(q *Question, h *hypothesis, weight float32) {
 		}
 		for _, votes := range h.bags {
 			for i := range (span(0, len(q.tokens)) &^ h.previous.valued).tokens {
-				l.addPart(votes.parts[i], weight)
+				l.addPart(&votes.parts[i], weight)
 			}
 		}
 	}

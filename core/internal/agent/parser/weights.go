@@ -10,6 +10,8 @@ const Size = 1 << 24
 type Weights struct {
 	entries []feature // at is the place + 1, or 0 in a free entry
 	count   int
+	// Most places that are asked for are absent. These bits tell that without a walk through the entries.
+	mayHave []uint8
 }
 
 func (w *Weights) find(at uint32) *feature {
@@ -23,7 +25,7 @@ func (w *Weights) find(at uint32) *feature {
 
 // Get returns the weight at a place.
 func (w *Weights) Get(at uint32) float32 {
-	if w.count == 0 {
+	if w.count == 0 || w.mayHave[at>>3&uint32(len(w.mayHave)-1)]>>(at&7)&1 == 0 {
 		return 0
 	}
 	return w.find(at).value
@@ -37,6 +39,7 @@ func (w *Weights) Add(at uint32, change float32) float32 {
 	entry := w.find(at)
 	if entry.at == 0 {
 		entry.at = at + 1
+		w.mayHave[at>>3&uint32(len(w.mayHave)-1)] |= 1 << (at & 7)
 		w.count++
 	}
 	entry.value += change
@@ -45,7 +48,7 @@ func (w *Weights) Add(at uint32, change float32) float32 {
 
 func (w *Weights) resize(size int) {
 	old := *w
-	*w = Weights{entries: make([]feature, size)}
+	*w = Weights{entries: make([]feature, size), mayHave: make([]uint8, size)}
 	for at, weight := range old.All {
 		w.Add(at, weight)
 	}
@@ -60,9 +63,12 @@ func (w *Weights) All(yield func(uint32, float32) bool) {
 	}
 }
 
-func (w *Weights) clone() Weights { return Weights{slices.Clone(w.entries), w.count} }
+func (w *Weights) clone() Weights {
+	return Weights{slices.Clone(w.entries), w.count, slices.Clone(w.mayHave)}
+}
 
 func (w *Weights) clear() {
 	clear(w.entries)
+	clear(w.mayHave)
 	w.count = 0
 }

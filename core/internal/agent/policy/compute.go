@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/agent/parser"
+	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 )
 
 const (
@@ -29,6 +30,8 @@ func (s *state) parse(model *parser.Model) *parser.Reading {
 		s.Notes = []string{"the question is too long to be read for conditions"}
 		return nil
 	}
+	q.Memo = &toolbox.Memo{}
+	s.session.Memo = q.Memo
 	readings := q.Readings()
 	if len(readings) == 0 {
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/agent/parser"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // An action of a look-up scores a weighted sum of its inputs and of one layer of rectified units. The
@@ -65,7 +66,7 @@ func New(named map[string]float32) (*Model, error) {
 			m.positionOf("unit" + strconv.Itoa(unit) + "." + input)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
+	for _, name := range order.Keys(named) {
 		if value := named[name]; !(value >= -maxWeight && value <= maxWeight) || len(named) > maxWeights {
 			return nil, fault.Invalid.Errorf("the agent's weight %.80q is out of range, or there are over %d", name, maxWeights)
 		}

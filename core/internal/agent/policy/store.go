@@ -1,10 +1,8 @@
 package policy
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
@@ -31,7 +29,7 @@ func Put(ix *index.Index, m *Model) (*index.Index, error) {
 			return
 		}
 		named := m.Weights()
-		names := slices.Sorted(maps.Keys(named))
+		names := order.Keys(named)
 		values := make([]float32, len(names))
 		for i, name := range names {
 			values[i] = named[name]

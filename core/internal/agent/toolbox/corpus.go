@@ -36,6 +36,7 @@ type Corpus struct {
 	keys      map[*field.Column]func() []string        // a column's values, folded for comparing
 	places    map[*field.Column]func() []atomic.Uint64 // where each record's JSON has a text field, once that was found
 	derived   map[string]func() *field.Column
+	documents bits // the records of All
 }
 
 // Set is some documents. They are in order of record unless it has been ranked or sorted.
@@ -79,6 +80,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 		}
 	}
 	c.deriveColumns()
+	c.documents = c.bitsOf(c.All.Records)
 	return c
 }
 
@@ -224,16 +226,23 @@ func (c *Corpus) bitsOf(records []int32) bits {
 func (b bits) add(record int32)      { b[record/64] |= 1 << (record % 64) }
 func (b bits) has(record int32) bool { return b[record/64]>>(record%64)&1 != 0 }
 
-// where returns the documents that pass a test, in the set's order.
-func (s *Set) where(keep func(record int32) bool) *Set {
-	kept := &Set{Query: s.Query, By: s.By}
+// meeting returns the documents that pass a test, in the set's order, and how many it can't judge.
+func (s *Set) meeting(meets test) (kept *Set, missing int) {
+	kept = &Set{Query: s.Query, By: s.By}
 	for i, record := range s.Records {
-		if keep(record) {
+		if v := meets(record); v == unknown {
+			missing++
+		} else if v == yes {
 			kept.Records = append(kept.Records, record)
 			if s.Scores != nil {
 				kept.Scores = append(kept.Scores, s.Scores[i])
 			}
 		}
 	}
+	return kept, missing
+}
+
+func (s *Set) where(keep func(record int32) bool) *Set {
+	kept, _ := s.meeting(func(record int32) truth { return truthOf(keep(record)) })
 	return kept
 }

@@ -75,15 +75,8 @@ func (c *Corpus) Filter(set *Set, where Condition) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Notes: compiler.notes}
-	result.Set = set.where(func(record int32) bool {
-		v := meets(record)
-		if v == unknown {
-			result.Missing++
-		}
-		return v == yes
-	})
-	return result, nil
+	kept, missing := set.meeting(meets)
+	return &Result{Set: kept, Missing: missing, Notes: compiler.notes}, nil
 }
 
 // compile turns a condition into a test. It is told whether the condition is inside a "not", since

@@ -107,13 +107,15 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 		}
 	}
 	byCode, byNumber := make([]*Group, by.Values.Len()), map[float64]*Group{}
+	isText := by.Type == field.Text
+	isCoded := !isText && !by.Type.Numeric()
 	for _, record := range set.Records {
 		switch {
-		case !c.has(by, record):
+		case !isCoded && !c.has(by, record):
 			missing++
-		case by.Type == field.Text:
+		case isText:
 			add(groupOf(c.Text(by, record)), record)
-		case by.Type.Numeric():
+		case !isCoded:
 			x := by.Numbers[record]
 			if byNumber[x] == nil {
 				value := jsonValue(by, x)
@@ -125,6 +127,9 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 			add(byNumber[x], record)
 		default:
 			codes, _ := by.Codes(int(record))
+			if len(codes) == 0 {
+				missing++
+			}
 			for _, code := range codes {
 				if byCode[code] == nil {
 					byCode[code] = groupOf(by.Values.At(int(code)))

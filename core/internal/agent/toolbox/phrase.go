@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	mathbits "math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,12 +107,12 @@ func (c *Corpus) Holders(words string, limit int) (records []int32) {
 		return nil
 	}
 	possible := c.candidates(p)
-	for _, record := range c.All.Records {
-		if len(records) == limit {
-			break
-		}
-		if possible == nil || possible.has(record) {
-			records = append(records, record)
+	if possible == nil {
+		return slices.Clone(c.All.Records[:min(len(c.All.Records), limit)])
+	}
+	for i, word := range possible {
+		for word &= c.documents[i]; word != 0 && len(records) < limit; word &= word - 1 {
+			records = append(records, int32(64*i+mathbits.TrailingZeros64(word)))
 		}
 	}
 	return records

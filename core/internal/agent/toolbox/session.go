@@ -70,6 +70,7 @@ type Session struct {
 	Searcher *rank.Searcher
 	// Judge, if set, returns the documents that meet a condition in plain words.
 	Judge func(condition string, records []int32) ([]int32, error)
+	Memo  *Memo
 
 	sets    []*Set
 	dropped int
@@ -146,9 +147,9 @@ func (sess *Session) Run(tool string, a Args) (result *Result, err error) {
 	case tool == KeywordSearch:
 		result, err = sess.keywordSearch(set, a)
 	case tool == Filter:
-		result, err = sess.filter(set, a)
+		result, err = sess.Memo.recall(tool, set, a, sess.filter)
 	default:
-		result, err = sess.aggregate(set, a)
+		result, err = sess.Memo.recall(tool, set, a, sess.aggregate)
 	}
 	if err != nil || result.Set == nil {
 		return result, err

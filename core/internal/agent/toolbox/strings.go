@@ -2,12 +2,12 @@ package toolbox
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -49,7 +49,7 @@ func (c *compiler) equals(column *field.Column, values []any) (test, error) {
 		return c.testText([]*field.Column{column}, matches), nil
 	}
 	t := c.testValues(column, matches)
-	for _, key := range slices.Sorted(maps.Keys(wanted)) {
+	for _, key := range order.Keys(wanted) {
 		if !wanted[key] && len(c.notes) < maxNotes {
 			c.notes = append(c.notes, fmt.Sprintf("no document has the value %.60q in %s%s", key, column.Name, c.suggestions(column, key)))
 		}

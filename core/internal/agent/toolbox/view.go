@@ -3,11 +3,11 @@ package toolbox
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/internal/jsonio"
 )
@@ -120,7 +120,7 @@ func (c *Corpus) Preview(record int32, set *Set, bytes int) Preview {
 func (c *Corpus) Cells(record int32) string {
 	fields := c.Preview(record, c.All, 0).Fields
 	var cells []string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	for _, name := range order.Keys(fields) {
 		value, isString := fields[name].(string)
 		if !isString {
 			value = jsonio.String(fields[name])

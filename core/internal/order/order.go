@@ -1,0 +1,30 @@
+// Package order sorts with one copy of the algorithm. Package slices is faster, but adds a copy to the
+// module for each type of element, so it is kept for strings and inner loops.
+package order
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// Sort sorts items in place, from the least, and returns them.
+func Sort[T cmp.Ordered](items []T) []T {
+	sort.Slice(items, func(i, j int) bool { return cmp.Less(items[i], items[j]) })
+	return items
+}
+
+// SortFunc sorts items in place as [slices.SortFunc] does, and returns them.
+func SortFunc[T any](items []T, compare func(a, b T) int) []T {
+	sort.Slice(items, func(i, j int) bool { return compare(items[i], items[j]) < 0 })
+	return items
+}
+
+// Keys returns a map's keys in order.
+func Keys[V any](m map[string]V) (keys []string) {
+	for key := range m {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return keys
+}
