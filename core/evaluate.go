@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/metrics"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // EvaluateOptions shapes an evaluation.
@@ -71,7 +72,7 @@ type Metrics struct {
 // Evaluate searches for each example and scores the hits against its gold records. Where examples
 // have answers, it also asks them.
 func (ix *Index) Evaluate(ctx context.Context, examples []Example, options EvaluateOptions) (Evaluation, error) {
-	depths := slices.Compact(slices.Sorted(slices.Values(options.K)))
+	depths := slices.Compact(order.Sort(slices.Clone(options.K)))
 	if len(depths) == 0 {
 		depths = []int{5, 10}
 	}

@@ -12,9 +12,12 @@ var trapped = regexp.MustCompile(`^runtime\.(` + strings.Join([]string{
 	`goPanic[A-Z]\w*|sigpanic|panic(divide|shift|rangestate|wrap|dottype[EI]|nildottype)`,
 	// These print a trace after a crash's message, or print for settings of GODEBUG, which no host gives.
 	`traceback(1|2|Hexdump|someothers)|print(Args|Ancestor\w+|createdby1?|\w*CgoTraceback|ScavTrace)|hexdumpWords|__hexdumper_|schedtrace|dumpScanStats`,
+	`goroutineheader|gcDumpObject|badPointer|__mspan_\.reportZombies|checkFinalizersAndCleanups|setCheckmark|fmtNSAsMS`,
+	// This compares the types of plugins, and a module has none.
+	`typesEqual`,
 	// These are the execution tracer, which nothing in the module can start.
 	`traceLocker\.([A-Z]\w*|emitUnblockStatus|eventWriter|startPC)|trace(Event)?Writer|trace(Advance|ReadCPU|StopReadCPU|CPUFlush|Stack|SyncBatch)`,
-	`__trace(Map|RegionAlloc|StackTable|StringTable|TypeTable|Buf)_|__profBuf_|dump(Stacks|Types)Rec|makeTraceFrames?`,
+	`__trace(Map|RegionAlloc|StackTable|StringTable|TypeTable|Buf)_|__profBuf_|dump(Stacks|Types)Rec|makeTraceFrames?|fpunwindExpand`,
 }, "|") + `)($|\.)`)
 
 // traps holds the functions that become traps, by number. Every function that the module defines has an entry.

@@ -3,16 +3,17 @@ module github.com/toolsift/toolsift/core/train
 
 go 1.26.0
 
-require github.com/toolsift/toolsift v0.0.0
+require (
+	github.com/toolsift/toolsift v0.0.0
+	github.com/tidwall/gjson v1.21.0
+)
 
 require (
 	github.com/blevesearch/snowballstem v0.9.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
-	github.com/h2non/filetype v1.1.3 // indirect
 	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/richardlehane/mscfb v1.0.9 // indirect
 	github.com/richardlehane/msoleps v1.0.6 // indirect
-	github.com/tidwall/gjson v1.21.0 // indirect
 	github.com/tidwall/match v1.1.1 // indirect
 	github.com/tidwall/pretty v1.3.0 // indirect
 	github.com/tiendc/go-deepcopy v1.7.2 // indirect

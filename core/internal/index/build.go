@@ -11,6 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/index/link"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
@@ -46,7 +47,7 @@ func (d *Draft) Build(step Step) (*Index, error) {
 func (d *Draft) sorted() (Meta, []*entry, error) {
 	meta := Meta{Analyzer: text.AnalyzerVersion, Sources: []Source{}}
 	var entries []*entry
-	for _, label := range slices.Sorted(maps.Keys(d.sources)) {
+	for _, label := range order.Keys(d.sources) {
 		source := d.sources[label]
 		meta.Sources = append(meta.Sources, Source{label, source.format(), len(source.entries), source.fields.Given})
 		entries = slices.AppendSeq(entries, maps.Values(source.entries))
@@ -54,7 +55,7 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 	if len(entries) > catalog.MaxRecords {
 		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", len(entries), catalog.MaxRecords)
 	}
-	slices.SortFunc(entries, func(a, b *entry) int {
+	order.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.source.label, b.source.label))
 	})
 	if d.model != nil {
@@ -103,7 +104,7 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
 		}
 	}
-	slices.Sort(keys)
+	order.Sort(keys)
 	w.PutStrings("RIDS", len(entries), func(i int) string { return entries[i].ID })
 	w.PutStrings("RNAM", len(entries), func(i int) string { return entries[i].Name })
 	w.PutStrings("RJSN", len(entries), func(i int) string { return entries[i].JSON })

@@ -11,6 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -127,7 +128,7 @@ func (d *Draft) Add(in Input) error {
 		}
 		source.entries[e.ID] = e
 	}
-	for _, id := range slices.Sorted(maps.Keys(in.Vectors)) {
+	for _, id := range order.Keys(in.Vectors) {
 		if e := source.find(id); e == nil || e.given == nil {
 			return fault.NotFound.Errorf("a vector was given for %.60q, which is not an id in this source", id)
 		}

@@ -2,13 +2,13 @@
 package display
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // A number with up to this many decimals was probably written so, and isn't rounded.
@@ -16,7 +16,7 @@ const keptDecimals = 4
 
 // Text has a line for each value. With groups, each line is a group's key, a tab and its figure.
 func Text(values []any, groups map[string]any) string {
-	keys, lines := slices.Sorted(maps.Keys(groups)), make([]string, len(values))
+	keys, lines := order.Keys(groups), make([]string, len(values))
 	for i, value := range values {
 		lines[i] = cell(value)
 		// The values are the groups' figures, and hold the order that a map loses.

@@ -2,13 +2,11 @@
 package grade
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/toolsift/toolsift/core/internal/agent"
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/agent/reward"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // documentDepth is how many cited documents count toward DocumentF1.
@@ -61,7 +59,7 @@ func Means(scores []Metrics) []Metrics {
 		}
 	}
 	means := []Metrics{mean("all", scores)}
-	for _, name := range slices.Sorted(maps.Keys(byType)) {
+	for _, name := range order.Keys(byType) {
 		means = append(means, mean(name, byType[name]))
 	}
 	return means

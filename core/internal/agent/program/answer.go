@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 const (
@@ -22,7 +23,7 @@ func (e *execution) inRowOrder(records []int32) []int32 {
 	if err != nil || places.Present < len(e.corpus.All.Records) {
 		return records
 	}
-	return slices.SortedFunc(slices.Values(records), func(a, b int32) int { return cmp.Compare(places.Numbers[a], places.Numbers[b]) })
+	return order.SortFunc(slices.Clone(records), func(a, b int32) int { return cmp.Compare(places.Numbers[a], places.Numbers[b]) })
 }
 
 // showRecords answers with the Show field of some records. A plain list gives each value once.
@@ -102,7 +103,7 @@ func (e *execution) answerWithGroups(groups []*toolbox.Group, all int) {
 		return
 	}
 	if e.Unit != "" {
-		slices.SortFunc(groups, func(a, b *toolbox.Group) int { return cmp.Compare(Format(a.Value), Format(b.Value)) })
+		order.SortFunc(groups, func(a, b *toolbox.Group) int { return cmp.Compare(Format(a.Value), Format(b.Value)) })
 	}
 	var said []string
 	e.Groups = map[string]any{}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // maxGroups is the most groups that an answer lists.
@@ -151,7 +152,7 @@ func (e *execution) compare() bool {
 			return false
 		}
 		args.Op, args.Other = "subtract", second.Handle
-		e.Cited = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Set.Records, second.Set.Records))))
+		e.Cited = slices.Compact(order.Sort(slices.Concat(first.Set.Records, second.Set.Records)))
 	}
 	result, ok := e.aggregate(args)
 	if !ok {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
@@ -144,19 +145,19 @@ func (b *Builder) term(word string) int32 {
 
 // Put scores every posting and adds the index to a file.
 func (b *Builder) Put(w *section.Writer, params BM25F) {
-	order := make([]int32, len(b.terms))
-	for i := range order {
-		order[i] = int32(i)
+	sorted := make([]int32, len(b.terms))
+	for i := range sorted {
+		sorted[i] = int32(i)
 	}
-	slices.SortFunc(order, func(x, y int32) int { return strings.Compare(b.terms[x].stem, b.terms[y].stem) })
-	place, idf := make([]uint32, len(order)), make([]float32, len(order))
-	for at, term := range order {
+	order.SortFunc(sorted, func(x, y int32) int { return strings.Compare(b.terms[x].stem, b.terms[y].stem) })
+	place, idf := make([]uint32, len(sorted)), make([]float32, len(sorted))
+	for at, term := range sorted {
 		docs := float64(b.terms[term].docs)
 		place[term], idf[at] = uint32(at), float32(num.Log(1+(float64(len(b.docs))-docs+0.5)/(docs+0.5)))
 	}
 
-	postings, last := make([][]byte, len(order)), make([]int, len(order))
-	for at, term := range order {
+	postings, last := make([][]byte, len(sorted)), make([]int, len(sorted))
+	for at, term := range sorted {
 		postings[at] = make([]byte, 0, 2*b.terms[term].docs+2)
 	}
 	nameMass, lengths := make([]float32, len(b.docs)), make([]uint16, len(b.docs))
@@ -182,13 +183,13 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 		}
 	}
 
-	stems := make([]string, len(order))
-	for at, term := range order {
+	stems := make([]string, len(sorted))
+	for at, term := range sorted {
 		stems[at] = b.terms[term].stem
 	}
 	w.PutStrings("TERM", len(stems), func(i int) string { return stems[i] })
 	section.Put(w, "TIDF", idf)
-	section.PutLists(w, "POST", len(order), func(i int) []byte { return postings[i] })
+	section.PutLists(w, "POST", len(sorted), func(i int) []byte { return postings[i] })
 	section.Put(w, "NMAS", nameMass)
 	section.Put(w, "DLEN", lengths)
 	b.putWords(w, place)
@@ -216,7 +217,7 @@ func (b *Builder) putWords(w *section.Writer, place []uint32) {
 			words = append(words, word)
 		}
 	}
-	slices.SortFunc(words, shortestFirst)
+	order.SortFunc(words, shortestFirst)
 	terms, letters := make([]uint32, len(words)), make([]uint32, len(words))
 	for i, word := range words {
 		terms[i], letters[i] = place[b.words[word]], lettersOf(word)

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"sort"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // bundle is an OpenAPI document and its parts as one text, so that a value's offset tells which file
@@ -38,7 +38,7 @@ func newBundle(rootText string, root gjson.Result, file File) *bundle {
 		resources: map[string]gjson.Result{}, failures: map[string]error{},
 	}
 	texts := []string{rootText}
-	for _, name := range slices.Sorted(maps.Keys(file.Parts)) {
+	for _, name := range order.Keys(file.Parts) {
 		if file.Parts[name] == nil {
 			continue
 		}

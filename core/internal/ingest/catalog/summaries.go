@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // groupTotals finds rows such as "North total" that sum up the rows with that value, wherever those stand.
@@ -108,7 +110,7 @@ func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool) bool {
 		if n < 2 {
 			return false
 		}
-		slices.Sort(values)
+		order.Sort(values)
 		statistics := []float64{sum}
 		// A firm named Total can have the highest figure, so that word alone allows only a sum.
 		if beyondTotal || !strings.Contains(strings.ToLower(strings.Join(r.cells, " ")), "total") {

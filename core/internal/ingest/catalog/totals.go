@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // A row is a total if its figures are the sums of the rows on one side of it. Small numbers often add
@@ -294,7 +295,7 @@ func (t *table) dropTotals(c *Catalog) {
 	for _, r := range rows {
 		t.rows = append(t.rows, r.row)
 	}
-	slices.Sort(totals)
+	order.Sort(totals)
 	if len(totals) == 1 {
 		c.warn("line %d is a total of other rows, and is left out", totals[0])
 	} else if len(totals) > 1 {

@@ -3,7 +3,6 @@ package field
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
@@ -63,7 +63,7 @@ func (b *Builder) Observe(source *Source, record int, json string) {
 
 // Given returns the type that the user gave a field, whatever the case of its name.
 func Given(types map[string]string, name string) (Reading, error) {
-	for _, given := range slices.Sorted(maps.Keys(types)) {
+	for _, given := range order.Keys(types) {
 		if strings.EqualFold(given, name) {
 			return ParseReading(name, types[given])
 		}
@@ -73,7 +73,7 @@ func Given(types map[string]string, name string) (Reading, error) {
 
 // Check refuses a type that doesn't exist.
 func Check(types map[string]string) error {
-	for _, name := range slices.Sorted(maps.Keys(types)) {
+	for _, name := range order.Keys(types) {
 		if _, err := ParseReading(name, types[name]); err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (b *Builder) DecideTypes(n int, idOf func(record int) string) error {
 	b.columns, b.records = map[string]*draft{}, n
 	sizes, typed := map[string]int{}, map[string]bool{}
 	for _, source := range b.sources {
-		for _, name := range slices.Sorted(maps.Keys(source.profiles)) {
+		for _, name := range order.Keys(source.profiles) {
 			if p := source.profiles[name]; p.values > 0 {
 				b.merge(source, p, b.decide(source, p, idOf))
 				sizes[name], typed[strings.ToLower(name)] = sizes[name]+p.values, true
@@ -94,13 +94,13 @@ func (b *Builder) DecideTypes(n int, idOf func(record int) string) error {
 		}
 	}
 	for _, source := range b.sources {
-		for _, name := range slices.Sorted(maps.Keys(source.Given)) {
+		for _, name := range order.Keys(source.Given) {
 			if !typed[strings.ToLower(name)] {
-				return fault.NotFound.Errorf("a type was given for the field %q, which no document has; there are %.300s", name, strings.Join(slices.Sorted(maps.Keys(sizes)), ", "))
+				return fault.NotFound.Errorf("a type was given for the field %q, which no document has; there are %.300s", name, strings.Join(order.Keys(sizes), ", "))
 			}
 		}
 	}
-	names := slices.Sorted(maps.Keys(sizes))
+	names := order.Keys(sizes)
 	sort.SliceStable(names, func(i, j int) bool { return sizes[names[i]] > sizes[names[j]] })
 	for _, name := range names[min(len(names), maxColumns):] {
 		delete(b.columns, name)
@@ -209,7 +209,7 @@ func (d *draft) padTo(record int) {
 // Put adds the columns to a file.
 func (b *Builder) Put(w *section.Writer) {
 	var columns []Column
-	for i, name := range slices.Sorted(maps.Keys(b.columns)) {
+	for i, name := range order.Keys(b.columns) {
 		d := b.columns[name]
 		d.Unindexed = d.Unindexed && d.Type == Text
 		columns = append(columns, d.Column)
@@ -226,7 +226,7 @@ func (b *Builder) Put(w *section.Writer) {
 }
 
 func (d *draft) put(w *section.Writer, column int) {
-	values := slices.Sorted(maps.Keys(d.numbers))
+	values := order.Keys(d.numbers)
 	places := make([]uint32, len(values))
 	for place, value := range values {
 		places[d.numbers[value]] = uint32(place)

@@ -11,6 +11,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/search/rank"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
@@ -116,7 +117,7 @@ func (r *Rewriter) countExamples(usable []bool) *exampleCounts {
 			c.terms[term]++
 		}
 	}
-	c.commonest = slices.SortedFunc(maps.Keys(c.tools), func(a, b int32) int { return cmp.Or(c.tools[b]-c.tools[a], int(a-b)) })
+	c.commonest = order.SortFunc(slices.Collect(maps.Keys(c.tools)), func(a, b int32) int { return cmp.Or(c.tools[b]-c.tools[a], int(a-b)) })
 	c.commonest = c.commonest[:min(len(c.commonest), maxCommonest)]
 	return c
 }
@@ -137,7 +138,7 @@ func (r *Rewriter) termsOfExample(example int) (terms []int32) {
 	for _, record := range r.examples.gold.At(example) {
 		terms = append(terms, r.nameTerms(int32(record))...)
 	}
-	slices.Sort(terms)
+	order.Sort(terms)
 	return slices.Compact(terms)
 }
 

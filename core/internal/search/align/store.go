@@ -1,7 +1,6 @@
 package align
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +8,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/search/rank"
 	"github.com/toolsift/toolsift/core/internal/section"
 )
@@ -172,7 +172,7 @@ func install(ix, queries *index.Index, p Portable) (*index.Index, error) {
 		section.Put(w, "QMEM", queries.File.Data)
 		w.PutStrings("QIDS", len(p.Examples), func(i int) string { return strings.Join(p.Examples[i].Gold, idSeparator) })
 		section.PutLists(w, "QGLD", len(p.Examples), goldOf(ix, p.Examples).At)
-		names := slices.Sorted(maps.Keys(p.Weights))
+		names := order.Keys(p.Weights)
 		values := make([]float32, len(names))
 		for i, name := range names {
 			values[i] = p.Weights[name]
