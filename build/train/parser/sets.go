@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"log"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,10 +27,11 @@ import (
 
 // The families of examples.
 const (
-	written = "written tables"
-	wiki    = "WikiTableQuestions"
-	corpora = "corpora"
-	prose   = "look-ups"
+	written   = "written tables"
+	generated = "generated"
+	wiki      = "WikiTableQuestions"
+	corpora   = "corpora"
+	prose     = "look-ups"
 )
 
 // One table in this many is read with no model, as an index of keywords alone would read it.
@@ -74,7 +76,8 @@ func (r *reader) readWritten(folder string) error {
 	if err != nil {
 		return err
 	}
-	failed := 0
+	failed, kept, random := 0, 0, rand.New(rand.NewPCG(5, 0))
+	var tables []*parser.Table
 	for i, path := range paths {
 		file, err := os.ReadFile(path)
 		if err != nil {
@@ -97,9 +100,12 @@ func (r *reader) readWritten(folder string) error {
 				continue
 			}
 			r.examples = append(r.examples, e)
+			kept++
 		}
+		tables = append(tables, table)
+		r.generate(name, table, tables[random.IntN(len(tables))], random)
 	}
-	log.Printf("%d written questions on %d tables, and %d more whose programs fail", len(r.examples), len(paths), failed)
+	log.Printf("%d written questions on %d tables, %d more whose programs fail, and %d generated", kept, len(paths), failed, len(r.examples)-kept)
 	return nil
 }
 

@@ -16,9 +16,9 @@ const (
 )
 
 var (
-	families = []string{written, corpora, wiki, prose}
+	families = []string{written, corpora, wiki, generated, prose}
 	// WikiTableQuestions has many questions that no program answers, so in full it would make the parser too shy.
-	calibrationWeights = map[string]float32{written: 1, corpora: 1, wiki: 0.4, prose: 1}
+	calibrationWeights = map[string]float32{written: 1, generated: 0.5, corpora: 1, wiki: 0.4, prose: 1}
 )
 
 // trial is a question, as a model that never saw its table reads it.
@@ -58,7 +58,7 @@ func calibrate(model *parser.Model, trials []trial, rate float32) {
 
 func reportFirstReadings(stage string, trials []trial) {
 	line := "The first reading is right, " + stage + ":"
-	for _, family := range families[:3] {
+	for _, family := range families[:4] {
 		answerable, _ := split(trials, func(t trial) bool { return t.family == family && t.isRight != nil })
 		right, _ := split(answerable, func(t trial) bool { return t.right })
 		line += fmt.Sprintf("  %s %.1f", family, 100*float64(len(right))/float64(max(len(answerable), 1)))

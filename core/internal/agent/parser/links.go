@@ -80,7 +80,7 @@ func (c *column) matchHeader(t *token) (at int, found likeness) {
 func (q *Question) tieHeaders() {
 	for i := range q.tokens {
 		for _, c := range q.columns {
-			if _, found := c.matchHeader(&q.tokens[i]); found == sameStem && c.isStored() && q.tokens[i].isContent() {
+			if _, found := c.matchHeader(&q.tokens[i]); found == sameStem && (c.isStored() || c.class == period) && q.tokens[i].isContent() {
 				q.tieTokens(span(i, i+1), inHeader)
 			} else if found > abbreviated && q.tokens[i].isContent() {
 				q.tieTokens(span(i, i+1), nearHeader)
