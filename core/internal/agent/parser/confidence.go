@@ -12,8 +12,6 @@ const (
 	leastCompared = 0.06
 	// A left-over word that lowers the log-odds by this much is named as the reason.
 	tellingDoubt = -0.5
-	// No reading is surer than this if it takes an unknown noun for the rows.
-	unknownNounCeiling = 0.3
 )
 
 // Judgement tells how far the best reading can be trusted.
@@ -74,25 +72,11 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 	}
 	unread := q.describeLeftovers(p, h, use)
 	j := Judgement{Unread: unread, Assumed: q.assumedWords(h), evidence: p, ceiling: 1}
-	if noun, found := q.unknownNoun(h); found {
-		j.Unread, j.ceiling = []string{noun}, unknownNounCeiling
+	if word, found := q.veto(h); found {
+		j.Unread, j.ceiling = []string{word}, vetoCeiling
 	}
 	j.Confidence = q.model.Rejudge(j)
 	return j
-}
-
-// unknownNoun finds what a question counts, if nothing shows that the rows are such things.
-func (q *Question) unknownNoun(h *hypothesis) (noun string, found bool) {
-	for i := range (span(0, len(q.tokens)) &^ h.used).tokens {
-		t := &q.tokens[i]
-		isCounted := q.at(i-1) == "many" || q.at(i-1) == "of" && q.at(i-2) == "number"
-		toUsed, _ := t.affinityWith(h)
-		isKnown := t.tie != untied || t.commonness >= everydayLevel || t.namesRows > 1 || toUsed > 0
-		if isCounted && t.isContent() && !isKnown && q.subjectLevel(t) < 2 {
-			return q.source(span(i, i+1)), true
-		}
-	}
-	return "", false
 }
 
 func (q *Question) assumedWords(h *hypothesis) (words []string) {

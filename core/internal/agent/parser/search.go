@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/agent/program"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 // The beam's widths: while conditions are chosen, and after.
@@ -15,6 +16,11 @@ const (
 
 // A reading that scores this far under the best can't catch up, so its rows aren't counted.
 const hopelessGap = 9
+
+// A word has been learned to negate if it has this weight.
+const leastNegation = 0.5
+
+var listWords = text.SetOf("and or nor ,")
 
 // test is a condition of a reading. Tests with the same group are alternatives, and groups must all be met.
 type test struct {
@@ -133,6 +139,9 @@ func (b *beam) addCondition(h *hypothesis, conditions []*condition) {
 		if c.tokens&h.used != 0 || c.used()&h.valued != 0 || len(h.tests) == maxConditions {
 			continue
 		}
+		if len(h.tests) > 0 && b.sharesNegation(h.tests[len(h.tests)-1].condition, c) {
+			continue
+		}
 		add := func(group int, relation *part) {
 			b.extend(h, [2]*part{c.part, relation}, nil, c.used(), func(next *hypothesis) {
 				next.valued, next.tests = h.valued|c.tokens, append(slices.Clip(h.tests), test{c, group})
@@ -159,6 +168,23 @@ func (b *beam) addCondition(h *hypothesis, conditions []*condition) {
 			add(len(h.tests), b.describeRelation(earlier.condition, c, false))
 		}
 	}
+}
+
+// sharesNegation reports whether a second test would be negated by the word that negates the first, as
+// "rail" would in "without a toll that carry rail". Only a list carries a negation on.
+func (q *Question) sharesNegation(first, second *condition) bool {
+	deniesValue := second.where.Op == "ne" || second.where.Not != nil
+	if !deniesValue || first.column == second.column || first.where.Value != false && !first.where.HasNegation() {
+		return false
+	}
+	for i := first.tokens.end(); i < second.tokens.first(); i++ {
+		negates := part{model: q.model}
+		negates.add("negated by", q.tokens[i].key, flag(true))
+		if negates.score > leastNegation || listWords[q.at(i)] {
+			return false
+		}
+	}
+	return true
 }
 
 // describeRelation has the features of two tests of one column.
