@@ -30,7 +30,7 @@ const (
 	Max      = "max"
 )
 
-// All, as a program's K, stands for a whole sorted list.
+// All is the K of a program that gives a whole sorted list.
 const All = -1
 
 // Program is one reading of a question.

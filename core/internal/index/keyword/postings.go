@@ -48,6 +48,7 @@ func gapAt(data []byte, i uint) (gap, next uint) {
 // AppendPostings adds the postings of a term to list, in the order of the records.
 func (ix *Index) AppendPostings(list []Posting, term int32) []Posting {
 	data, n := ix.postings.At(int(term)), uint(len(ix.NameMass))
+	list = slices.Grow(list, len(data)/2) // a posting takes at least two bytes
 	for i, gap, record := uint(0), uint(0), uint(0); i+1 < uint(len(data)); i++ {
 		gap, i = gapAt(data, i)
 		record += gap
