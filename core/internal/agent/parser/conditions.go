@@ -350,11 +350,12 @@ func (q *Question) proposeComparison(c condition, op string, a *amount, fit key)
 // proposeByHeader adds the tests that need no value: of a yes-or-no column, of presence, against 0, and against another column.
 func (q *Question) proposeByHeader(c *column) {
 	tests := []toolbox.Condition{{Op: "exists", Value: true}, {Op: "exists", Value: false}}
-	if c.class == boolean {
+	switch {
+	case c.class == boolean:
 		tests = append(tests, toolbox.Condition{Op: "eq", Value: true}, toolbox.Condition{Op: "eq", Value: false})
-	} else if c.class == zeroOrOne {
+	case c.class == zeroOrOne:
 		tests = append(tests, toolbox.Condition{Op: "eq", Value: 1.0}, toolbox.Condition{Op: "eq", Value: 0.0})
-	} else if c.isQuantity() && c.low <= 0 {
+	case c.isQuantity() && c.low <= 0:
 		tests = append(tests, toolbox.Condition{Op: "gt", Value: 0.0}, toolbox.Condition{Op: "eq", Value: 0.0}, toolbox.Condition{Op: "lt", Value: 0.0})
 	}
 	hasGaps := flag(c.Present < len(q.All.Records))

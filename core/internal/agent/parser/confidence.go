@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/agent/program"
@@ -20,7 +21,7 @@ type Judgement struct {
 	Confidence float64
 	// Unread holds the words that it leaves out, and that seem to matter.
 	Unread []string
-	// Assumed holds the unknown words that it takes for a name of the rows, or for small talk.
+	// Assumed says which unknown words it passes over, and which it takes for a column of another name.
 	Assumed []string
 
 	evidence *part
@@ -71,7 +72,7 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 		}
 	}
 	unread := q.describeLeftovers(p, h, use)
-	j := Judgement{Unread: unread, Assumed: q.assumedWords(h), evidence: p, ceiling: 1}
+	j := Judgement{Unread: unread, Assumed: q.assumptions(h), evidence: p, ceiling: 1}
 	if word, found := q.veto(h); found {
 		j.Unread, j.ceiling = []string{word}, vetoCeiling
 	}
@@ -79,16 +80,19 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 	return j
 }
 
-func (q *Question) assumedWords(h *hypothesis) (words []string) {
+func (q *Question) assumptions(h *hypothesis) (notes []string) {
+	if s := h.slots[measured]; s != nil && s.link != nil && s.link.likeness == unlike && !h.shape.isRanked() {
+		notes = append(notes, strconv.Quote(q.source(s.link.tokens))+" is taken to mean "+s.column.Name)
+	}
 	for i := range (span(0, len(q.tokens)) &^ h.used).tokens {
 		t := &q.tokens[i]
 		toUsed, _ := t.affinityWith(h)
 		isExplained := t.tie != untied || toUsed > 0 || q.labels[t.stem] || t.namesRows > 2
 		if t.isContent() && t.aside == 0 && t.commonness < everydayLevel && !isExplained {
-			words = append(words, q.source(span(i, i+1)))
+			notes = append(notes, strconv.Quote(q.source(span(i, i+1)))+" names no column or value, and sets no condition")
 		}
 	}
-	return words
+	return notes
 }
 
 // rivalOf grades the likeliest reading that gives another answer. Many unlikely ones cast less doubt than one strong one.

@@ -83,7 +83,7 @@ func (q *Question) numberAt(from int) (amount, bool) {
 	if q.at(i) == "minus" || q.at(i) == "-" && !q.touches(i) && q.touches(i+1) {
 		sign, i = -1, i+1
 	}
-	if q.at(i) != "" && strings.Contains("$€£¥₹", q.at(i)) {
+	if strings.ContainsAny(q.at(i), "$€£¥₹") {
 		a.form, i = money, i+1
 	}
 	if place := slices.Index(ordinals, q.at(i)); place >= 0 {

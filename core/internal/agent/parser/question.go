@@ -22,7 +22,8 @@ func (m mask) first() int     { return bits.TrailingZeros64(uint64(m)) }
 func (m mask) end() int       { return bits.Len64(uint64(m)) }
 
 func (m mask) tokens(yield func(int) bool) {
-	for ; m != 0 && yield(m.first()); m &= m - 1 {
+	for m != 0 && yield(m.first()) {
+		m &= m - 1
 	}
 }
 
@@ -114,7 +115,7 @@ func (q *Question) markSentences() {
 	var isAside, wordsFollow bool
 	for i := len(q.tokens) - 1; i >= 0; i-- {
 		t := &q.tokens[i]
-		endsSentence := strings.Contains(".!?", t.text) && (t.text != "." || len(q.at(i-1)) > 2) && !q.touches(i+1)
+		endsSentence := !t.IsWord() && strings.ContainsAny(t.text, ".!?") && (t.text != "." || len(q.at(i-1)) > 2) && !q.touches(i+1)
 		isAside = isAside || endsSentence && wordsFollow
 		wordsFollow = wordsFollow || t.IsWord()
 		t.aside, q.hasCapitals = flag(isAside), q.hasCapitals || t.Capital

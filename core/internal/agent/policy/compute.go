@@ -40,9 +40,7 @@ func (s *state) parse(model *parser.Model) *parser.Reading {
 	s.Confidence = judgement.Confidence
 	isSure := s.Choice == 0 && judgement.Confidence >= leastConfidence && readings[0].Result().Answer != nil
 	if isSure && (s.PrefersLookUp == nil || !s.PrefersLookUp()) {
-		for _, noun := range judgement.Assumed {
-			s.Notes = append(s.Notes, fmt.Sprintf("%q names no column or value, and sets no condition", noun))
-		}
+		s.Notes = judgement.Assumed
 		return readings[0]
 	}
 	offered := distinctReadings(readings)
