@@ -10,7 +10,7 @@ const (
 	StrongMatch
 )
 
-// minCosine is the least credible cosine where it is the only evidence.
+// minCosine is the least credible cosine.
 const minCosine = 0.25
 
 // Match returns that of the last Rank.
@@ -39,6 +39,8 @@ func (s *Searcher) Match(p *Plan) Match {
 	case s.odds < cutoffs.none:
 		return NoMatch
 	case s.odds < cutoffs.weak:
+		return WeakMatch
+	case s.Profile() == TunedTable && s.summary.cosine < minCosine: // a long request shares some words with any catalog
 		return WeakMatch
 	}
 	return StrongMatch
