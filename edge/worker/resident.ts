@@ -65,7 +65,9 @@ export class Resident {
     if (!this.alive) return;
     this.alive = false;
     // Go says the other two when it is the garbage collector's own records that don't fit.
-    this.ranOutOfMemory = /out of memory|cannot allocate memory|arena already initialized/.test(cause);
+    this.ranOutOfMemory = /out of memory|cannot allocate memory|arena already initialized/.test(
+      cause,
+    );
     console.error(JSON.stringify({ level: "ERROR", msg: "the Go instance died", error: cause }));
     for (const [exchange, abandon] of this.serving) {
       abandon();
