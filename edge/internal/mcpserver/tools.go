@@ -1,24 +1,17 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
-	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/service"
 )
 
-const (
-	summaryBytes = 300
-	keySchema    = `"id":{"type":"string","description":"As search_tools gave it."},"source":{"type":"string","description":"Needed if two sources have the id."}`
-)
+const keySchema = `"id":{"type":"string","description":"As search_tools gave it."},"source":{"type":"string","description":"Needed if two sources have the id."}`
 
 // tool is one of the MCP server's own tools.
 type tool struct {
@@ -103,122 +96,6 @@ func (s *Server) toolsOf(set toolSet) (tools []tool) {
 			`"reading":{"type":"integer","minimum":1,"description":"Run this one of the readings that the same question was offered, counted from 1."},` +
 			`"now":{"type":"string","description":"The user's date, as 2024-05-31. Default: the service's."}` + llm + `},"required":["question"]}`,
 	})
-}
-
-type searchArguments struct {
-	Query       string     `json:"query"`
-	Context     core.Turns `json:"context"`
-	K           int        `json:"k"`
-	Groups      []string   `json:"groups"`
-	Definitions bool       `json:"definitions"`
-}
-
-type summary struct {
-	core.Key
-	Name        string          `json:"name"`
-	Group       string          `json:"group"`
-	Score       float32         `json:"score"`
-	Description string          `json:"description,omitempty"`
-	Annotations map[string]bool `json:"annotations,omitempty"`
-	Record      core.RawJSON    `json:"record,omitempty"`
-}
-
-// safetyHints returns the annotations that say whether a tool changes anything, which a model needs before it calls it.
-func safetyHints(record core.RawJSON) map[string]bool {
-	hints, annotations := map[string]bool{}, gjson.Get(string(record), "annotations")
-	for _, name := range []string{"readOnlyHint", "destructiveHint"} {
-		if hint := annotations.Get(name); hint.IsBool() {
-			hints[name] = hint.Bool()
-		}
-	}
-	return hints
-}
-
-type searchResult struct {
-	Hits        []summary  `json:"hits"`
-	NoMatch     bool       `json:"noMatch"`
-	Match       core.Match `json:"match"`
-	Advice      string     `json:"advice,omitempty"`
-	Unavailable []string   `json:"unavailableServers,omitempty"`
-}
-
-func (s *Server) searchTools(ctx context.Context, state *service.RequestState, arguments searchArguments) (searchResult, error) {
-	request := service.SearchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Context: arguments.Context, Filter: core.Filter{Kind: core.KindTool}}}
-	if len(arguments.Groups) > 0 { // models send an empty list when they mean no filter
-		request.Filter.Groups = arguments.Groups
-	}
-	result, err := s.Search(ctx, state, request)
-	out := searchResult{Hits: []summary{}, NoMatch: result.NoMatch, Match: result.Match}
-	for _, hit := range result.Hits {
-		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score, Annotations: safetyHints(hit.JSON)}
-		if arguments.Definitions {
-			brief.Record = hit.JSON
-		} else {
-			brief.Description = truncate(hit.Description())
-		}
-		out.Hits = append(out.Hits, brief)
-	}
-	if s.IsGateway(state) {
-		out.Unavailable = slices.DeleteFunc(s.Gateway.Unavailable(), func(server string) bool { return !state.Caller.SeesGroup(server) })
-	}
-	out.Advice = out.advice()
-	return out, err
-}
-
-// advice tells the model what to make of the hits. It says to stop only if the search is sure, and saw every server's tools.
-func (r searchResult) advice() string {
-	switch {
-	case r.Match == core.MatchStrong:
-		return ""
-	case r.Match == core.MatchWeak:
-		return "These are weak matches. Use one only if it does what is needed, or search again in other words."
-	case len(r.Unavailable) > 0:
-		return "No tool matches, but one of the unavailable servers may have it. Any hits are only the nearest."
-	}
-	return "No tool matches, so don't search for it again. Any hits are only the nearest."
-}
-
-func truncate(description string) string {
-	if len(description) <= summaryBytes {
-		return description
-	}
-	return strings.ToValidUTF8(description[:summaryBytes], "") + "…"
-}
-
-// keyArguments accepts a name in place of an id, since the two are the same for every tool but an OpenAPI operation.
-type keyArguments struct {
-	core.Key
-	Name string `json:"name"`
-}
-
-func (s *Server) describeTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (core.Record, error) {
-	return s.Record(ctx, state, core.Key{ID: cmp.Or(arguments.ID, arguments.Name), Source: arguments.Source})
-}
-
-type callArguments struct {
-	keyArguments
-	Arguments json.RawMessage `json:"arguments"`
-}
-
-func (s *Server) callTool(ctx context.Context, state *service.RequestState, call callArguments) (*mcp.CallToolResult, error) {
-	if err := state.Caller.Need(config.MayCall, state.Index); err != nil {
-		return nil, err
-	}
-	var text string
-	if json.Unmarshal(call.Arguments, &text) == nil { // some models send the arguments as a string of JSON
-		call.Arguments = json.RawMessage(text)
-	}
-	if len(call.Arguments) > 0 && json.Unmarshal(call.Arguments, new(map[string]json.RawMessage)) != nil {
-		return nil, core.ErrInvalid.Errorf("the arguments must be a JSON object")
-	}
-	record, err := s.describeTool(ctx, state, call.keyArguments)
-	if err != nil {
-		return nil, err
-	} else if !s.Gateway.Has(record.Source) {
-		return nil, core.ErrInvalid.Errorf("%q comes from the catalog %q, not from an MCP server, so it can't be run here", record.ID, record.Source)
-	}
-	state.Tool += " " + record.Source + "/" + record.Name
-	return s.Gateway.Call(ctx, record.Source, record.Name, call.Arguments)
 }
 
 // askBriefly leaves out what each step found, which a model would pay to read.
