@@ -47,6 +47,8 @@ type Options struct {
 	Stdio bool
 	// DataDir is the folder that keeps the indexes that are uploaded. Several processes can share one.
 	DataDir string
+	// UserDir is the folder that keeps the user's sign-ins and learned examples. With none, neither is used.
+	UserDir string
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
 	Index []byte
 	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
@@ -84,6 +86,7 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		return nil, fmt.Errorf("other machines can reach %s, and no token is set; %s", options.Address, access.OpeningAdvice)
 	}
 	settings.Limits.MemoryBytes = cmp.Or(settings.Limits.MemoryBytes, defaultMemory)
+	options.useTokens(settings.Servers)
 	host := service.Options{
 		Config: settings, Index: options.Index, Model: options.Model, Runtime: hosted.In(options.Runtime), LLM: options.LLM,
 		Transport: http.DefaultTransport, Logger: cmp.Or(options.Logger, slog.Default()), Site: http.HandlerFunc(servePlayground), MemoryBytes: memoryBytes,

@@ -41,7 +41,7 @@ func (s *server) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(s.o
 
 // run starts a service over the sources, calls work, and closes the service.
 func (s *server) run(ctx context.Context, sources []string, work func(*edge.Handler) error) (err error) {
-	options := edge.Options{DataDir: s.folder, Address: s.address, Logger: s.logger()}
+	options := edge.Options{DataDir: s.folder, UserDir: userDir(), Address: s.address, Logger: s.logger()}
 	options.LLM, err = s.llm.llm()
 	if err != nil {
 		return err

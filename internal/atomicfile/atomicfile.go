@@ -14,7 +14,15 @@ const temporaryPrefix = ".toolsift-"
 
 // Write replaces the file at path, or the one that a link there points to, and keeps its mode.
 func Write(path string, data []byte) error {
-	if err := write(path, data); err != nil {
+	if err := write(path, data, false); err != nil {
+		return cantWrite(path, err)
+	}
+	return nil
+}
+
+// WritePrivate is Write for a file that only its owner may read, whatever its mode was.
+func WritePrivate(path string, data []byte) error {
+	if err := write(path, data, true); err != nil {
 		return cantWrite(path, err)
 	}
 	return nil
@@ -27,7 +35,7 @@ func cantWrite(path string, err error) error {
 	return fmt.Errorf("can't write %s: %w", path, err)
 }
 
-func write(path string, data []byte) error {
+func write(path string, data []byte, private bool) error {
 	old, err := os.Stat(path)
 	exists := err == nil
 	if exists && !old.Mode().IsRegular() {
@@ -37,12 +45,16 @@ func write(path string, data []byte) error {
 		path = target
 	}
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	mode := fs.FileMode(0o666)
+	if private {
+		mode = 0o600
+	}
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temporary)
-	if exists {
+	if exists && !private {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
 	_, err = file.Write(data)

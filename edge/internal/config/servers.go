@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,6 +23,8 @@ type Server struct {
 	Folder  string            `json:"cwd"`
 
 	Restrictions Restrictions `json:"-"`
+	// Transport, if a host sets it, carries this server's requests. It adds the user's sign-in.
+	Transport http.RoundTripper `json:"-"`
 }
 
 // connectionKeys say how to reach a server. Clients have several names for its URL.

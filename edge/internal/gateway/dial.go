@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -145,7 +146,7 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 	for name, value := range t.server.Headers {
 		request.Header.Set(name, value)
 	}
-	response, err := t.Transport.RoundTrip(request)
+	response, err := cmp.Or(t.server.Transport, t.Transport).RoundTrip(request)
 	if err == nil && response.StatusCode == http.StatusNotFound && request.Header.Get("Mcp-Session-Id") != "" {
 		// The session is lost whatever the body says, but the SDK would take a JSON-RPC error there for the call's own.
 		_ = response.Body.Close()

@@ -192,6 +192,9 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 	if ctx.Err() != nil {
 		return nil, problem.Timeout.Errorf("the server %q didn't answer in time; the call may have run", u.name)
 	}
+	if told, ok := errors.AsType[*problem.Problem](err); ok { // such as that the user must sign in
+		return nil, told.Errorf("the server %q didn't run the call: %v", u.name, told)
+	}
 	if rpcError, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTransportError(rpcError) {
 		return nil, problem.Upstream.Errorf("the server %q refused the call: %.500s", u.name, rpcError.Message)
 	}
