@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"runtime"
@@ -34,14 +33,4 @@ func (u *upstream) command() *exec.Cmd {
 	}
 	command.Env = append(command.Env, chainVariable+"="+strings.Join(u.chain, " "))
 	return command
-}
-
-// stderrLog writes a command's standard error to the structured log.
-type stderrLog struct{ *upstream }
-
-func (l stderrLog) Write(p []byte) (int, error) {
-	if said := bytes.TrimSpace(p[:min(len(p), 2000)]); len(said) > 0 {
-		l.Logger.Info("an MCP server wrote to its standard error", "server", l.name, "text", string(said))
-	}
-	return len(p), nil
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,8 +15,21 @@ import (
 
 const maxMessageBytes = 16 << 20
 
-// withSession calls work with the persistent session or, on a Worker, with a session made for this call.
+var errSilent = errors.New("it didn't answer")
+
+// withSession runs work for a client. The server counts as busy meanwhile.
 func (u *upstream) withSession(ctx context.Context, work func(*mcp.ClientSession) error) error {
+	u.running.Add(1)
+	defer u.running.Add(-1)
+	err := u.useSession(ctx, work)
+	if err == nil {
+		u.answered.Add(1)
+	}
+	return err
+}
+
+// useSession calls work with the persistent session or, on a Worker, with a session made for this call.
+func (u *upstream) useSession(ctx context.Context, work func(*mcp.ClientSession) error) error {
 	if !u.resident() {
 		ctx, done := u.Detach(ctx)
 		session, disconnect, err := u.dial(ctx, nil)
@@ -88,7 +101,7 @@ func (u *upstream) dropSession(session *mcp.ClientSession) {
 	}
 }
 
-func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp.ToolListChangedRequest)) (_ *mcp.ClientSession, disconnect func(), err error) {
+func (u *upstream) connect(ctx context.Context, a *attempt, onChange func(context.Context, *mcp.ToolListChangedRequest)) (_ *mcp.ClientSession, disconnect func(), err error) {
 	// The context of an SSE connection lasts as long as it does, so it can't have a deadline.
 	ctx, cancel := context.WithCancel(ctx)
 	timeout := listTimeout
@@ -97,10 +110,10 @@ func (u *upstream) dial(ctx context.Context, onChange func(context.Context, *mcp
 	}
 	timer := time.AfterFunc(timeout, cancel)
 	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: u.clientCapabilities(), ToolListChangedHandler: onChange})
-	client.AddSendingMiddleware(uncached)
-	session, err := client.Connect(ctx, u.transport(), nil)
+	client.AddSendingMiddleware(a.watchDiscover, sendEmptyCursor, uncached)
+	session, err := client.Connect(ctx, u.transport(a), a.options())
 	if !timer.Stop() && err != nil {
-		err = errors.New("it didn't answer within " + timeout.String())
+		err = fmt.Errorf("%w within %v", errSilent, timeout)
 	}
 	if err == nil && u.isItself(session) {
 		_ = session.Close()
@@ -124,13 +137,13 @@ func uncached(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (u *upstream) transport() mcp.Transport {
+func (u *upstream) transport(a *attempt) mcp.Transport {
 	if u.server.Command != "" {
-		return &mcp.CommandTransport{Command: u.command(), TerminateDuration: time.Second, MaxLineLength: maxMessageBytes}
+		return commandTransport{u}
 	}
-	client := &http.Client{Transport: withHeaders{u}}
-	if u.server.Type == "sse" {
-		return &mcp.SSEClientTransport{Endpoint: u.server.URL, HTTPClient: client}
+	client := &http.Client{Transport: tidyResponses{u, withHeaders{u}, a}}
+	if a.handshake == overSSE {
+		return &mcp.SSEClientTransport{Endpoint: u.server.URL, HTTPClient: client, MaxEventSize: maxMessageBytes}
 	}
 	return &mcp.StreamableClientTransport{Endpoint: u.server.URL, HTTPClient: client, DisableStandaloneSSE: !u.resident(), MaxRetries: 2, MaxEventSize: maxMessageBytes}
 }
@@ -151,11 +164,6 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 		// The session is lost whatever the body says, but the SDK would take a JSON-RPC error there for the call's own.
 		_ = response.Body.Close()
 		response.Body = http.NoBody
-	} else if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		response.Body = struct {
-			io.Reader
-			io.Closer
-		}{io.LimitReader(response.Body, maxMessageBytes), response.Body}
 	}
 	return response, err
 }

@@ -19,11 +19,12 @@ import (
 
 const (
 	// After the start, a search waits this long for slow servers, if another has answered.
-	grace = 4 * time.Second
-	// A Worker may go on for 30 seconds after its response.
-	listTimeout  = 25 * time.Second
+	grace        = 4 * time.Second
 	startTimeout = 2 * time.Minute // for a command, which may first install itself
 )
+
+// listTimeout is under the 30 seconds that a Worker may go on for after its response. Tests shorten it.
+var listTimeout = 25 * time.Second
 
 // Options configures a Gateway.
 type Options struct {

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -24,6 +25,8 @@ const (
 	maxPages        = 1000
 	maxCatalogBytes = 32 << 20
 )
+
+var errBusy = errors.New("it is busy with a call")
 
 type state int
 
@@ -43,14 +46,19 @@ type upstream struct {
 	dialling  chan struct{}
 	digest    [sha256.Size]byte // of the catalog that is indexed
 	unmatched []string          // the patterns that were last warned of
+	output    outputLog
+	// running counts the requests of clients that the server is working on, and answered those that it has answered.
+	running, answered atomic.Int64
 
 	// The Gateway's mutex guards these.
-	state    state
-	listing  bool
-	due      time.Time
-	failures int
-	cause    string // of the last failure
-	session  *mcp.ClientSession
+	state     state
+	listing   bool
+	due       time.Time
+	failures  int
+	cause     string // of the last failure
+	session   *mcp.ClientSession
+	handshake handshake // the one to try first
+	warned    map[string]bool
 }
 
 func (u *upstream) finishListing(err error) {
@@ -60,6 +68,8 @@ func (u *upstream) finishListing(err error) {
 	switch {
 	case err == nil:
 		u.state, u.failures, u.cause = up, 0, ""
+	case errors.Is(err, errBusy) && u.state == up:
+		u.due = time.Now().Add(min(listTimeout, u.Refresh))
 	case errors.Is(err, errItself):
 		u.state = itself
 		u.Logger.Warn("an MCP server is left out, since it is this gateway itself", "server", u.name)
@@ -86,21 +96,38 @@ func (u *upstream) listSoon(after time.Duration) {
 
 func (u *upstream) list(ctx context.Context) error {
 	var catalog []byte
-	err := u.withSession(ctx, func(session *mcp.ClientSession) (err error) {
+	err := u.useSession(ctx, func(session *mcp.ClientSession) (err error) {
+		answered := u.answered.Load()
 		ctx, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
 		catalog, err = u.catalog(ctx, session)
-		if err != nil {
+		// A server that does one thing at a time can't list its tools during a call.
+		wasBusy := u.running.Load() > 0 || u.answered.Load() > answered
+		if err != nil && ctx.Err() != nil && wasBusy {
+			return errBusy
+		} else if err != nil {
 			u.dropSession(session)
 		}
 		return err
 	})
 	if digest := sha256.Sum256(catalog); err == nil && digest != u.digest {
-		err = u.Install(ctx, u.name, catalog)
+		err = u.install(ctx, catalog)
 		if err == nil {
 			u.digest = digest
 			u.Logger.Info("indexed an MCP server's tools", "server", u.name)
 		}
+	}
+	return err
+}
+
+// install indexes a catalog, or as much of it as the engine can read.
+func (u *upstream) install(ctx context.Context, catalog []byte) error {
+	err := u.Install(ctx, u.name, catalog)
+	if err == nil {
+		return nil
+	}
+	if readable, differs := u.withoutUnreadable(ctx, catalog); differs {
+		return u.Install(ctx, u.name, readable)
 	}
 	return err
 }
@@ -114,7 +141,9 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 	capabilities := session.InitializeResult().Capabilities
 	for cursor := ""; (capabilities == nil || capabilities.Tools != nil) && !cursors[cursor]; {
 		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
-		if err != nil {
+		if cursor == emptyCursor && isRefusal(err) {
+			break // some servers mean the end by an empty cursor
+		} else if err != nil {
 			return nil, err
 		}
 		for _, tool := range page.Tools {
@@ -125,7 +154,7 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 			if names[tool.Name] || !u.server.Restrictions.Offers(tool.Name) {
 				continue
 			} else if strings.TrimSpace(tool.Name) == "" || len(tool.Name) > maxNameBytes {
-				u.Logger.Warn("a tool is left out, since its name is empty or too long", "server", u.name)
+				u.warnOfTool("a tool is left out, since its name is empty or too long", tool.Name)
 				continue
 			}
 			names[tool.Name] = true

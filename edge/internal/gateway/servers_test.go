@@ -1,0 +1,141 @@
+package gateway
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const faultVariable = "UNTIDY_SERVER"
+
+// init makes the test binary a server with a fault, when a gateway under test starts it.
+func init() {
+	if fault := os.Getenv(faultVariable); fault != "" {
+		untidy(fault).serveStdio()
+		os.Exit(0)
+	}
+}
+
+// untidy is a server of the 2025 protocol that does one thing at a time, and has the fault that it names.
+type untidy string
+
+func toolJSON(name, more string) string {
+	return fmt.Sprintf(`{"name":%q,"inputSchema":{"type":"object"}%s}`, name, more)
+}
+
+func (fault untidy) page(cursor gjson.Result) (result string) {
+	tools, next := []string{toolJSON("first", "")}, ""
+	switch fault {
+	case "bad tools":
+		tools = append(tools, "null", "7", `{"name":7}`, `{"name":"no_schema","inputSchema":"none"}`,
+			toolJSON("mended", `,"description":"Kept","title":7,"annotations":{"readOnlyHint":"yes"}`),
+			toolJSON("deep", `,"outputSchema":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)),
+			toolJSON("nearly_deep", `,"outputSchema":`+strings.Repeat("[", 128)+strings.Repeat("]", 128)))
+	case "huge tool":
+		tools = append(tools, toolJSON("huge", `,"description":"`+strings.Repeat("x", maxMessageBytes)+`"`))
+	case "empty cursor":
+		next = `,"nextCursor":""`
+		if cursor.Raw == `""` {
+			tools, next = []string{toolJSON("second", "")}, ""
+		}
+	case "empty cursor repeats", "empty cursor is refused":
+		next = `,"nextCursor":""`
+		if cursor.Exists() && fault == "empty cursor is refused" {
+			return ""
+		}
+	}
+	return `{"tools":[` + strings.Join(tools, ",") + `]` + next + `}`
+}
+
+// answer returns "" where there is none.
+func (fault untidy) answer(message []byte) string {
+	request, result := gjson.ParseBytes(message), ""
+	switch method := request.Get("method").Str; {
+	case !request.Get("id").Exists(), method == "server/discover" && fault == "ignores discover":
+		return ""
+	case method == "server/discover" && fault == "exits on discover":
+		os.Exit(1)
+	case method == "server/discover" && fault == "slow and modern":
+		result = `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`
+	case method == "initialize" && fault != "slow and modern":
+		result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"untidy","version":"1"}}`
+	case method == "tools/list":
+		result = fault.page(request.Get("params.cursor"))
+	case method == "tools/call":
+		time.Sleep(time.Duration(request.Get("params.arguments.ms").Int()) * time.Millisecond)
+		padding := strings.Repeat(" ", int(request.Get("params.arguments.bytes").Int()))
+		result = fmt.Sprintf(`{"content":[{"type":"text","text":"%d%s"}]}`, os.Getpid(), padding)
+	}
+	if result == "" {
+		return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no"}}`, request.Get("id").Raw)
+	}
+	return fmt.Sprintf(`{"result":%s,"jsonrpc":"2.0","id":%s}`, result, request.Get("id").Raw)
+}
+
+func (fault untidy) serveStdio() {
+	switch fault {
+	case "slow and modern":
+		time.Sleep(500 * time.Millisecond)
+	case "floods":
+		for range 20_000 {
+			fmt.Fprintln(os.Stderr, strings.Repeat("error ", 100))
+			fmt.Fprintln(os.Stdout, "debug")
+		}
+	}
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		if fault == "chatters" {
+			fmt.Fprintf(os.Stdout, "Server v1 is ready\n\n42\n{\"level\":\"debug\"}\n{broken\ngot %s\r\n\ufeff", lines.Bytes())
+		}
+		fmt.Fprintln(os.Stdout, fault.answer(lines.Bytes()))
+	}
+}
+
+// serveHTTP answers POSTs to /json and /events in those forms, and has the older transport at /sse.
+func (fault untidy) serveHTTP(t *testing.T) string {
+	t.Helper()
+	answerTo := func(r *http.Request) string {
+		message, _ := io.ReadAll(r.Body)
+		if !json.Valid(message) {
+			t.Errorf("the gateway sent %q", message)
+		}
+		return fault.answer(message)
+	}
+	post := func(kind, format string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", kind)
+			if answer := answerTo(r); answer != "" {
+				fmt.Fprintf(w, format, answer)
+			} else {
+				w.WriteHeader(http.StatusAccepted)
+			}
+		}
+	}
+	mux, events := http.NewServeMux(), make(chan string, 10)
+	mux.Handle("POST /json", post("application/json", "%s"))
+	mux.Handle("POST /events", post("text/event-stream", "event: message\r\ndata: %s\r\n\r\n"))
+	mux.HandleFunc("POST /messages", func(_ http.ResponseWriter, r *http.Request) { events <- "data: " + answerTo(r) })
+	mux.HandleFunc("GET /sse", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for event := "event: endpoint\ndata: /messages"; ; {
+			fmt.Fprint(w, event, "\n\n")
+			_ = http.NewResponseController(w).Flush()
+			select {
+			case event = <-events:
+			case <-r.Context().Done():
+				return
+			}
+		}
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server.URL
+}
