@@ -109,7 +109,14 @@ for (const start of [native, workerd]) {
     });
     t.after(() => host.stop());
     const mcp = await connect(t, VERSIONS[0], `${host.url}/mcp`, TOKEN);
-    assert.deepEqual(await mcp.names(), ["call_tool", "describe_tool", "search_tools"]);
+    assert.deepEqual(await mcp.names(), [
+      "call_read_tool",
+      "call_tool",
+      "call_write_tool",
+      "describe_tool",
+      "list_tools",
+      "search_tools",
+    ]);
     const search = (query) => mcp.call("search_tools", { query });
     await until(async () => `${(await search("x")).unavailableServers}` === "dead,silent");
 

@@ -31,6 +31,7 @@ export async function connect(t, version, target, token) {
   if (modern) assert.equal(client.getProtocolEra(), "modern");
   const raw = (name, input) => client.callTool({ name, arguments: input });
   return {
+    client,
     names: async () => (await client.listTools()).tools.map(({ name }) => name).sort(),
     raw,
     async call(name, input) {

@@ -12,6 +12,7 @@ import (
 
 var doings = map[config.Right]string{
 	config.MayRead: "reading", config.MayWrite: "writing", config.MayCall: "calling tools", config.MaySpend: "using the LLM",
+	config.MayCallReads: "calling tools",
 }
 
 // OpeningAdvice says how to serve beyond loopback.
@@ -89,9 +90,14 @@ func (c Caller) SeesAll() bool {
 	return c.token != nil && c.token.Indexes == nil && c.token.Groups == nil
 }
 
+// CallsOnlyReads reports whether the caller's token may run read-only tools, and no others.
+func (c Caller) CallsOnlyReads() bool {
+	return c.token != nil && c.token.Grants(config.MayCallReads) && !c.token.Grants(config.MayCall)
+}
+
 // Need returns an error unless the caller has a right, on an index if one is named.
 func (c Caller) Need(right config.Right, index string) error {
-	grants := func(token config.Token) bool { return right == config.MayRead || slices.Contains(token.Can, right) }
+	grants := func(token config.Token) bool { return token.Grants(right) }
 	switch {
 	case index != "" && !c.SeesIndex(index):
 		return problem.Forbidden.Errorf("the token isn't for the index %q", index)

@@ -35,6 +35,9 @@ type Config struct {
 	Refresh    Seconds           `json:"refreshSeconds"`
 	LogQueries bool              `json:"logQueries"`
 
+	// Tools holds the settings for each source's tools.
+	Tools map[string]ToolSettings `json:"-"`
+
 	// LeftOut names the servers that are switched on but can't be used. Warnings say why.
 	LeftOut  []string `json:"-"`
 	Warnings []string `json:"-"`

@@ -16,6 +16,8 @@ import (
 type Restrictions struct {
 	Include [][]string // a tool must match a pattern of each list
 	Exclude []string
+	// Mentioned holds the patterns of hints and pins. They hide nothing, but each should match a tool.
+	Mentioned []string
 }
 
 // Offers reports whether the operator has left a tool on.
@@ -30,7 +32,7 @@ func (r Restrictions) Offers(tool string) bool {
 
 // Unmatched returns the patterns that match none of the tools.
 func (r Restrictions) Unmatched(tools []string) []string {
-	return slices.DeleteFunc(append(slices.Concat(r.Include...), r.Exclude...), func(pattern string) bool {
+	return slices.DeleteFunc(slices.Concat(slices.Concat(r.Include...), r.Exclude, r.Mentioned), func(pattern string) bool {
 		return slices.ContainsFunc(tools, func(tool string) bool { return wildcard.Match(pattern, tool) })
 	})
 }
@@ -48,10 +50,11 @@ var (
 	includeKeys = []string{"includeTools", "enabledTools", "tools"}
 	excludeKeys = []string{"excludeTools", "disabledTools"}
 	switchKeys  = []string{"disabled", "enabled", "sandboxEnabled"}
+	toolKeys    = []string{hintsKey, pinsKey}
 	// clientKeys are keys that MCP clients add for their own use, and that restrict nothing.
 	clientKeys = []string{"alwaysAllow", "autoApprove", "autoAllow", "description", "name", "trust", "gallery", "version", "dev"}
 
-	restrictingWord = regexp.MustCompile(`(?i)exclu|inclu|disab|enab|activ|allow|den[yi]|block|forbid|(white|black)_?list|hid(e|den)|ignore|filter|restrict|permi|sandbox|read[_-]?only|tools|^off$`)
+	restrictingWord = regexp.MustCompile(`(?i)exclu|inclu|disab|enab|activ|allow|den[yi]|block|forbid|(white|black)_?list|hid(e|den)|ignore|filter|restrict|permi|sandbox|read[_-]?only|tools|hint|^off$`)
 	toolsOrServers  = regexp.MustCompile(`(?i)tool|server|^mcp`)
 )
 
@@ -81,9 +84,10 @@ func readRestrictions(fields map[string]any, variable func(string) string) (r Re
 			r.Exclude = append(r.Exclude, patterns...)
 		case isOneOf(switchKeys, key):
 			err = checkSwitch(key, value)
+		case isOneOf(toolKeys, key):
 		case isOneOf(connectionKeys, key), isOneOf(clientKeys, key), strings.Contains(strings.ToLower(key), "timeout"):
 		case mayRestrict(key):
-			err = refusalf("%q looks like a restriction, but Toolsift knows only includeTools, excludeTools and disabled; correct it or remove it", key)
+			err = refusalf("%q looks like a restriction, but Toolsift knows only includeTools, excludeTools, toolHints, pinnedTools and disabled; correct it or remove it", key)
 		default:
 			unknown = append(unknown, key)
 		}

@@ -74,6 +74,10 @@ func (c *Config) addServer(name string, fields map[string]any, exclude []string,
 	if err != nil {
 		return err
 	}
+	if err := c.readToolSettings(name, fields, variable); err != nil {
+		return err
+	}
+	restrictions.Mentioned = c.Tools[name].patterns()
 	restrictions.Exclude = append(restrictions.Exclude, exclude...)
 	server.Restrictions = restrictions
 	c.Servers[name] = server

@@ -18,6 +18,8 @@ const (
 	MayWrite Right = "write"
 	MayCall  Right = "call"
 	MaySpend Right = "llm"
+	// MayCallReads is the part of MayCall that runs read-only tools.
+	MayCallReads Right = "call-read"
 )
 
 // The values of Config.Reads.
@@ -30,7 +32,7 @@ const (
 
 const leastTokenLength = 16
 
-var rights = []Right{MayRead, MayWrite, MayCall, MaySpend}
+var rights = []Right{MayRead, MayWrite, MayCall, MayCallReads, MaySpend}
 
 // Token is a bearer token. Every token can read. A nil list sets no limit.
 type Token struct {
@@ -39,6 +41,11 @@ type Token struct {
 	Can     []Right  `json:"can"`
 	Indexes []string `json:"indexes"`
 	Groups  []string `json:"groups"`
+}
+
+// Grants reports whether the token has a right, or one that includes it.
+func (t *Token) Grants(right Right) bool {
+	return right == MayRead || slices.Contains(t.Can, right) || right == MayCallReads && t.Grants(MayCall)
 }
 
 func (c *Config) checkTokens() error {
@@ -68,7 +75,7 @@ func (c *Config) checkTokens() error {
 func (t *Token) check() error {
 	for _, right := range t.Can {
 		if !slices.Contains(rights, right) {
-			return fmt.Errorf("%q is none of read, write, call and llm", right)
+			return fmt.Errorf("%q is none of read, write, call, call-read and llm", right)
 		}
 	}
 	switch {

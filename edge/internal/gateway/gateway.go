@@ -56,6 +56,8 @@ type Gateway struct {
 	working   sync.WaitGroup
 	started   func() time.Time
 
+	purposes sync.Map // by server
+
 	instanceID string
 	startOnce  sync.Once
 	chain      []string // set by Start

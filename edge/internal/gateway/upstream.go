@@ -100,6 +100,7 @@ func (u *upstream) list(ctx context.Context) error {
 		answered := u.answered.Load()
 		ctx, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
+		u.notePurpose(session)
 		catalog, err = u.catalog(ctx, session)
 		// A server that does one thing at a time can't list its tools during a call.
 		wasBusy := u.running.Load() > 0 || u.answered.Load() > answered

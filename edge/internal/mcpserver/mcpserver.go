@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,6 +32,8 @@ type Server struct {
 	*service.Service
 	handler http.Handler
 	servers sync.Map // one of the SDK's servers for each toolSet
+
+	lastDirectory atomic.Pointer[directory]
 }
 
 // New returns a Server over a service's indexes.
@@ -69,10 +72,13 @@ func (s *Server) serverFor(ctx context.Context, state *service.RequestState) (*m
 func (s *Server) newServer(set toolSet) *mcp.Server {
 	server := mcp.NewServer(service.Implementation, &mcp.ServerOptions{
 		Instructions: set.instructions(),
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Experimental: s.Gateway.Capabilities()},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: set.calls && s.Stdio}, Experimental: s.Gateway.Capabilities()},
 		// The list depends on the token, and changes with the index.
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope, c.TTLMs = "private", 60_000 },
 	})
+	if set.calls {
+		s.addListing(server)
+	}
 	for _, t := range s.toolsOf(set) {
 		server.AddTool(t.definition(), s.handlerOf(t))
 	}

@@ -1,12 +1,9 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/service"
@@ -26,52 +23,94 @@ type summary struct {
 	core.Key
 	Name        string          `json:"name"`
 	Group       string          `json:"group"`
-	Score       float32         `json:"score"`
+	Score       *float32        `json:"score,omitempty"`
 	Description string          `json:"description,omitempty"`
 	Annotations map[string]bool `json:"annotations,omitempty"`
+	CallWith    string          `json:"callWith,omitempty"`
 	Record      core.RawJSON    `json:"record,omitempty"`
 }
 
-// safetyHints returns the annotations that say whether a tool changes anything, which a model needs before it calls it.
-func safetyHints(record core.RawJSON) map[string]bool {
-	hints, annotations := map[string]bool{}, gjson.Get(string(record), "annotations")
-	for _, name := range []string{"readOnlyHint", "destructiveHint"} {
-		if hint := annotations.Get(name); hint.IsBool() {
-			hints[name] = hint.Bool()
-		}
+// summarize describes a tool briefly, or with its whole definition.
+func (s *Server) summarize(state *service.RequestState, record core.Record, whole bool) summary {
+	record = s.corrected(state, record)
+	brief := summary{Key: record.Key, Name: record.Name, Group: record.Group, Annotations: safetyHints(record.JSON), CallWith: s.callWith(state, record)}
+	if whole {
+		brief.Record = record.JSON
+	} else {
+		brief.Description = truncate(record.Description(), summaryBytes)
 	}
-	return hints
+	return brief
 }
 
 type searchResult struct {
 	Hits        []summary  `json:"hits"`
-	NoMatch     bool       `json:"noMatch"`
+	NoMatch     *bool      `json:"noMatch,omitempty"` // unknown while a server is starting
 	Match       core.Match `json:"match"`
 	Advice      string     `json:"advice,omitempty"`
 	Unavailable []string   `json:"unavailableServers,omitempty"`
+	Starting    []string   `json:"startingServers,omitempty"`
 }
 
 func (s *Server) searchTools(ctx context.Context, state *service.RequestState, arguments searchArguments) (searchResult, error) {
 	request := service.SearchRequest{Query: arguments.Query, SearchOptions: core.SearchOptions{K: arguments.K, Context: arguments.Context, Filter: core.Filter{Kind: core.KindTool}}}
 	if len(arguments.Groups) > 0 { // models send an empty list when they mean no filter
-		request.Filter.Groups = arguments.Groups
+		request.Filter.Groups = slices.Clone(arguments.Groups)
+	}
+	s.AwaitServers(ctx, state)
+	// The servers are read first, so that one which comes up during the search is still reported as starting.
+	var servers []serverSummary
+	var err error
+	if s.IsGateway(state) || len(arguments.Groups) > 0 {
+		servers, err = s.summarizeServers(ctx, state)
+	}
+	if err != nil {
+		return searchResult{}, err
+	}
+	groupAdvice, err := checkGroups(arguments.Groups, servers)
+	if err != nil {
+		return searchResult{}, err
 	}
 	result, err := s.Search(ctx, state, request)
-	out := searchResult{Hits: []summary{}, NoMatch: result.NoMatch, Match: result.Match}
+	out := searchResult{Hits: []summary{}, NoMatch: &result.NoMatch, Match: result.Match}
 	for _, hit := range result.Hits {
-		brief := summary{Key: hit.Key, Name: hit.Name, Group: hit.Group, Score: hit.Score, Annotations: safetyHints(hit.JSON)}
-		if arguments.Definitions {
-			brief.Record = hit.JSON
-		} else {
-			brief.Description = truncate(hit.Description())
-		}
+		brief := s.summarize(state, hit.Record, arguments.Definitions)
+		brief.Score = &hit.Score
 		out.Hits = append(out.Hits, brief)
 	}
-	if s.IsGateway(state) {
-		out.Unavailable = slices.DeleteFunc(s.Gateway.Unavailable(), func(server string) bool { return !state.Caller.SeesGroup(server) })
-	}
-	out.Advice = out.advice()
+	out.noteServers(servers, arguments.Groups)
+	out.Advice = strings.TrimSpace(out.advice() + " " + groupAdvice)
 	return out, err
+}
+
+// checkGroups returns an error if none of the groups exists, and advice if only some do.
+func checkGroups(groups []string, servers []serverSummary) (advice string, _ error) {
+	unknown := slices.DeleteFunc(slices.Clone(groups), func(group string) bool {
+		_, exists := serverNamed(servers, group)
+		return exists
+	})
+	switch len(unknown) {
+	case 0:
+		return "", nil
+	case len(groups):
+		return "", core.ErrInvalid.Errorf("%s", unknownGroup(unknown[0], servers))
+	}
+	return "Only some of the groups were searched, since " + unknownGroup(unknown[0], servers) + ".", nil
+}
+
+// noteServers names the servers that aren't up, among those that were searched.
+func (r *searchResult) noteServers(servers []serverSummary, groups []string) {
+	for _, server := range servers {
+		wasSearched := len(groups) == 0 || slices.Contains(groups, server.Name)
+		if wasSearched && server.State != "" && server.State != serverUp {
+			r.Unavailable = append(r.Unavailable, server.Name)
+		}
+		if wasSearched && server.isPending() {
+			r.Starting = append(r.Starting, server.Name)
+		}
+	}
+	if len(r.Starting) > 0 && *r.NoMatch {
+		r.NoMatch = nil
+	}
 }
 
 // advice tells the model what to make of the hits. It says to stop only if the search is sure, and saw every server's tools.
@@ -79,6 +118,8 @@ func (r searchResult) advice() string {
 	switch {
 	case r.Match == core.MatchStrong:
 		return ""
+	case len(r.Starting) > 0:
+		return "Some servers are still starting, so their tools weren't searched. If no hit does what is needed, search again in a few seconds."
 	case r.Match == core.MatchWeak:
 		return "These are weak matches. Use one only if it does what is needed, or search again in other words."
 	case len(r.Unavailable) > 0:
@@ -87,19 +128,9 @@ func (r searchResult) advice() string {
 	return "No tool matches, so don't search for it again. Any hits are only the nearest."
 }
 
-func truncate(description string) string {
-	if len(description) <= summaryBytes {
-		return description
+func truncate(text string, limit int) string {
+	if len(text) <= limit {
+		return text
 	}
-	return strings.ToValidUTF8(description[:summaryBytes], "") + "…"
-}
-
-// keyArguments accepts a name in place of an id, since the two are the same for every tool but an OpenAPI operation.
-type keyArguments struct {
-	core.Key
-	Name string `json:"name"`
-}
-
-func (s *Server) describeTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (core.Record, error) {
-	return s.Record(ctx, state, core.Key{ID: cmp.Or(arguments.ID, arguments.Name), Source: arguments.Source})
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -8,8 +8,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/service"
 )
+
+const searchToolsName = "search_tools"
 
 const keySchema = `"id":{"type":"string","description":"As search_tools gave it."},"source":{"type":"string","description":"Needed if two sources have the id."}`
 
@@ -17,12 +20,12 @@ const keySchema = `"id":{"type":"string","description":"As search_tools gave it.
 type tool struct {
 	name, description, schema string
 	run                       func(ctx context.Context, state *service.RequestState, arguments []byte) (any, error)
-	hasEffects                bool
+	annotations               *mcp.ToolAnnotations // nil for a tool that only reads the index
 }
 
 func (t tool) definition() *mcp.Tool {
-	definition := &mcp.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema)}
-	if !t.hasEffects {
+	definition := &mcp.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema), Annotations: t.annotations}
+	if t.annotations == nil {
 		definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	}
 	return definition
@@ -45,7 +48,7 @@ func (set toolSet) instructions() string {
 		parts = append(parts, "More tools exist than are listed. Find those that a task needs with search_tools, and read one's input schema with describe_tool.")
 	}
 	if set.calls {
-		parts = append(parts, "Run one with call_tool.")
+		parts = append(parts, "Run one with the tool that its callWith names: call_read_tool, call_write_tool or call_tool.")
 	}
 	if set.documents {
 		parts = append(parts, "For questions about the documents try ask first. To work step by step, see the fields with aggregate's op fields, and pass sets between the other tools by their handles, copied exactly.")
@@ -56,7 +59,7 @@ func (set toolSet) instructions() string {
 func (s *Server) toolsOf(set toolSet) (tools []tool) {
 	if set.tools {
 		tools = append(tools, tool{
-			name: "search_tools", run: withArguments(s.searchTools),
+			name: searchToolsName, run: withArguments(s.searchTools),
 			description: "Find the few tools that a task needs, among many. Describe the whole task in plain words, or give a tool's name. The best hits are always listed, and match says whether they are strong, weak or none.",
 			schema: `{"type":"object","properties":{"query":{"type":"string"},"k":{"type":"integer","minimum":1,"description":"How many. Default 5."},` +
 				`"context":{"anyOf":[{"type":"string"},{"type":"array","items":{"type":"string"}}],"description":"The user's last few turns, oldest first, if the query refers to them."},` +
@@ -69,11 +72,7 @@ func (s *Server) toolsOf(set toolSet) (tools []tool) {
 		})
 	}
 	if set.calls {
-		tools = append(tools, tool{
-			name: "call_tool", run: withArguments(s.callTool), hasEffects: true,
-			description: "Run a tool that search_tools found, with arguments that fit its input schema.",
-			schema:      `{"type":"object","properties":{` + keySchema + `,"arguments":{"type":"object","additionalProperties":true}},"required":["id"]}`,
-		})
+		tools = append(tools, s.browseTool(), s.callTool(config.Reads), s.callTool(config.Writes), s.callTool(config.Destroys))
 	}
 	if !set.documents {
 		return tools
