@@ -165,7 +165,7 @@ func mcpCommand(out *console) *cobra.Command {
 
 Catalogs get search_tools and describe_tool; corpora get ask and the agent's four tools.
 With a config that has mcpServers it is a gateway: it indexes their tools, and
-call_tool runs them.`,
+call_read_tool, call_write_tool and call_tool run them.`,
 		Example: `  toolsift mcp catalogs/workplace
   toolsift mcp --config servers.json`,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -189,7 +189,10 @@ describe("a gateway", { concurrency: true }, () => {
     });
 
     test(`says that a server is starting, and then that the list changed, in ${version}`, async (t) => {
-      const { promise: ready, resolve: start } = Promise.withResolvers();
+      let start;
+      const ready = new Promise((resolve) => {
+        start = resolve;
+      });
       const quick = await upstream(t, NOTES);
       const slow = await upstream(t, [tool("feed_cat", "Give the cat its food")], { ready });
       const mcpServers = {
