@@ -22,6 +22,7 @@ async function findsTools(mcp) {
   assert.deepEqual(whole.hits[0].record, record);
   await mcp.fails("describe_tool", { id: "nope" }, /no record/);
   await mcp.fails("search_tools", { q: "x" }, /"q"/);
+  await mcp.fails("search_tools", { query: "x", groups: ["mial"] }, /valid ones are \["mail"/);
 }
 
 async function answers(mcp) {

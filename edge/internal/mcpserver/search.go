@@ -60,17 +60,16 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 	// The servers are read first, so that one which comes up during the search is still reported as starting.
 	var servers []serverSummary
 	var err error
-	if s.IsGateway(state) || len(arguments.Groups) > 0 {
+	if s.IsGateway(state) {
 		servers, err = s.summarizeServers(ctx, state)
 	}
 	if err != nil {
 		return searchResult{}, err
 	}
-	groupAdvice, err := checkGroups(arguments.Groups, servers)
+	result, err := s.Search(ctx, state, request)
 	if err != nil {
 		return searchResult{}, err
 	}
-	result, err := s.Search(ctx, state, request)
 	out := searchResult{Hits: []summary{}, NoMatch: &result.NoMatch, Match: result.Match}
 	for _, hit := range result.Hits {
 		brief := s.summarize(state, hit.Record, arguments.Definitions)
@@ -78,13 +77,25 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 		out.Hits = append(out.Hits, brief)
 	}
 	out.noteServers(servers, arguments.Groups)
+	groupAdvice, err := s.checkGroups(ctx, state, arguments.Groups, result.Hits)
 	out.Advice = strings.TrimSpace(out.advice() + " " + groupAdvice)
 	return out, err
 }
 
 // checkGroups returns an error if none of the groups exists, and advice if only some do.
-func checkGroups(groups []string, servers []serverSummary) (advice string, _ error) {
+func (s *Server) checkGroups(ctx context.Context, state *service.RequestState, groups []string, hits []core.Hit) (advice string, _ error) {
+	// A group with a hit exists, which usually spares reading the whole index.
 	unknown := slices.DeleteFunc(slices.Clone(groups), func(group string) bool {
+		return slices.ContainsFunc(hits, func(hit core.Hit) bool { return hit.Group == group })
+	})
+	if len(unknown) == 0 {
+		return "", nil
+	}
+	servers, err := s.summarizeServers(ctx, state)
+	if err != nil {
+		return "", err
+	}
+	unknown = slices.DeleteFunc(unknown, func(group string) bool {
 		_, exists := serverNamed(servers, group)
 		return exists
 	})
