@@ -102,6 +102,10 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := options.startLearning(ctx, s); err != nil {
+		s.Close()
+		return nil, err
+	}
 	return &Handler{rest.New(s)}, nil
 }
 

@@ -42,7 +42,7 @@ can also be a folder of those or of Markdown and text, - for standard input, or 
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return usageError(command, "%v", err) })
 	root.AddCommand(buildCommand(out), searchCommand(out), askCommand(out), evalCommand(out), inspectCommand(out), modelCommand(out),
 		alignCommand(out), policyCommand(out), pairsCommand(out), trainCommand(out), trajectoriesCommand(out), environmentCommand(out),
-		serveCommand(out), mcpCommand(out), loginCommand(out), logoutCommand(out))
+		serveCommand(out), mcpCommand(out), loginCommand(out), logoutCommand(out), learnedCommand(out), doctorCommand(out))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

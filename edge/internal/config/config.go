@@ -34,6 +34,7 @@ type Config struct {
 	Limits     Limits            `json:"limits"`
 	Refresh    Seconds           `json:"refreshSeconds"`
 	LogQueries bool              `json:"logQueries"`
+	Learn      bool              `json:"learn"`
 
 	// Tools holds the settings for each source's tools.
 	Tools map[string]ToolSettings `json:"-"`
@@ -69,7 +70,7 @@ type Seconds float64
 // Duration returns the time as a time.Duration.
 func (s Seconds) Duration() time.Duration { return time.Duration(min(s, 1e8) * Seconds(time.Second)) }
 
-var ownKeys = []string{"tokens", "reads", "origins", "hosts", "embeddingModel", "llm", "limits", "refreshSeconds", "logQueries"}
+var ownKeys = []string{"tokens", "reads", "origins", "hosts", "embeddingModel", "llm", "limits", "refreshSeconds", "learn", "logQueries"}
 
 // Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
 func Read(data []byte, variable func(string) string) (*Config, error) {

@@ -85,7 +85,11 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 	if err := checkEffect(state, record, limit); err != nil {
 		return nil, err
 	}
-	return s.dispatch(ctx, record, call.Arguments)
+	result, err := s.dispatch(ctx, record, call.Arguments)
+	if err == nil && !result.IsError {
+		s.NoteSuccess(state, record)
+	}
+	return result, err
 }
 
 // dispatch sends a call to whatever runs the tool. Every call comes through here.

@@ -89,6 +89,7 @@ func (s *Service) Search(ctx context.Context, state *RequestState, request Searc
 	if err := cmp.Or(err, CheckLimit("k", request.K, s.Limits.K)); err != nil {
 		return core.Result{}, err
 	}
+	s.awaitLearner(ctx, state)
 	ix, err := s.openWhole(ctx, state)
 	if err != nil {
 		return core.Result{}, err
@@ -101,6 +102,9 @@ func (s *Service) Search(ctx context.Context, state *RequestState, request Searc
 		*groups = slices.DeleteFunc(*groups, func(group string) bool { return !state.Caller.SeesGroup(group) })
 	}
 	result, err := ix.SearchWithLLM(ctx, llm, request.Query, request.SearchOptions)
+	if err == nil {
+		s.noteSearch(state, request, result)
+	}
 	if state.Caller.Groups() != nil && result.Rewrite != nil {
 		// A policy's edits can name any group's tools, so a restricted caller sees only an LLM's rewrite.
 		result.Rewrite = &core.Rewrite{Text: result.Rewrite.Text, Fallback: result.Rewrite.Fallback}

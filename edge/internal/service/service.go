@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,6 +61,8 @@ type Service struct {
 	Guard   *access.Guard
 	Indexes *indexes.Registry
 	Gateway *gateway.Gateway
+	// Learner is nil unless the host sets it, before any request.
+	Learner Learner
 }
 
 // New returns a Service. It reads nothing from the store.
@@ -69,6 +70,9 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	s := &Service{Options: options, Limits: options.Config.Limits, Guard: access.NewGuard(options.Config)}
 	for _, warning := range s.Config.Warnings {
 		s.Logger.Warn(warning)
+	}
+	if s.Config.Learn && s.Detach != nil {
+		s.Logger.Warn(`"learn" is ignored, since a Worker has no folder for the examples`)
 	}
 	if s.Reader != nil && !s.Reader.Info().Reader {
 		return nil, core.ErrInvalid.Errorf("the reader, %s, makes embeddings and can't answer questions", s.Reader.Info().Name)
@@ -120,16 +124,14 @@ func (s *Service) openDefault(ctx context.Context) error {
 		return err
 	}
 	defer ix.Release()
-	for name := range s.Config.Servers {
-		if slices.ContainsFunc(ix.Info().Sources, func(source core.SourceInfo) bool { return source.Label == name }) {
-			return fmt.Errorf("the MCP server %q has the label of a source of the index; rename one", name)
-		}
-	}
-	return nil
+	return s.dropServersSources(ctx, ix.Info().Sources)
 }
 
 // Close ends the gateway's connections and frees the indexes, after the last request.
 func (s *Service) Close() {
+	if s.Learner != nil {
+		s.Learner.Close()
+	}
 	s.Gateway.Close()
 	s.Indexes.Close()
 }

@@ -1,0 +1,123 @@
+//go:build !js
+
+// Package learning turns a search that leads to a successful call into an example, and teaches the gateway's index with those.
+package learning
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/internal/atomicfile"
+)
+
+// maxExamples bounds the file, and the time that training takes. The oldest make room.
+const maxExamples = 1000
+
+// File is the path of some examples, as the JSON Lines that `toolsift align` reads. Several processes can share one.
+type File string
+
+// idOf is the same for queries that differ only in case, punctuation and spacing.
+func idOf(query string) string {
+	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	digest := sha256.Sum256([]byte(strings.Join(words, " ")))
+	return fmt.Sprintf("%x", digest[:5])
+}
+
+// Read returns the examples, oldest first.
+func (f File) Read() ([]core.Example, error) {
+	data, err := os.ReadFile(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if len(bytes.TrimSpace(data)) == 0 {
+		return nil, nil
+	}
+	examples, err := core.ReadExamples(string(f), data)
+	for i := range examples {
+		examples[i].ID, examples[i].Source, examples[i].Line = idOf(examples[i].Query), "", 0
+	}
+	return examples, err
+}
+
+// add stores examples, each in place of any with its query.
+func (f File) add(ctx context.Context, added []core.Example) error {
+	return f.change(ctx, func(examples []core.Example) ([]core.Example, error) {
+		for _, example := range added {
+			at := slices.IndexFunc(examples, func(old core.Example) bool { return old.ID == example.ID })
+			if at < 0 {
+				examples = append(examples, example)
+			} else {
+				examples[at].Gold = example.Gold // in its place, so that a repeat needs no training
+			}
+		}
+		return examples[max(0, len(examples)-maxExamples):], nil
+	})
+}
+
+// Remove removes the examples with the ids, or none if an id is unknown.
+func (f File) Remove(ctx context.Context, ids []string) error {
+	return f.change(ctx, func(examples []core.Example) ([]core.Example, error) {
+		for _, id := range ids {
+			if !slices.ContainsFunc(examples, func(e core.Example) bool { return e.ID == id }) {
+				return nil, fmt.Errorf("no learned example has the id %q, so nothing was removed", id)
+			}
+		}
+		return slices.DeleteFunc(examples, func(e core.Example) bool { return slices.Contains(ids, e.ID) }), nil
+	})
+}
+
+// Clear removes every example, even from a damaged file.
+func (f File) Clear(ctx context.Context) error {
+	return f.locked(ctx, func() error { return atomicfile.WritePrivate(string(f), nil) })
+}
+
+func (f File) change(ctx context.Context, change func([]core.Example) ([]core.Example, error)) error {
+	return f.locked(ctx, func() error {
+		examples, err := f.Read()
+		if err == nil {
+			examples, err = change(examples)
+		}
+		if err != nil {
+			return err
+		}
+		var lines bytes.Buffer
+		encoder := json.NewEncoder(&lines)
+		for _, example := range examples {
+			if err := encoder.Encode(example); err != nil {
+				return err
+			}
+		}
+		return atomicfile.WritePrivate(string(f), lines.Bytes())
+	})
+}
+
+func (f File) locked(ctx context.Context, work func() error) error {
+	if err := atomicfile.MakeFolder(filepath.Dir(string(f))); err != nil {
+		return err
+	}
+	unlock, err := atomicfile.Lock(ctx, string(f), func() {})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
+}
+
+// stamp changes whenever the file does.
+func (f File) stamp() string {
+	info, err := os.Stat(string(f))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.ModTime().UnixNano(), info.Size())
+}
