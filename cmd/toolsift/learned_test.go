@@ -17,7 +17,7 @@ import (
 
 func opsConfig(t *testing.T, settings, entry string) string {
 	t.Setenv("TOOLSIFT_HOME", t.TempDir())
-	ops := httptest.NewServer(toolServer("open_incident: Open an incident", "send_signal: Send a signal to a process", "order_lunch: Order lunch", "broken: Print a page"))
+	ops := httptest.NewServer(toolServer("open_incident: Open an incident", "send_signal: Send a signal to a process", "order_lunch: Order lunch", "broken: Print a page", "check_status: Check the status"))
 	t.Cleanup(ops.Close)
 	return write(t, "servers.json", fmt.Sprintf(`{%s"mcpServers":{"ops":{%s"url":%q}}}`, settings, entry, ops.URL))
 }
@@ -70,7 +70,7 @@ func TestTaughtIndexWithLiveServers(t *testing.T) {
 }
 
 func TestLearningFromUse(t *testing.T) {
-	config, index := opsConfig(t, `"learn":true,`, ""), taughtOpsIndex(t)
+	config, index := opsConfig(t, `"learn":true,`, `"pinnedTools":["check_status"],`), taughtOpsIndex(t)
 	g := startGateway(t, config, index)
 	const reworded = "checkout is failing, bat signal"
 	before := g.score(reworded, "open_incident")
@@ -79,6 +79,7 @@ func TestLearningFromUse(t *testing.T) {
 	g.wantFirst("Bat signal!", "open_incident")
 	g.first("make a hard copy")
 	g.call("broken")
+	wantText(t, g.use("ops__check_status", nil), "ran check_status")
 	g.first("signal the zookeeper")
 	g.call("send_signal")
 	g.stop()
@@ -86,7 +87,7 @@ func TestLearningFromUse(t *testing.T) {
 	listed := succeed(t, "learned", "list", "--config", config, "--json")
 	lines := strings.Split(strings.TrimSpace(listed), "\n")
 	if wantText(t, lines[0], `"query":"bat signal","gold":["open_incident"]`); len(lines) != 2 {
-		t.Errorf("a failed call was learned from, or a last one wasn't: %s", listed)
+		t.Errorf("a failed or pinned call was learned from, or a last one wasn't: %s", listed)
 	}
 	id := gjson.Get(lines[0], "id").Str
 	wantText(t, succeed(t, "learned", "list", "--config", config), id+"  open_incident  bat signal")

@@ -32,9 +32,9 @@ func (s *Service) noteSearch(state *RequestState, request SearchRequest, result 
 	}
 }
 
-// NoteSuccess tells the Learner, if there is one, of a call that worked.
+// NoteSuccess tells the Learner, if there is one, of a call that worked. A pinned tool needs no search, so its call says nothing of one.
 func (s *Service) NoteSuccess(state *RequestState, record core.Record) {
-	if s.learns(state) {
+	if s.learns(state) && !s.Config.Tools[record.Source].Pins(record.Name) {
 		s.Learner.Succeeded(state.Caller.Name(), record.ID)
 	}
 }
