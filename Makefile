@@ -30,7 +30,7 @@ SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior parser prose agent agent-trainer
-.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-growth bench-limits
+.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-gateway bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
@@ -145,7 +145,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-growth bench-limits bench-browser bench-edge ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-growth bench-limits bench-browser bench-edge bench-gateway ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: MULTILINGUAL = sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
@@ -200,6 +200,9 @@ bench-browser: $(NODE_READY) web
 
 bench-edge: $(NODE_READY) build worker-bundle
 	$(BENCH) --experimental-websocket edge.ts
+
+bench-gateway: $(NODE_READY) $(EDGE_READY) build
+	$(BENCH) gateway.ts
 
 stress: build worker-bundle ## Run the service's stress tests at their full size
 	cd edge && STRESS=1 node --test --test-reporter=spec test/stress.test.js

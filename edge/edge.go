@@ -21,6 +21,7 @@ import (
 	"github.com/toolsift/toolsift/core/precisemodel"
 	"github.com/toolsift/toolsift/edge/internal/access"
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/listcache"
 	"github.com/toolsift/toolsift/edge/internal/mcpserver"
 	"github.com/toolsift/toolsift/edge/internal/rest"
 	"github.com/toolsift/toolsift/edge/internal/service"
@@ -49,6 +50,9 @@ type Options struct {
 	DataDir string
 	// UserDir is the folder that keeps the user's sign-ins and learned examples. With none, neither is used.
 	UserDir string
+	// CacheDir is a folder for the MCP servers' last lists of tools, from which a restart answers searches at once.
+	// It is closed to other users. With none, nothing is kept.
+	CacheDir string
 	// Index is a .sift file to serve, read-only, as the index named default. The Handler keeps it.
 	Index []byte
 	// Model embeds uploads and upstream tools; package fastmodel has the default. With nil they have keywords only.
@@ -97,6 +101,14 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	host.ConfigID, host.Stdio = hex.EncodeToString(digest[:8]), options.Stdio
 	if options.DataDir != "" {
 		host.Store = store.Folder(options.DataDir)
+	}
+	if options.CacheDir != "" && len(settings.Servers) > 0 {
+		cache, err := listcache.Open(options.CacheDir)
+		if err == nil {
+			host.Cache = cache
+		} else {
+			host.Logger.Warn("the MCP servers' tools can't be kept for the next start", "error", err.Error())
+		}
 	}
 	s, err := service.New(ctx, host)
 	if err != nil {

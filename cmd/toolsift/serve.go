@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/toolsift/toolsift/edge"
 	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
+	"github.com/toolsift/toolsift/internal/models"
 )
 
 const shutdownTime = 30 * time.Second
@@ -51,6 +53,9 @@ func (s *server) run(ctx context.Context, sources []string, work func(*edge.Hand
 		if err != nil {
 			return err
 		}
+	}
+	if cache, err := models.CacheFolder(); err == nil {
+		options.CacheDir = filepath.Join(cache, "servers")
 	}
 	options.ConfigPath, options.Stdio = s.config, s.stdio
 	if err := s.useConfigModel(options); err != nil {

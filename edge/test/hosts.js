@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { Miniflare } from "miniflare";
@@ -15,6 +15,10 @@ export const COMMAND = inRepository("bin/toolsift");
 const root = mkdtempSync(join(tmpdir(), "toolsift-"));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
 export const scratch = (name) => join(mkdtempSync(join(root, "x")), name);
+
+// A gateway keeps its servers' tools in the user's cache, and one that another starts is told only of HOME.
+process.env.HOME = dirname(scratch("home"));
+for (const name of ["XDG_CACHE_HOME", "TOOLSIFT_CACHE"]) delete process.env[name];
 
 export function written(name, content) {
   const path = scratch(name);
@@ -43,7 +47,8 @@ export async function native({ config = {}, env, index, data = scratch("data"), 
   const args = ["serve", "--addr", "127.0.0.1:0", "--data", data];
   args.push("--config", written("config.json", JSON.stringify(config)), ...flags);
   if (index) args.push(written("index.sift", index));
-  const child = spawn(COMMAND, args, { env: { ...process.env, TOOLSIFT_TOKEN: TOKEN, ...env } });
+  const own = { TOOLSIFT_TOKEN: TOKEN, TOOLSIFT_CACHE: scratch("cache") };
+  const child = spawn(COMMAND, args, { env: { ...process.env, ...own, ...env } });
   const [logs, exited] = [[], once(child, "exit")];
   const url = await new Promise((resolve, reject) => {
     exited.then(() => reject(new Error(JSON.stringify(logs))));

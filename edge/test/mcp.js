@@ -5,7 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHTTP } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { COMMAND, inRepository } from "./hosts.js";
+import { COMMAND, inRepository, scratch } from "./hosts.js";
 
 export const VERSIONS = ["2026-07-28", "2025-11-25"];
 const self = { name: "test", version: "1" };
@@ -23,6 +23,7 @@ export async function connect(t, version, target, token) {
           command: COMMAND,
           args: ["mcp", ...target],
           cwd: inRepository(""),
+          env: { TOOLSIFT_CACHE: scratch("cache") },
           stderr: "ignore",
         })
       : new (modern ? StreamableHTTPClientTransport : OldHTTP)(new URL(target), { requestInit }),

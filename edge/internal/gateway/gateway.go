@@ -42,6 +42,9 @@ type Options struct {
 	Refresh time.Duration
 	// Install indexes a server's tools/list result.
 	Install func(ctx context.Context, server string, catalog []byte) error
+	// Cache, if set, has the last known results, which InstallAll indexes at the start.
+	Cache      Cache
+	InstallAll func(ctx context.Context, catalogs map[string][]byte) error
 	// Detach is set on a Worker, where nothing outlives a request. It returns a context for work that continues after
 	// the response, until done is called. Connections then last for one call, and requests start the listing.
 	Detach func(context.Context) (_ context.Context, done func())
@@ -109,6 +112,7 @@ func (g *Gateway) Start(handshake []byte) {
 func (g *Gateway) resident() bool { return g.Detach == nil }
 
 func (g *Gateway) watch() {
+	g.restore()
 	for {
 		g.listDue(g.lifetime)
 		select {
@@ -140,7 +144,7 @@ func (g *Gateway) listDue(ctx context.Context) {
 	}
 }
 
-// Ready waits a while for the servers that have yet to answer for the first time.
+// Ready waits a while for the servers whose tools aren't known yet.
 func (g *Gateway) Ready(ctx context.Context) {
 	if !g.resident() {
 		g.listDue(ctx)
@@ -149,8 +153,8 @@ func (g *Gateway) Ready(ctx context.Context) {
 		g.mutex.Lock()
 		waiting, wait, listingEnded := false, listTimeout, g.listingEnded
 		for _, u := range g.upstreams {
-			waiting = waiting || u.state == starting
-			if u.state == up {
+			waiting = waiting || u.state == starting && !u.restored
+			if u.state == up || u.restored {
 				wait = grace
 			}
 		}
@@ -166,6 +170,12 @@ func (g *Gateway) Ready(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// announce wakes those who wait for a listing. The caller holds the mutex.
+func (g *Gateway) announce() {
+	close(g.listingEnded)
+	g.listingEnded = make(chan struct{})
 }
 
 // Has reports whether a source is an upstream server.

@@ -41,6 +41,9 @@ func newRig(t *testing.T, server config.Server, options Options) *rig {
 		}
 		return err
 	}
+	options.InstallAll = func(ctx context.Context, catalogs map[string][]byte) error {
+		return options.Install(ctx, "s", catalogs["s"])
+	}
 	r.Gateway = New(options)
 	t.Cleanup(func() { r.Close(); _ = log.Close() })
 	r.Ready(t.Context())

@@ -59,6 +59,10 @@ type upstream struct {
 	session   *mcp.ClientSession
 	handshake handshake // the one to try first
 	warned    map[string]bool
+
+	restored   bool            // from the Cache
+	remembered []byte          // the Cache's catalog, until the server gives its own
+	outdated   map[string]bool // the tools that differed between the two
 }
 
 func (u *upstream) finishListing(err error) {
@@ -81,8 +85,7 @@ func (u *upstream) finishListing(err error) {
 		u.state, u.due = down, time.Now().Add(min(time.Second<<min(u.failures, 6), u.Refresh))
 		u.failures++
 	}
-	close(u.listingEnded)
-	u.listingEnded = make(chan struct{})
+	u.announce()
 }
 
 // listSoon brings the next listing forward.
@@ -118,17 +121,24 @@ func (u *upstream) list(ctx context.Context) error {
 			u.Logger.Info("indexed an MCP server's tools", "server", u.name)
 		}
 	}
+	if err == nil {
+		u.confirm(catalog)
+	}
 	return err
 }
 
 // install indexes a catalog, or as much of it as the engine can read.
 func (u *upstream) install(ctx context.Context, catalog []byte) error {
 	err := u.Install(ctx, u.name, catalog)
-	if err == nil {
-		return nil
+	if err != nil {
+		readable, differs := u.withoutUnreadable(ctx, catalog)
+		if !differs {
+			return err
+		}
+		catalog, err = readable, u.Install(ctx, u.name, readable)
 	}
-	if readable, differs := u.withoutUnreadable(ctx, catalog); differs {
-		return u.Install(ctx, u.name, readable)
+	if err == nil {
+		u.remember(catalog)
 	}
 	return err
 }
@@ -197,6 +207,9 @@ func (u *upstream) withGroup(tool *mcp.Tool) any {
 }
 
 func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMessage) (result *mcp.CallToolResult, err error) {
+	if err := u.awaitConfirmed(ctx, tool); err != nil {
+		return nil, err
+	}
 	params := &mcp.CallToolParams{Name: tool}
 	if len(arguments) > 0 && string(arguments) != "null" {
 		params.Arguments = arguments

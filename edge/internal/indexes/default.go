@@ -2,6 +2,8 @@ package indexes
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/admission"
@@ -24,15 +26,26 @@ func (r *Registry) SetDefault(ctx context.Context, file []byte) error {
 
 // ReplaceDefaultSource puts a catalog of tools in the Default index.
 func (r *Registry) ReplaceDefaultSource(ctx context.Context, label string, catalog []byte) error {
+	return r.ReplaceDefaultSources(ctx, map[string][]byte{label: catalog})
+}
+
+// ReplaceDefaultSources puts several catalogs in the Default index in one step.
+func (r *Registry) ReplaceDefaultSources(ctx context.Context, catalogs map[string][]byte) error {
+	var change core.Change
+	var cost int64
+	for _, label := range slices.Sorted(maps.Keys(catalogs)) {
+		change.Replace = append(change.Replace, core.Source{Label: label, Data: catalogs[label], Kind: core.KindTool})
+		cost += admission.BuildCost(catalogs[label])
+	}
 	return r.admission.WithWriteLock(ctx, func() error {
 		base := r.leasePinned(Default)
 		defer base.Release()
-		release, err := r.reserveBeside(ctx, base, 0, admission.BuildCost(catalog)+admission.RebuildCost(base.Info()), "adding the tools", "leave a server out")
+		release, err := r.reserveBeside(ctx, base, 0, cost+admission.RebuildCost(base.Info()), "adding the tools", "leave a server out")
 		if err != nil {
 			return err
 		}
 		defer release()
-		ix, err := base.Update(ctx, core.Change{Replace: []core.Source{{Label: label, Data: catalog, Kind: core.KindTool}}})
+		ix, err := base.Update(ctx, change)
 		if err == nil {
 			r.pin(ix)
 		}

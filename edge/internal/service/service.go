@@ -46,9 +46,10 @@ type Options struct {
 	IsLocal func(*http.Request) bool
 	// MemoryBytes tells what the whole process holds.
 	MemoryBytes func() int64
-	// ConfigID and Stdio are passed to gateway.Options.
+	// ConfigID, Stdio and Cache are passed to gateway.Options.
 	ConfigID string
 	Stdio    bool
+	Cache    gateway.Cache
 	// Recheck is passed to indexes.Options, and Detach to gateway.Options.
 	Recheck time.Duration
 	Detach  func(context.Context) (context.Context, func())
@@ -98,7 +99,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	s.Gateway = gateway.New(gateway.Options{
 		Servers: s.Config.Servers, Self: Implementation, Transport: s.Transport, Logger: s.Logger,
 		Refresh: s.Config.Refresh.Duration(), Install: s.Indexes.ReplaceDefaultSource, Detach: s.Detach,
-		LeftOut: s.Config.LeftOut, ConfigID: s.ConfigID, Stdio: s.Stdio,
+		LeftOut: s.Config.LeftOut, ConfigID: s.ConfigID, Stdio: s.Stdio, Cache: s.Cache, InstallAll: s.Indexes.ReplaceDefaultSources,
 	})
 	s.Index = nil
 	return s, nil
