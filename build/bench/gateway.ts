@@ -4,6 +4,7 @@ import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "../../edge/node_modules/@modelcontextprotocol/sdk/dist/esm/client/index.js";
 import { StdioClientTransport } from "../../edge/node_modules/@modelcontextprotocol/sdk/dist/esm/client/stdio.js";
+import { ToolSchema } from "../../edge/node_modules/@modelcontextprotocol/sdk/dist/esm/types.js";
 import { inRepository, scratch } from "./command.ts";
 import { speedTools } from "./data.ts";
 import { duration, median } from "./race.ts";
@@ -88,9 +89,11 @@ async function call(): Promise<string[]> {
 }
 
 async function restart(): Promise<string[]> {
+  // The SDK's client refuses a list that has an invalid tool.
   const tools = speedTools()
-    .slice(-SERVERS * TOOLS_EACH)
-    .map((tool) => ({ ...tool, inputSchema: { ...tool.inputSchema, type: "object" } }));
+    .filter((tool) => ToolSchema.safeParse(tool).success)
+    .slice(-SERVERS * TOOLS_EACH);
+  assert.equal(tools.length, SERVERS * TOOLS_EACH);
   const entries = Array.from({ length: SERVERS }, (_, i) =>
     server(`server${i}`, tools.slice(i * TOOLS_EACH, (i + 1) * TOOLS_EACH)),
   );
