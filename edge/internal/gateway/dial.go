@@ -40,6 +40,12 @@ func (u *upstream) useSession(ctx context.Context, work func(*mcp.ClientSession)
 		defer func() { go func() { disconnect(); done() }() }()
 		return work(session)
 	}
+	u.mutex.Lock()
+	session := u.session
+	u.mutex.Unlock()
+	if session != nil {
+		return work(session)
+	}
 	type dialled struct {
 		session *mcp.ClientSession
 		err     error

@@ -50,16 +50,6 @@ func tooLong(message []byte) []byte {
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"its answer is over the limit of %d MiB"}}`, id, jsonrpc.CodeInternalError, maxMessageBytes>>20)
 }
 
-// tidyLine passes on a line of a command's output only if it is a message.
-func (u *upstream) tidyLine(line []byte) []byte {
-	message := u.tidy(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
-	if _, err := jsonrpc.DecodeMessage(message); err != nil {
-		u.logOutput("an MCP server wrote a line that is no message to its standard output", line)
-		return nil
-	}
-	return append(message, '\n')
-}
-
 // tidyEvent tidies a line of an event stream.
 func (u *upstream) tidyEvent(line []byte) []byte {
 	data, isData := bytes.CutPrefix(line, []byte("data:"))
@@ -87,7 +77,7 @@ func (t tidyResponses) RoundTrip(request *http.Request) (*http.Response, error) 
 	original := response.Body
 	var body io.Reader
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		body = newLineMapper(original, t.readLimit(), t.tidyEvent)
+		body = &mapper{convert: t.tidyEvent, next: lineReader(original, t.readLimit())}
 	} else {
 		body = &mapper{convert: t.tidy, next: func() ([]byte, error) {
 			whole, err := io.ReadAll(io.LimitReader(original, int64(t.readLimit())+1))
@@ -130,10 +120,10 @@ func (m *mapper) Read(into []byte) (int, error) {
 // endBytes is how much of each end of a message is searched for its id.
 const endBytes = 256
 
-// newLineMapper converts each line. Of a line that is over the limit, it keeps a little more than the limit, and the end.
-func newLineMapper(in io.Reader, limit int, convert func([]byte) []byte) io.Reader {
+// lineReader reads a line at each call. Of a line that is over the limit, it keeps a little more than the limit, and the end.
+func lineReader(in io.Reader, limit int) func() ([]byte, error) {
 	lines := bufio.NewReaderSize(in, 16<<10)
-	return &mapper{convert: convert, next: func() (line []byte, err error) {
+	return func() (line []byte, err error) {
 		for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 			if len(line) > limit+2*endBytes {
 				line = append(line[:limit+endBytes], line[len(line)-endBytes:]...)
@@ -143,5 +133,5 @@ func newLineMapper(in io.Reader, limit int, convert func([]byte) []byte) io.Read
 			line = append(line, part...)
 		}
 		return line, err
-	}}
+	}
 }

@@ -1,13 +1,19 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/edge/internal/stdio"
 )
 
 // exitTimeout is how long a command has to exit at each step of its shutdown.
@@ -16,7 +22,7 @@ const exitTimeout = time.Second
 // commandTransport runs a server's command. The SDK's own would end the connection at a line that isn't a message.
 type commandTransport struct{ *upstream }
 
-func (t commandTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+func (t commandTransport) Connect(context.Context) (mcp.Connection, error) {
 	command := t.command()
 	stdout, err := command.StdoutPipe()
 	if err != nil {
@@ -29,22 +35,43 @@ func (t commandTransport) Connect(ctx context.Context) (mcp.Connection, error) {
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
-	messages := io.NopCloser(newLineMapper(stdout, t.readLimit(), t.tidyLine))
-	return (&mcp.IOTransport{Reader: messages, Writer: process{stdin, command}, MaxLineLength: -1}).Connect(ctx)
+	p := &process{Writer: stdio.NewWriter(stdin), server: t.upstream, nextLine: lineReader(stdout, t.readLimit())}
+	p.stop = sync.OnceValue(func() error { return stop(command, stdin) })
+	return p, nil
 }
 
-// process is a running command's input.
+// process is the connection to a running command.
 type process struct {
-	io.WriteCloser
-	command *exec.Cmd
+	*stdio.Writer
+	server   *upstream
+	nextLine func() ([]byte, error)
+	stop     func() error
 }
 
-// Close ends the command as MCP says to: it closes the input, then sends SIGTERM, and then kills it.
-func (p process) Close() error {
-	_ = p.WriteCloser.Close()
-	terminate := time.AfterFunc(exitTimeout, func() { _ = p.command.Process.Signal(syscall.SIGTERM) })
+// Read skips the lines that aren't messages.
+func (p *process) Read(context.Context) (jsonrpc.Message, error) {
+	for {
+		line, readErr := p.nextLine()
+		text := p.server.tidy(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
+		message, err := jsonrpc.DecodeMessage(text)
+		if err == nil && gjson.ValidBytes(text) {
+			return message, nil
+		}
+		p.server.logOutput("an MCP server wrote a line that is no message to its standard output", line)
+		if readErr != nil {
+			return nil, io.EOF
+		}
+	}
+}
+
+func (p *process) Close() error { return p.stop() }
+
+// stop ends a command as MCP says to: it closes the input, then sends SIGTERM, and then kills it.
+func stop(command *exec.Cmd, stdin io.Closer) error {
+	_ = stdin.Close()
+	terminate := time.AfterFunc(exitTimeout, func() { _ = command.Process.Signal(syscall.SIGTERM) })
 	defer terminate.Stop()
-	kill := time.AfterFunc(2*exitTimeout, func() { _ = p.command.Process.Kill() })
+	kill := time.AfterFunc(2*exitTimeout, func() { _ = command.Process.Kill() })
 	defer kill.Stop()
-	return p.command.Wait()
+	return command.Wait()
 }

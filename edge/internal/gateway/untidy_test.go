@@ -137,14 +137,13 @@ func TestAHugeAnswerFailsOnlyItsCall(t *testing.T) {
 }
 
 func TestALongLineKeepsItsEnds(t *testing.T) {
-	var got []string
 	line := `{"result":"` + strings.Repeat("x", 100_000) + `","id":7}`
-	_, _ = newLineMapper(strings.NewReader(line+"\n"+line), 1000, func(kept []byte) []byte {
-		got = append(got, fmt.Sprint(len(kept) < 20_000, gjson.GetBytes(tooLong(kept), "id")))
-		return nil
-	}).Read(nil)
-	if fmt.Sprint(got) != "[true 7 true 7]" {
-		t.Error(got)
+	next := lineReader(strings.NewReader(line+"\n"+line), 1000)
+	for range 2 {
+		kept, _ := next()
+		if answer := tooLong(kept); len(kept) > 20_000 || gjson.GetBytes(answer, "id").Raw != "7" {
+			t.Errorf("%d bytes were kept, and became %s", len(kept), answer)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package stdio
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,43 +11,77 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// lineFilter passes valid messages to the SDK. It answers a bad line itself, since the SDK would close the connection.
-type lineFilter struct {
-	in      *bufio.Reader
-	limit   int
-	pending []byte
+// lineConnection has a message on each line. It answers a bad line itself, where the SDK's would close the connection.
+type lineConnection struct {
+	*Writer
+	in    io.Reader
+	limit int
 	// onMessage sees each message before the server does.
 	onMessage func([]byte)
 
-	writing sync.Mutex
-	out     io.Writer
+	messages chan jsonrpc.Message
+	err      error // why messages was closed
+	closed   chan struct{}
+	close    func()
 }
 
-func (l *lineFilter) Read(into []byte) (int, error) {
-	for len(l.pending) == 0 {
-		line, err := l.next()
-		message := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		if len(line) > l.limit {
-			l.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d bytes", l.limit))
-		} else if len(message) > 0 {
-			l.accept(message)
-		}
-		if err != nil && len(l.pending) == 0 {
-			return 0, err
+func (l *lineConnection) Connect(context.Context) (mcp.Connection, error) {
+	in, release := pollable(l.in)
+	l.messages, l.closed = make(chan jsonrpc.Message), make(chan struct{})
+	l.close = sync.OnceFunc(func() { close(l.closed); release() })
+	// Closing the connection can't end a read of just any reader, so the reads have their own goroutine.
+	go l.readLines(bufio.NewReader(in))
+	return l, nil
+}
+
+func (l *lineConnection) readLines(in *bufio.Reader) {
+	defer close(l.messages)
+	for l.err == nil {
+		var line []byte
+		line, l.err = l.next(in)
+		if message := l.decode(line); message != nil {
+			select {
+			case l.messages <- message:
+			case <-l.closed:
+				l.err = io.EOF
+			}
 		}
 	}
-	n := copy(into, l.pending)
-	l.pending = l.pending[n:]
-	return n, nil
+}
+
+func (l *lineConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, isOpen := <-l.messages:
+		if isOpen {
+			return message, nil
+		}
+		if !l.isClosed() {
+			return nil, l.err
+		}
+	case <-l.closed:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return nil, io.EOF
+}
+
+func (l *lineConnection) isClosed() bool {
+	select {
+	case <-l.closed:
+		return true
+	default:
+		return false
+	}
 }
 
 // next reads a whole line. It discards most of what is past the limit.
-func (l *lineFilter) next() (line []byte, err error) {
+func (l *lineConnection) next(in *bufio.Reader) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
-		part, err = l.in.ReadSlice('\n')
+		part, err = in.ReadSlice('\n')
 		if len(line) <= l.limit {
 			line = append(line, part...)
 		}
@@ -54,26 +89,34 @@ func (l *lineFilter) next() (line []byte, err error) {
 	return line, err
 }
 
-func (l *lineFilter) accept(line []byte) {
-	if !json.Valid(line) {
+// decode returns nil for a line that is empty or that it has refused.
+func (l *lineConnection) decode(line []byte) jsonrpc.Message {
+	text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	switch {
+	case len(line) > l.limit:
+		l.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d bytes", l.limit))
+		return nil
+	case len(text) == 0:
+		return nil
+	case !json.Valid(text):
 		l.refuse(jsonrpc.CodeParseError, "the line is not JSON")
-	} else if _, err := jsonrpc.DecodeMessage(line); err != nil {
-		l.refuse(jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
-	} else {
-		l.onMessage(line)
-		l.pending = append(line, '\n') //nolint:gocritic // the line has no other use
+		return nil
 	}
+	message, err := jsonrpc.DecodeMessage(text)
+	if err != nil {
+		l.refuse(jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message")
+		return nil
+	}
+	l.onMessage(text)
+	return message
 }
 
-func (l *lineFilter) refuse(code int, message string) {
-	_, _ = fmt.Fprintf(l, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, message)
+func (l *lineConnection) refuse(code int, message string) {
+	_ = l.writeLine(context.Background(), fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`, code, message))
 }
 
-func (l *lineFilter) Write(data []byte) (int, error) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	return l.out.Write(data)
+// Close leaves the reader and the writer open, since they belong to the caller.
+func (l *lineConnection) Close() error {
+	l.close()
+	return nil
 }
-
-// Close does nothing, since the reader and the writer belong to the caller.
-func (l *lineFilter) Close() error { return nil }

@@ -2,7 +2,6 @@
 package stdio
 
 import (
-	"bufio"
 	"io"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -10,6 +9,5 @@ import (
 
 // NewTransport reads messages of up to limit bytes, one to a line. It calls onMessage with each before the server sees it.
 func NewTransport(in io.Reader, out io.Writer, limit int, onMessage func([]byte)) mcp.Transport {
-	lines := &lineFilter{in: bufio.NewReader(in), out: out, limit: limit, onMessage: onMessage}
-	return &drainingTransport{Transport: &mcp.IOTransport{Reader: lines, Writer: lines}}
+	return &drainingTransport{Transport: &lineConnection{Writer: NewWriter(out), in: in, limit: limit, onMessage: onMessage}}
 }
