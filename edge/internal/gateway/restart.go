@@ -11,6 +11,10 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/problem"
 )
 
+// headStart is how long a command whose tools are known waits to start. Many that start together take every core,
+// just when the client is connecting.
+const headStart = 300 * time.Millisecond
+
 // Cache keeps each server's last catalog from one start to the next. Package listcache has one.
 type Cache interface {
 	Load(name string, server config.Server) []byte
@@ -45,7 +49,11 @@ func (g *Gateway) restore() {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	for name, catalog := range catalogs {
-		g.upstreams[name].digest, g.upstreams[name].restored = sha256.Sum256(catalog), true
+		u := g.upstreams[name]
+		u.digest, u.restored = sha256.Sum256(catalog), true
+		if u.server.Command != "" {
+			u.due = time.Now().Add(headStart)
+		}
 	}
 	g.announce()
 }

@@ -88,6 +88,7 @@ func (s *Server) newServer(set toolSet) *mcp.Server {
 // handlerOf puts a failure in the result, where the model can read it and correct its call.
 func (s *Server) handlerOf(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
+		growStack()
 		state := s.operatorRequest()
 		ctx, cancel := context.WithTimeout(ctx, s.Limits.Time.Duration())
 		defer cancel()
