@@ -13,6 +13,7 @@ import (
 
 func TestDoctor(t *testing.T) {
 	t.Setenv("TOOLSIFT_HOME", t.TempDir())
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
 	var tools []string
 	for i := range 60 {
 		tools = append(tools, fmt.Sprintf("report_%d: Make one of the many reports that the finance team needs at the end of a month", i))

@@ -17,6 +17,7 @@ import (
 
 func opsConfig(t *testing.T, settings, entry string) string {
 	t.Setenv("TOOLSIFT_HOME", t.TempDir())
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
 	ops := httptest.NewServer(toolServer("open_incident: Open an incident", "send_signal: Send a signal to a process", "order_lunch: Order lunch", "broken: Print a page", "check_status: Check the status"))
 	t.Cleanup(ops.Close)
 	return write(t, "servers.json", fmt.Sprintf(`{%s"mcpServers":{"ops":{%s"url":%q}}}`, settings, entry, ops.URL))

@@ -181,6 +181,7 @@ func trackerConfig(t *testing.T, address string) string {
 func TestLoginRefreshAndLogout(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "home")
 	t.Setenv("TOOLSIFT_HOME", home)
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
 	a := newAuthority(t)
 	config := trackerConfig(t, a.url)
 	wantText(t, signIn(t, config), "Signed in to tracker.", "scope=tickets")
@@ -234,6 +235,7 @@ func TestLoginRefreshAndLogout(t *testing.T) {
 
 func TestLoginWithOwnClientAndAnExpiredToken(t *testing.T) {
 	t.Setenv("TOOLSIFT_HOME", t.TempDir())
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
 	t.Setenv("TOOLSIFT_CLIENT_SECRET", "hush")
 	a := newAuthority(t)
 	config := trackerConfig(t, a.url)
@@ -251,6 +253,7 @@ func TestLoginWithOwnClientAndAnExpiredToken(t *testing.T) {
 
 func TestLoginMistakes(t *testing.T) {
 	t.Setenv("TOOLSIFT_HOME", t.TempDir())
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
 	open := httptest.NewServer(http.NotFoundHandler())
 	defer open.Close()
 	config := write(t, "servers.json", fmt.Sprintf(`{"mcpServers":{"open":{"url":%[1]q},"local":{"command":"x"},"keyed":{"url":%[1]q,"headers":{"authorization":"k"}}}}`, open.URL))
