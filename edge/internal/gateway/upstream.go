@@ -207,7 +207,8 @@ func (u *upstream) withGroup(tool *mcp.Tool) any {
 }
 
 func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMessage) (result *mcp.CallToolResult, err error) {
-	if err := u.awaitConfirmed(ctx, tool); err != nil {
+	// Only the shared connection lists tools.
+	if err := u.upstreams[u.name].awaitConfirmed(ctx, tool); err != nil {
 		return nil, err
 	}
 	params := &mcp.CallToolParams{Name: tool}
