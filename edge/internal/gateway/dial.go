@@ -115,7 +115,7 @@ func (u *upstream) connect(ctx context.Context, a *attempt, onChange func(contex
 		timeout = startTimeout
 	}
 	timer := time.AfterFunc(timeout, cancel)
-	client := mcp.NewClient(u.Self, &mcp.ClientOptions{Capabilities: u.clientCapabilities(), ToolListChangedHandler: onChange})
+	client := u.newClient(&mcp.ClientOptions{Capabilities: u.clientCapabilities(), ToolListChangedHandler: onChange})
 	client.AddSendingMiddleware(a.watchDiscover, sendEmptyCursor, uncached)
 	session, err := client.Connect(ctx, u.transport(a), a.options())
 	if !timer.Stop() && err != nil {
@@ -129,6 +129,7 @@ func (u *upstream) connect(ctx context.Context, a *attempt, onChange func(contex
 		cancel()
 		return nil, nil, err
 	}
+	u.connected(ctx, session)
 	return session, func() { _ = session.Close(); cancel() }, nil
 }
 

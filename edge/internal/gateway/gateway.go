@@ -53,6 +53,7 @@ type Options struct {
 // Gateway is safe for concurrent use.
 type Gateway struct {
 	Options
+	ownership
 	upstreams map[string]*upstream
 	lifetime  context.Context
 	end       context.CancelFunc
@@ -209,7 +210,7 @@ func (g *Gateway) Unavailable() []string {
 
 // Call forwards a call to a server that the Gateway has.
 func (g *Gateway) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (*mcp.CallToolResult, error) {
-	return g.upstreams[server].call(ctx, tool, arguments)
+	return g.upstreamFor(ctx, server).call(ctx, tool, arguments)
 }
 
 // Close ends the connections, and the commands that it started.

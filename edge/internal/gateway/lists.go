@@ -164,13 +164,16 @@ func send[R any](ctx context.Context, u *upstream, request func(*mcp.ClientSessi
 	if errors.Is(err, mcp.ErrSessionMissing) {
 		err = u.withSession(ctx, attempt)
 	}
-	refusal, isRefusal := errors.AsType[*jsonrpc.Error](err)
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	told, isTold := errors.AsType[*problem.Problem](err)
 	switch {
 	case err == nil:
 		return result, nil
+	case isTold: // such as that the user must sign in
+		return result, told
 	case ctx.Err() != nil:
 		return result, problem.Timeout.Errorf("the server %q didn't answer in time", u.name)
-	case isRefusal && !isTransportError(refusal):
+	case isRefusal(err):
 		return result, refusal
 	}
 	u.Logger.Warn("a request to an MCP server failed", "server", u.name, "error", u.redacted(err))

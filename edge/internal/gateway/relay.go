@@ -187,7 +187,7 @@ func (u *upstream) ask(ctx context.Context, pending []pendingRequest, request mc
 	defer cancel()
 	defer context.AfterFunc(u.lifetime, cancel)()
 	response, err := ask(ctx, request)
-	if refusal, isRefusal := errors.AsType[*jsonrpc.Error](err); isRefusal {
+	if refusal, isError := errors.AsType[*jsonrpc.Error](err); isError {
 		return nil, refusal
 	} else if err != nil {
 		return nil, err
@@ -218,7 +218,12 @@ func (g *Gateway) Instructions(server string) string {
 }
 
 // IsForClient reports whether a server's error asks the client, and not the model, to do something.
-func IsForClient(err error) bool {
-	refusal, isRefusal := errors.AsType[*jsonrpc.Error](err)
-	return isRefusal && (refusal.Code == mcp.CodeURLElicitationRequired || refusal.Code == mcp.CodeMissingRequiredClientCapabilities)
+func IsForClient(err error) bool { return forClient(err) != nil }
+
+func forClient(err error) *jsonrpc.Error {
+	refusal, isError := errors.AsType[*jsonrpc.Error](err)
+	if isError && (refusal.Code == mcp.CodeURLElicitationRequired || refusal.Code == mcp.CodeMissingRequiredClientCapabilities) {
+		return refusal
+	}
+	return nil
 }

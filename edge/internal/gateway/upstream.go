@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -63,6 +62,7 @@ type upstream struct {
 	restored   bool            // from the Cache
 	remembered []byte          // the Cache's catalog, until the server gives its own
 	outdated   map[string]bool // the tools that differed between the two
+	forwarding
 }
 
 func (u *upstream) finishListing(err error) {
@@ -228,9 +228,12 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 		err = u.withSession(ctx, forward)
 	}
 	if err == nil {
-		// The protocol's own keys describe the hop to the upstream server, and not the client's.
-		maps.DeleteFunc(result.Meta, func(key string, _ any) bool { return strings.HasPrefix(key, "io.modelcontextprotocol/") })
-		return &mcp.CallToolResult{Meta: result.Meta, Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError}, nil
+		return &mcp.CallToolResult{
+			Meta: withoutHop(result.Meta), Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError,
+			InputRequests: result.InputRequests, RequestState: result.RequestState,
+		}, nil
+	} else if refusal := forClient(err); refusal != nil {
+		return nil, refusal
 	}
 	u.listSoon(0)
 	if ctx.Err() != nil {

@@ -19,7 +19,7 @@ import (
 type httpCall struct {
 	server *mcp.Server
 	state  *service.RequestState
-	client context.Context // ends when the client leaves
+	client context.Context // ends when the client leaves or cancels
 }
 
 type httpCallKey struct{}
@@ -30,10 +30,10 @@ func httpCallOf(ctx context.Context) *httpCall {
 	return call
 }
 
-func newHTTPHandler() http.Handler {
+func newHTTPHandler(streams bool) http.Handler {
 	server := func(r *http.Request) *mcp.Server { return httpCallOf(r.Context()).server }
 	return mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
-		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
+		Stateless: true, JSONResponse: !streams, PropagateRequestCancellation: true,
 		DisableLocalhostProtection: true, MaxRequestBodyBytes: -1, // package rest has checked both already
 	})
 }
@@ -47,22 +47,34 @@ func (s *Server) AnswerHTTP(ctx context.Context, state *service.RequestState, r 
 	if err != nil {
 		return 0, nil, err
 	}
-	// This deadline is a little later than a tool's own, so that a tool can report that it ran out of time.
-	ctx, cancel := context.WithTimeout(r.Context(), s.Limits.Time.Duration()*17/16)
-	defer cancel()
-	request := r.WithContext(context.WithValue(ctx, httpCallKey{}, &httpCall{server, state, r.Context()}))
-	request.Body = io.NopCloser(bytes.NewReader(message))
+	request, done := s.requestFor(server, state, r, message, header)
+	defer done()
 	// The SDK answers from other goroutines, so it writes to a buffer and not to the real response.
 	recorded := &recorder{header: header, status: http.StatusOK}
 	s.handler.ServeHTTP(recorded, request)
 	status, body := recorded.status, recorded.body.Bytes()
 	if len(body) == 0 && status == http.StatusOK {
-		return 0, nil, errors.Join(ctx.Err(), errors.New("the MCP server gave no answer"))
+		return 0, nil, errors.Join(request.Context().Err(), errors.New("the MCP server gave no answer"))
 	}
 	if status >= http.StatusBadRequest && !json.Valid(body) {
 		return 0, nil, problem.Kind{Status: status, Code: string(core.ErrInvalid)}.Errorf("%s", bytes.TrimSpace(body))
 	}
 	return status, body, nil
+}
+
+// requestFor returns the request that the SDK is given.
+func (s *Server) requestFor(server *mcp.Server, state *service.RequestState, r *http.Request, message []byte, header http.Header) (_ *http.Request, done func()) {
+	client, cancel := context.WithCancel(r.Context())
+	untrack := s.trackCancellation(state, r, message, header, cancel)
+	ctx, stop := r.Context(), func() {}
+	if !s.Lasts(state, message) {
+		// This deadline is a little later than a tool's own, so that a tool can report that it ran out of time.
+		ctx, stop = context.WithTimeout(ctx, s.Limits.Time.Duration()*17/16)
+	}
+	request := r.Clone(context.WithValue(ctx, httpCallKey{}, &httpCall{server, state, client}))
+	request.Header.Del(sessionHeader)
+	request.Body = io.NopCloser(bytes.NewReader(message))
+	return request, func() { untrack(); stop(); cancel() }
 }
 
 type recorder struct {

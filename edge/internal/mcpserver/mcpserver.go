@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/gateway"
 	"github.com/toolsift/toolsift/edge/internal/indexcache"
 	"github.com/toolsift/toolsift/edge/internal/indexes"
 	"github.com/toolsift/toolsift/edge/internal/problem"
@@ -30,14 +30,19 @@ type toolSet struct{ tools, documents, calls, llm bool }
 // Server answers MCP clients. It is safe for concurrent use.
 type Server struct {
 	*service.Service
-	handler http.Handler
-	servers sync.Map // one of the SDK's servers for each toolSet
+	handler, streamer http.Handler
+	owner             *owner // nil over HTTP
+	subscriptions     subscriptions
+	cancels           sync.Map // of the HTTP requests in progress, by cancelKey
+	servers           sync.Map // one of the SDK's servers for each toolSet
 
 	lastDirectory atomic.Pointer[directory]
 }
 
 // New returns a Server over a service's indexes.
-func New(s *service.Service) *Server { return &Server{Service: s, handler: newHTTPHandler()} }
+func New(s *service.Service) *Server {
+	return &Server{Service: s, handler: newHTTPHandler(false), streamer: newHTTPHandler(true)}
+}
 
 // ServeStdio serves the default index to the operator, over MCP's stdio transport, until the input ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
@@ -45,7 +50,17 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	if err != nil {
 		return err
 	}
-	return server.Run(ctx, stdio.NewTransport(in, out, int(s.Limits.BodyBytes), s.Gateway.Start))
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if s.Gateway.Any() {
+		s.owner = newOwner(ctx, s.Gateway, server)
+	}
+	var first sync.Once
+	onMessage := func(message []byte) {
+		first.Do(func() { s.Gateway.SetOwner(s.owner, message) })
+		s.Gateway.Start(message)
+	}
+	return server.Run(ctx, stdio.NewTransport(in, out, int(s.Limits.BodyBytes), onMessage))
 }
 
 func (s *Server) operatorRequest() *service.RequestState {
@@ -70,13 +85,18 @@ func (s *Server) serverFor(ctx context.Context, state *service.RequestState) (*m
 }
 
 func (s *Server) newServer(set toolSet) *mcp.Server {
-	server := mcp.NewServer(service.Implementation, &mcp.ServerOptions{
+	options := &mcp.ServerOptions{
 		Instructions: set.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: set.calls && s.Stdio}, Experimental: s.Gateway.Capabilities()},
 		// The list depends on the token, and changes with the index.
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope, c.TTLMs = "private", 60_000 },
-	})
+	}
 	if set.calls {
+		s.offerForwarding(options)
+	}
+	server := mcp.NewServer(service.Implementation, options)
+	if set.calls {
+		server.AddReceivingMiddleware(s.forward)
 		s.addListing(server)
 	}
 	for _, t := range s.toolsOf(set) {
@@ -87,22 +107,20 @@ func (s *Server) newServer(set toolSet) *mcp.Server {
 
 // handlerOf puts a failure in the result, where the model can read it and correct its call.
 func (s *Server) handlerOf(t tool) mcp.ToolHandler {
-	return func(ctx context.Context, request *mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (result *mcp.CallToolResult, err error) {
 		growStack()
-		state := s.operatorRequest()
-		ctx, cancel := context.WithTimeout(ctx, s.Limits.Time.Duration())
-		defer cancel()
-		if call := httpCallOf(ctx); call != nil {
-			state = call.state
-			defer context.AfterFunc(call.client, cancel)()
-		} else {
-			defer s.Log(state, slog.String("route", "stdio"))
-		}
+		ctx, state, end := s.begin(ctx, request)
+		defer end()
 		defer func() {
 			if cause := recover(); cause != nil {
 				state.Failure = service.PanicError(cause)
 			}
-			if state.Failure != nil {
+			if errors.Is(state.Failure, context.Canceled) && ctx.Err() != nil {
+				state.Failure = context.Cause(ctx) // which may be the time limit
+			}
+			if gateway.IsForClient(state.Failure) {
+				result, err = nil, state.Failure
+			} else if state.Failure != nil {
 				result = &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: problem.Of(state.Failure).Error()}}}
 			}
 		}()

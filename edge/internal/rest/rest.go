@@ -52,7 +52,16 @@ func (h *Handler) postMCP(ctx context.Context, e *exchange) error {
 	if err != nil {
 		return err
 	}
+	control := http.NewResponseController(e)
+	if h.mcp.Lasts(&e.RequestState, message) {
+		_ = control.SetReadDeadline(time.Time{})
+		_ = control.SetWriteDeadline(time.Time{})
+	}
+	if h.mcp.Streams(&e.RequestState, message) {
+		return h.mcp.StreamHTTP(ctx, &e.RequestState, e.request, message, e)
+	}
 	status, body, err := h.mcp.AnswerHTTP(ctx, &e.RequestState, e.request, message, e.Header())
+	_ = control.SetWriteDeadline(time.Now().Add(h.Limits.Time.Duration()))
 	if err != nil {
 		return err
 	}
