@@ -33,7 +33,9 @@ async function connect(t, version, { url, token, ...command }) {
   client.setRequestHandler("elicitation/create", async ({ params }) => {
     user.asked.push([params.message, params.requestedSchema, params.url]);
     await new Promise((resolve) => setTimeout(resolve, user.delay));
-    return params.url ? { action: "accept" } : ANSWER;
+    if (params.url) return { action: "accept" };
+const choices = params.requestedSchema.properties.interpretation?.oneOf;
+return choices ? { action: "accept", content: { interpretation: choices[0].const } } : ANSWER;
   });
   client.setRequestHandler("sampling/createMessage", ({ params }) => {
     user.asked.push([params.messages, params.systemPrompt, params.maxTokens]);
@@ -65,11 +67,13 @@ async function connect(t, version, { url, token, ...command }) {
   });
 }
 
-/** Leaves out what differs between two runs or two versions: times, the envelope, and the order of keys in JSON text. */
+/** Leaves out what differs between two runs or two versions: times, the envelope, a default, and the order of keys in JSON text. */
 function comparable(result) {
   const { _meta, ttlMs, cacheScope, resultType, ...rest } = result;
   const words = (text) => text.replace(/\d+:\d+:\d+/g, "").split(/[\s,]+/).sort().join(" ");
-  return JSON.parse(JSON.stringify(rest), (key, value) => (key === "text" ? words(value) : value));
+  return JSON.parse(JSON.stringify(rest), (key, value) => {
+if (key === "hasMore") return value || undefined;
+return key === "text" ? words(value) : value;});
 }
 
 const failure = (error) => ({ code: error.code, data: error.data });
@@ -124,7 +128,9 @@ const ASKING = {
 
 async function outcomes(user, features) {
   const all = {};
-  for (const [name, use] of Object.entries(features)) all[name] = comparable(await use(user));
+  for (const [name, use] of Object.entries(features)) {
+all[name] = comparable(await use(user));
+assert.ok(!all[name].isError, JSON.stringify(all[name]));}
   return all;
 }
 
@@ -137,10 +143,10 @@ async function hearsUpdates(user) {
   await subscription.close();
 }
 
-/** Checks the time limit of one second, and that a cancellation and a log message get through. */
+/** Checks the time limit of a few seconds, and that a cancellation and a log message get through. */
 async function waitsAndCancels(user, version) {
   const [reporting, silent] = await Promise.all([
-    user.text("work", { steps: 8 }),
+    user.text("work", { steps: 17 }),
     user.text("wait", { name: "silent" }),
   ]);
   assert.equal(reporting, "done");
@@ -154,10 +160,9 @@ async function waitsAndCancels(user, version) {
   assert.deepEqual(user.notices("message").at(-1).params, { level: "error", logger: "office", data: "out of paper" });
 }
 
-test("the gateway forwards the rest of MCP", { concurrency: true }, async (t) => {
+test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
   const direct = await connect(t, VERSIONS[1], everything);
   const [expected, expectedAsking] = [await outcomes(direct, FEATURES), await outcomes(direct, ASKING)];
-  for (const [name, outcome] of Object.entries({ ...expected, ...expectedAsking })) assert.ok(!outcome.isError, name);
   const cases = [];
   const check = (name, run) => cases.push(t.test(name, run));
 
@@ -170,6 +175,14 @@ test("the gateway forwards the rest of MCP", { concurrency: true }, async (t) =>
       assert.deepEqual(await outcomes(user, ASKING), expectedAsking);
       await until(() => user.notices("resources/list_changed").length > 0);
       await hearsUpdates(user);
+      const described = await user.client.callTool({ name: "describe_tool", arguments: { id: "echo" } });
+      assert.equal(described.structuredContent.serverInstructions, direct.client.getInstructions());
+      const stages = [];
+      const research = { topic: "tides", ambiguous: true };
+      const report = await user.text("simulate-research-query", research, { onprogress: ({ message }) => stages.push(message) });
+      assert.match(report, /Research Report: tides/);
+      assert.match(user.asked.at(-1)[0], /tides/);
+      assert.ok(stages.some((stage) => /Analyzing/.test(stage)), `${stages}`);
       if (version === STATELESS) return;
       user.roots = [{ uri: "file:///elsewhere" }];
       await user.client.sendRootsListChanged();
@@ -179,16 +192,16 @@ test("the gateway forwards the rest of MCP", { concurrency: true }, async (t) =>
 
     for (const theirs of VERSIONS) {
       check(`stdio, ${version} to ${theirs}: input and progress extend the time limit`, async (t) => {
-        const user = await connect(t, version, gatewayOf({ office: office(theirs) }, { seconds: 1 }));
+        const user = await connect(t, version, gatewayOf({ office: office(theirs) }, { seconds: 2 }));
         await user.has("work");
-        user.delay = 1300;
+        user.delay = 2300;
         assert.equal(await user.text("sign"), "signed by Ada");
         await waitsAndCancels(user, version);
       });
     }
 
     check(`HTTP, ${version}: progress, cancellation, logs and input`, async (t) => {
-      const host = await native({ config: { mcpServers: { office: office(STATELESS) }, limits: { seconds: 1 } } });
+      const host = await native({ config: { mcpServers: { office: office(STATELESS) }, limits: { seconds: 3 } } });
       t.after(() => host.stop());
       const user = await connect(t, version, { url: host.url, token: TOKEN });
       await user.has("work");
@@ -240,7 +253,9 @@ test("the gateway forwards the rest of MCP", { concurrency: true }, async (t) =>
     for (const outsider of [narrow, reader]) {
       assert.ok((await FEATURES.prompts(outsider)).prompts.every(({ name }) => name === "memo"));
       assert.deepEqual((await FEATURES.templates(outsider)).resourceTemplates, []);
-      for (const use of ["document", "simple", "department", "variable"]) await assert.rejects(FEATURES[use](outsider), use);
+      for (const use of ["document", "simple", "department"]) await assert.rejects(FEATURES[use](outsider), use);
+      const variable = await FEATURES.variable(outsider).catch(() => undefined);
+      assert.deepEqual(variable?.completion.values ?? [], []);
       await assert.rejects(outsider.client.readResource({ uri: `toolsift:///everything/${DOCUMENT}` }));
       await assert.rejects(outsider.client.getPrompt({ name: "everything.simple-prompt" }));
     }

@@ -1,4 +1,4 @@
-// An MCP server over stdio that shows what reaches it. With the argument 2025-11-25 it speaks only that version.
+// An MCP server over stdio that shows what reaches it. It speaks 2026-07-28, unless its argument is 2025-11-25.
 import { setTimeout as sleep } from "node:timers/promises";
 import { acceptedContent, inputRequired, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -53,4 +53,4 @@ function create() {
 }
 
 if (label === "2025-11-25") await create().connect(new StdioServerTransport());
-else serveStdio(create);
+else serveStdio(create, { legacy: "reject" });

@@ -70,7 +70,7 @@ func (g *Gateway) SetOwner(owner Owner, handshake []byte) {
 // session. The first client gets the connection that lists the tools. On a Worker each request has its own anyway.
 func (g *Gateway) upstreamFor(ctx context.Context, server string) *upstream {
 	shared, client := g.upstreams[server], clientOf(ctx)
-	if client == nil || !g.resident() {
+	if client == nil || g.Stdio || !g.resident() {
 		return shared
 	}
 	g.mutex.Lock()

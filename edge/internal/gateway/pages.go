@@ -44,6 +44,7 @@ func (u *upstream) tidyList(message []byte) []byte {
 	for _, tool := range result.Get("tools").Array() {
 		if mended := u.tidyTool(tool); mended != nil {
 			tools = append(tools, mended)
+			u.noteTaskSupport(tool)
 		}
 	}
 	return fmt.Appendf(out, `"tools":[%s]}}`, bytes.Join(tools, []byte(",")))

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,6 +18,7 @@ const protocolPrefix = "io.modelcontextprotocol/"
 
 // forwarding is what an upstream keeps in order to forward more than calls. The Gateway's mutex guards it.
 type forwarding struct {
+	taskTools  sync.Map // the names of the tools that run only as tasks
 	byIdentity map[any]*upstream
 	client     *mcp.Client           // of the latest connection
 	greeting   *mcp.InitializeResult // likewise
@@ -44,7 +46,8 @@ func (u *upstream) newClient(options *mcp.ClientOptions) *mcp.Client {
 		options.ResourceListChangedHandler = func(context.Context, *mcp.ResourceListChangedRequest) { u.listChanged(resources, templates) }
 	}
 	client := mcp.NewClient(u.Self, options)
-	client.AddSendingMiddleware(u.onBehalf)
+	client.AddSendingMiddleware(u.onBehalf, u.asTask)
+	addTaskMethods(client)
 	client.AddReceivingMiddleware(u.relay)
 	u.mutex.Lock()
 	defer u.mutex.Unlock()

@@ -18,12 +18,13 @@ type keyArguments struct {
 
 type description struct {
 	core.Record
-	CallWith string `json:"callWith,omitempty"`
+	CallWith     string `json:"callWith,omitempty"`
+	Instructions string `json:"serverInstructions,omitempty"`
 }
 
 func (s *Server) describeTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (description, error) {
 	record, err := s.findTool(ctx, state, arguments)
-	return description{record, s.callWith(state, record)}, err
+	return description{record, s.callWith(state, record), s.instructionsOf(state, record.Source)}, err
 }
 
 // findTool returns a tool with its hints corrected.

@@ -88,7 +88,7 @@ func (s *Server) begin(ctx context.Context, request mcp.Request) (_ context.Cont
 		stop := context.AfterFunc(call.client, cancel)
 		end = func() { stop(); cancel() }
 	}
-	mayCall := state.Caller.Need(config.MayCall, state.Index) == nil
+	mayCall := state.Caller.Need(config.MayCallReads, state.Index) == nil
 	client := &gateway.Client{
 		Identity: state.Caller.Identity(), Hold: limited.hold,
 		Sees:   func(server string) bool { return mayCall && state.Caller.SeesGroup(server) },

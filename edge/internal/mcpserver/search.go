@@ -49,6 +49,8 @@ type searchResult struct {
 	Advice      string     `json:"advice,omitempty"`
 	Unavailable []string   `json:"unavailableServers,omitempty"`
 	Starting    []string   `json:"startingServers,omitempty"`
+	// Instructions come with definitions, which spare describe_tool.
+	Instructions map[string]string `json:"serverInstructions,omitempty"`
 }
 
 func (s *Server) searchTools(ctx context.Context, state *service.RequestState, arguments searchArguments) (searchResult, error) {
@@ -75,6 +77,9 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 		brief := s.summarize(state, hit.Record, arguments.Definitions)
 		brief.Score = &hit.Score
 		out.Hits = append(out.Hits, brief)
+	}
+	if arguments.Definitions {
+		out.Instructions = s.instructionsOfHits(state, result.Hits)
 	}
 	out.noteServers(servers, arguments.Groups)
 	groupAdvice, err := s.checkGroups(ctx, state, arguments.Groups, result.Hits)
