@@ -24,18 +24,28 @@ async function connect(t, version, { url, token, ...command }) {
   const client = new Client(
     { name: "test", version: "1" },
     {
-      capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: { form: {}, url: {} } },
+      capabilities: {
+        roots: { listChanged: true },
+        sampling: {},
+        elicitation: { form: {}, url: {} },
+      },
       versionNegotiation: { mode: version === STATELESS ? { pin: version } : "legacy" },
     },
   );
-  const user = { client, asked: [], heard: [], roots: [{ uri: "file:///work", name: "work" }], delay: 0 };
+  const user = {
+    client,
+    asked: [],
+    heard: [],
+    roots: [{ uri: "file:///work", name: "work" }],
+    delay: 0,
+  };
   client.setRequestHandler("roots/list", () => ({ roots: user.roots }));
   client.setRequestHandler("elicitation/create", async ({ params }) => {
     user.asked.push([params.message, params.requestedSchema, params.url]);
     await new Promise((resolve) => setTimeout(resolve, user.delay));
     if (params.url) return { action: "accept" };
-const choices = params.requestedSchema.properties.interpretation?.oneOf;
-return choices ? { action: "accept", content: { interpretation: choices[0].const } } : ANSWER;
+    const choices = params.requestedSchema.properties.interpretation?.oneOf;
+    return choices ? { action: "accept", content: { interpretation: choices[0].const } } : ANSWER;
   });
   client.setRequestHandler("sampling/createMessage", ({ params }) => {
     user.asked.push([params.messages, params.systemPrompt, params.maxTokens]);
@@ -53,11 +63,16 @@ return choices ? { action: "accept", content: { interpretation: choices[0].const
   return Object.assign(user, {
     call: (id, input = {}, options = {}, _meta = undefined) =>
       client.callTool(
-        isDirect ? { name: id, arguments: input, _meta } : { name: "call_tool", arguments: { id, arguments: input }, _meta },
+        isDirect
+          ? { name: id, arguments: input, _meta }
+          : { name: "call_tool", arguments: { id, arguments: input }, _meta },
         options,
       ),
     text: async (...call) => (await user.call(...call)).content[0].text,
-    has: (id) => until(async () => !(await client.callTool({ name: "describe_tool", arguments: { id } })).isError),
+    has: (id) =>
+      until(
+        async () => !(await client.callTool({ name: "describe_tool", arguments: { id } })).isError,
+      ),
     notices: (kind) => user.heard.filter(({ method }) => method === `notifications/${kind}`),
     subscribe: async (uri) => {
       if (version === STATELESS) return client.listen({ resourceSubscriptions: [uri] });
@@ -67,20 +82,28 @@ return choices ? { action: "accept", content: { interpretation: choices[0].const
   });
 }
 
-/** Leaves out what differs between two runs or two versions: times, the envelope, a default, and the order of keys in JSON text. */
+/** Leaves out what differs between two runs or two versions: times, the envelope, two defaults, and the order of keys in JSON text. */
 function comparable(result) {
   const { _meta, ttlMs, cacheScope, resultType, ...rest } = result;
-  const words = (text) => text.replace(/\d+:\d+:\d+/g, "").split(/[\s,]+/).sort().join(" ");
+  const words = (text) =>
+    text
+      .replace(/\d+:\d+:\d+/g, "")
+      .split(/[\s,]+/)
+      .sort()
+      .join(" ");
   return JSON.parse(JSON.stringify(rest), (key, value) => {
-if (key === "hasMore") return value || undefined;
-return key === "text" ? words(value) : value;});
+    if (key === "hasMore" || key === "required") return value || undefined;
+    return key === "text" ? words(value) : value;
+  });
 }
 
 const failure = (error) => ({ code: error.code, data: error.data });
-const complete = (ref, name, value, context) => (user) => user.client.complete({ ref, argument: { name, value }, context });
+const complete = (ref, name, value, context) => (user) =>
+  user.client.complete({ ref, argument: { name, value }, context });
 const FILE = { name: "note.gz", data: "data:text/plain,hello" };
 const TEAM = { type: "ref/prompt", name: "completable-prompt" };
-const calls = (...list) => Object.fromEntries(list.map(([id, input]) => [id, (user) => user.call(id, input)]));
+const calls = (...list) =>
+  Object.fromEntries(list.map(([id, input]) => [id, (user) => user.call(id, input)]));
 
 const FEATURES = {
   resources: ({ client }) => client.listResources(),
@@ -92,10 +115,18 @@ const FEATURES = {
   simple: ({ client }) => client.getPrompt({ name: "simple-prompt" }),
   filled: ({ client }) => client.getPrompt({ name: "args-prompt", arguments: { city: "Oslo" } }),
   unfilled: ({ client }) => client.getPrompt({ name: "args-prompt" }).catch(failure),
-  embedded: ({ client }) => client.getPrompt({ name: "resource-prompt", arguments: { resourceType: "Text", resourceId: "1" } }),
+  embedded: ({ client }) =>
+    client.getPrompt({
+      name: "resource-prompt",
+      arguments: { resourceType: "Text", resourceId: "1" },
+    }),
   department: complete(TEAM, "department", "E"),
   member: complete(TEAM, "name", "", { arguments: { department: "Sales" } }),
-  variable: complete({ type: "ref/resource", uri: "demo://resource/dynamic/text/{resourceId}" }, "resourceId", "3"),
+  variable: complete(
+    { type: "ref/resource", uri: "demo://resource/dynamic/text/{resourceId}" },
+    "resourceId",
+    "3",
+  ),
   ...calls(
     ["echo", { message: "hello" }],
     ["get-sum", { a: 1, b: 2 }],
@@ -109,8 +140,12 @@ const FEATURES = {
   linked: ({ client }) => client.readResource({ uri: "demo://resource/session/note.gz" }),
   async progress(user) {
     const steps = [];
-    const result = await user.call("trigger-long-running-operation", { duration: 0.3, steps: 3 }, { onprogress: (step) => steps.push(step) });
-    return { ...comparable(result), first: steps[0] }; // the last step races the result
+    const result = await user.call(
+      "trigger-long-running-operation",
+      { duration: 0.3, steps: 3 },
+      { onprogress: (step) => steps.push(step) },
+    );
+    return { ...comparable(result), first: steps.find(({ total }) => total) }; // the last step races the result
   },
 };
 
@@ -122,15 +157,19 @@ const ASKING = {
     ["trigger-elicitation-request"],
     ["trigger-url-elicitation", SIGN_IN],
   ),
-  required: (user) => user.call("trigger-url-elicitation", { ...SIGN_IN, errorPath: true }).catch(({ code }) => ({ code })),
+  required: (user) =>
+    user
+      .call("trigger-url-elicitation", { ...SIGN_IN, errorPath: true })
+      .catch(({ code }) => ({ code })),
   asked: ({ asked }) => ({ asked }),
 };
 
 async function outcomes(user, features) {
   const all = {};
   for (const [name, use] of Object.entries(features)) {
-all[name] = comparable(await use(user));
-assert.ok(!all[name].isError, JSON.stringify(all[name]));}
+    all[name] = comparable(await use(user));
+    assert.ok(!all[name].isError, JSON.stringify(all[name]));
+  }
   return all;
 }
 
@@ -157,12 +196,19 @@ async function waitsAndCancels(user, version) {
   await until(async () => (await user.text("cancelled")) === "silent,stopped");
   const level = version === STATELESS ? { "io.modelcontextprotocol/logLevel": "info" } : undefined;
   await user.call("log", {}, { onprogress() {} }, level);
-  assert.deepEqual(user.notices("message").at(-1).params, { level: "error", logger: "office", data: "out of paper" });
+  assert.deepEqual(user.notices("message").at(-1).params, {
+    level: "error",
+    logger: "office",
+    data: "out of paper",
+  });
 }
 
-test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
+test("the gateway forwards the rest of MCP", { concurrency: 6 }, async (t) => {
   const direct = await connect(t, VERSIONS[1], everything);
-  const [expected, expectedAsking] = [await outcomes(direct, FEATURES), await outcomes(direct, ASKING)];
+  const [expected, expectedAsking] = [
+    await outcomes(direct, FEATURES),
+    await outcomes(direct, ASKING),
+  ];
   const cases = [];
   const check = (name, run) => cases.push(t.test(name, run));
 
@@ -175,14 +221,22 @@ test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
       assert.deepEqual(await outcomes(user, ASKING), expectedAsking);
       await until(() => user.notices("resources/list_changed").length > 0);
       await hearsUpdates(user);
-      const described = await user.client.callTool({ name: "describe_tool", arguments: { id: "echo" } });
+      const described = await user.client.callTool({
+        name: "describe_tool",
+        arguments: { id: "echo" },
+      });
       assert.equal(described.structuredContent.serverInstructions, direct.client.getInstructions());
       const stages = [];
       const research = { topic: "tides", ambiguous: true };
-      const report = await user.text("simulate-research-query", research, { onprogress: ({ message }) => stages.push(message) });
+      const report = await user.text("simulate-research-query", research, {
+        onprogress: ({ message }) => stages.push(message),
+      });
       assert.match(report, /Research Report: tides/);
       assert.match(user.asked.at(-1)[0], /tides/);
-      assert.ok(stages.some((stage) => /Analyzing/.test(stage)), `${stages}`);
+      assert.ok(
+        stages.some((stage) => /Analyzing/.test(stage)),
+        `${stages}`,
+      );
       if (version === STATELESS) return;
       user.roots = [{ uri: "file:///elsewhere" }];
       await user.client.sendRootsListChanged();
@@ -191,17 +245,26 @@ test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
     });
 
     for (const theirs of VERSIONS) {
-      check(`stdio, ${version} to ${theirs}: input and progress extend the time limit`, async (t) => {
-        const user = await connect(t, version, gatewayOf({ office: office(theirs) }, { seconds: 2 }));
-        await user.has("work");
-        user.delay = 2300;
-        assert.equal(await user.text("sign"), "signed by Ada");
-        await waitsAndCancels(user, version);
-      });
+      check(
+        `stdio, ${version} to ${theirs}: input and progress extend the time limit`,
+        async (t) => {
+          const user = await connect(
+            t,
+            version,
+            gatewayOf({ office: office(theirs) }, { seconds: 2 }),
+          );
+          await user.has("work");
+          user.delay = 2300;
+          assert.equal(await user.text("sign"), "signed by Ada");
+          await waitsAndCancels(user, version);
+        },
+      );
     }
 
     check(`HTTP, ${version}: progress, cancellation, logs and input`, async (t) => {
-      const host = await native({ config: { mcpServers: { office: office(STATELESS) }, limits: { seconds: 3 } } });
+      const host = await native({
+        config: { mcpServers: { office: office(STATELESS) }, limits: { seconds: 3 } },
+      });
       t.after(() => host.stop());
       const user = await connect(t, version, { url: host.url, token: TOKEN });
       await user.has("work");
@@ -212,14 +275,20 @@ test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
   }
 
   check("a name that two servers have is given its server's", async (t) => {
-    const user = await connect(t, STATELESS, gatewayOf({ a: office("a"), b: office("b"), everything }));
+    const user = await connect(
+      t,
+      STATELESS,
+      gatewayOf({ a: office("a"), b: office("b"), everything }),
+    );
     await user.has("echo");
     const { client } = user;
     await until(async () => (await client.listPrompts()).prompts[1].name === "b.memo");
     assert.equal((await client.getPrompt({ name: "b.memo" })).messages[0].content.text, "b");
     await assert.rejects(client.getPrompt({ name: "memo" }), /"a.memo"/);
     const { uri } = (await client.listResources()).resources[1];
-    assert.deepEqual((await client.readResource({ uri })).contents, [{ uri: "toolsift:///b/office://plan", text: "b" }]);
+    assert.deepEqual((await client.readResource({ uri })).contents, [
+      { uri: "toolsift:///b/office://plan", text: "b" },
+    ]);
     await assert.rejects(client.readResource({ uri: "office://plan" }), /several servers/);
     assert.deepEqual(comparable(await FEATURES.templated(user)), expected.templated);
   });
@@ -230,17 +299,23 @@ test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
       { token: "only-for-the-office", can: ["call"], groups: ["office"] },
       { token: "only-for-searching" },
     ];
-    const host = await native({ config: { mcpServers: { everything, office: office(STATELESS) }, tokens } });
+    const host = await native({
+      config: { mcpServers: { everything, office: office(STATELESS) }, tokens },
+    });
     t.after(() => host.stop());
     const [user, colleague, narrow, reader] = await Promise.all(
-      [{ token: TOKEN }, ...tokens].map(({ token }) => connect(t, STATELESS, { url: host.url, token })),
+      [{ token: TOKEN }, ...tokens].map(({ token }) =>
+        connect(t, STATELESS, { url: host.url, token }),
+      ),
     );
     await user.has("echo");
     await user.has("work");
     const { resources, prompts, missing, ...others } = FEATURES;
-    for (const [name, outcome] of Object.entries(await outcomes(user, others))) assert.deepEqual(outcome, expected[name], name);
+    for (const [name, outcome] of Object.entries(await outcomes(user, others)))
+      assert.deepEqual(outcome, expected[name], name);
 
-    const uris = async ({ client }) => (await client.listResources()).resources.map(({ uri }) => uri);
+    const uris = async ({ client }) =>
+      (await client.listResources()).resources.map(({ uri }) => uri);
     assert.ok((await uris(user)).includes("demo://resource/session/note.gz"));
     await until(async () => (await uris(colleague)).includes(DOCUMENT));
     assert.ok(!(await uris(colleague)).includes("demo://resource/session/note.gz"));
@@ -253,13 +328,17 @@ test("the gateway forwards the rest of MCP", { concurrency: 4 }, async (t) => {
     for (const outsider of [narrow, reader]) {
       assert.ok((await FEATURES.prompts(outsider)).prompts.every(({ name }) => name === "memo"));
       assert.deepEqual((await FEATURES.templates(outsider)).resourceTemplates, []);
-      for (const use of ["document", "simple", "department"]) await assert.rejects(FEATURES[use](outsider), use);
+      for (const use of ["document", "simple", "department"])
+        await assert.rejects(FEATURES[use](outsider), use);
       const variable = await FEATURES.variable(outsider).catch(() => undefined);
       assert.deepEqual(variable?.completion.values ?? [], []);
-      await assert.rejects(outsider.client.readResource({ uri: `toolsift:///everything/${DOCUMENT}` }));
+      await assert.rejects(
+        outsider.client.readResource({ uri: `toolsift:///everything/${DOCUMENT}` }),
+      );
       await assert.rejects(outsider.client.getPrompt({ name: "everything.simple-prompt" }));
     }
-    for (const other of [colleague, narrow, reader]) assert.deepEqual(other.notices("resources/updated"), []);
+    for (const other of [colleague, narrow, reader])
+      assert.deepEqual(other.notices("resources/updated"), []);
   });
   await Promise.all(cases);
 });

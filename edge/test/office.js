@@ -27,7 +27,9 @@ const tools = {
     const answer = acceptedContent(request.inputResponses, "who");
     if (answer) return text(`signed by ${answer.name}`);
     const requestedSchema = { type: "object", properties: { name: { type: "string" } } };
-    return inputRequired({ inputRequests: { who: inputRequired.elicit({ message: "Who signs?", requestedSchema }) } });
+    return inputRequired({
+      inputRequests: { who: inputRequired.elicit({ message: "Who signs?", requestedSchema }) },
+    });
   },
 };
 
@@ -43,8 +45,12 @@ function create() {
     return tools[params.name](params.arguments, mcpReq);
   });
   server.setRequestHandler("prompts/list", () => ({ prompts: [{ name: "memo" }] }));
-  server.setRequestHandler("prompts/get", () => ({ messages: [{ role: "user", content: text(label).content[0] }] }));
-  server.setRequestHandler("resources/list", () => ({ resources: [{ name: "plan", uri: "office://plan" }] }));
+  server.setRequestHandler("prompts/get", () => ({
+    messages: [{ role: "user", content: text(label).content[0] }],
+  }));
+  server.setRequestHandler("resources/list", () => ({
+    resources: [{ name: "plan", uri: "office://plan" }],
+  }));
   server.setRequestHandler("resources/read", ({ params: { uri } }) => {
     if (uri !== "office://plan") throw new Error("not found");
     return { contents: [{ uri, text: label }] };

@@ -127,6 +127,8 @@ func (u *upstream) metaFor(request pendingRequest, session *mcp.ClientSession, o
 	}
 	if request.Level != "" {
 		meta[mcp.MetaKeyLogLevel] = request.Level
+	} else if request.Meta[mcp.MetaKeyProtocolVersion] == nil { // an older client gets logs without asking
+		meta[mcp.MetaKeyLogLevel] = "info"
 	}
 	if declared, isSet := request.Meta[mcp.MetaKeyClientCapabilities]; isSet && u.owner == nil {
 		meta[mcp.MetaKeyClientCapabilities] = declared
@@ -190,6 +192,9 @@ func (u *upstream) ask(ctx context.Context, pending []pendingRequest, request mc
 	defer cancel()
 	defer context.AfterFunc(u.lifetime, cancel)()
 	response, err := ask(ctx, request)
+	if _, isRoots := request.(*mcp.ListRootsParams); isRoots && errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		response, err = u.owner.Ask(ctx, request) // the call has ended, but the server still wants them
+	}
 	if refusal, isError := errors.AsType[*jsonrpc.Error](err); isError {
 		return nil, refusal
 	} else if err != nil {

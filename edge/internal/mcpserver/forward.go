@@ -97,6 +97,9 @@ func (s *Server) begin(ctx context.Context, request mcp.Request) (_ context.Cont
 	client.Meta, client.Responses, client.State = inputOf(request)
 	level, _ := client.Meta[mcp.MetaKeyLogLevel].(string)
 	client.Level = mcp.LoggingLevel(level)
+	if s.Detach != nil { // a Worker's request has a fixed deadline
+		client.Hold = func() func() { return func() {} }
+	}
 	if s.owner != nil {
 		s.owner.adopt(ctx, client)
 	}

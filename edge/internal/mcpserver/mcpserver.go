@@ -34,6 +34,7 @@ type Server struct {
 	owner             *owner // nil over HTTP
 	subscriptions     subscriptions
 	cancels           sync.Map // of the HTTP requests in progress, by cancelKey
+	shutdowns         sync.Map // a context for each http.Server
 	servers           sync.Map // one of the SDK's servers for each toolSet
 
 	lastDirectory atomic.Pointer[directory]

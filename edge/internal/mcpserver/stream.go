@@ -36,10 +36,32 @@ func (s *Server) StreamHTTP(ctx context.Context, state *service.RequestState, r 
 	if err != nil {
 		return err
 	}
+	if gjson.GetBytes(message, "method").Str == "subscriptions/listen" {
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(s.shutdownOf(r), cancel)()
+		r = r.WithContext(ctx)
+	}
 	request, done := s.requestFor(server, state, r, message, w.Header())
 	defer done()
 	s.streamer.ServeHTTP(impatient{w, s.Limits.Time.Duration()}, request)
 	return nil
+}
+
+// shutdownOf returns a context that ends when the HTTP server starts to shut down, which would otherwise wait for listeners.
+func (s *Server) shutdownOf(r *http.Request) context.Context {
+	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if server == nil {
+		return context.Background()
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	known, isKnown := s.shutdowns.LoadOrStore(server, ctx)
+	if isKnown {
+		cancel()
+	} else {
+		server.RegisterOnShutdown(cancel)
+	}
+	return known.(context.Context)
 }
 
 // impatient gives each write a deadline, so that a client that stops reading can't hold up a server's messages.
