@@ -1,11 +1,15 @@
 // What a client gets from a server through the gateway, compared with what it gets directly.
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { until } from "./client.js";
-import { COMMAND, inRepository, native, TOKEN, written } from "./hosts.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { listen, until } from "./client.js";
+import { COMMAND, inRepository, native, scratch, TOKEN, workerd, written } from "./hosts.js";
 import { VERSIONS } from "./mcp.js";
+import { createOffice } from "./office.js";
 
 const [STATELESS] = VERSIONS;
 const node = (path, ...args) => ({ command: "node", args: [inRepository(path), ...args] });
@@ -14,8 +18,12 @@ const office = (version) => node("edge/test/office.js", version);
 const DOCUMENT = "demo://resource/static/document/features.md";
 const ANSWER = { action: "accept", content: { name: "Ada" } };
 
+// With remembered lists, a tool is found before its server has started.
+const uncached = () => ({ TOOLSIFT_CACHE: scratch("cache") });
+
 const gatewayOf = (mcpServers, limits) => ({
   command: COMMAND,
+  env: uncached(),
   args: ["mcp", "--config", written("config.json", JSON.stringify({ mcpServers, limits }))],
 });
 
@@ -263,6 +271,7 @@ test("the gateway forwards the rest of MCP", { concurrency: 6 }, async (t) => {
 
     check(`HTTP, ${version}: progress, cancellation, logs and input`, async (t) => {
       const host = await native({
+        env: uncached(),
         config: { mcpServers: { office: office(STATELESS) }, limits: { seconds: 3 } },
       });
       t.after(() => host.stop());
@@ -300,6 +309,7 @@ test("the gateway forwards the rest of MCP", { concurrency: 6 }, async (t) => {
       { token: "only-for-searching" },
     ];
     const host = await native({
+      env: uncached(),
       config: { mcpServers: { everything, office: office(STATELESS) }, tokens },
     });
     t.after(() => host.stop());
@@ -339,6 +349,33 @@ test("the gateway forwards the rest of MCP", { concurrency: 6 }, async (t) => {
     }
     for (const other of [colleague, narrow, reader])
       assert.deepEqual(other.notices("resources/updated"), []);
+  });
+
+  check("a Worker forwards prompts, resources and requests for input", async (t) => {
+    const handler = createMcpHandler(() => createOffice("remote"));
+    t.after(() => handler.close());
+    const { url } = await listen(t, async (request, response) => {
+      const { method, headers } = request;
+      const reply = await handler.fetch(
+        new Request(url, { method, headers, body: await buffer(request) }),
+      );
+      response.writeHead(reply.status, Object.fromEntries(reply.headers));
+      Readable.from(reply.body ?? []).pipe(response);
+    });
+    const host = await workerd({ config: { mcpServers: { office: { url } } } });
+    t.after(() => host.stop());
+    for (const version of VERSIONS) {
+      const user = await connect(t, version, { url: host.url, token: TOKEN });
+      await user.has("work");
+      assert.equal(
+        (await user.client.getPrompt({ name: "memo" })).messages[0].content.text,
+        "remote",
+      );
+      const [{ uri }] = (await user.client.listResources()).resources;
+      assert.equal((await user.client.readResource({ uri })).contents[0].text, "remote");
+      assert.equal(await user.text("work", { steps: 1 }, { onprogress() {} }), "done");
+      if (version === STATELESS) assert.equal(await user.text("sign"), "signed by Ada");
+    }
   });
   await Promise.all(cases);
 });

@@ -1,9 +1,8 @@
-// An MCP server over stdio that shows what reaches it. It speaks 2026-07-28, unless its argument is 2025-11-25.
+// An MCP server that shows what reaches it. As a command it speaks 2026-07-28, unless its argument is 2025-11-25.
 import { setTimeout as sleep } from "node:timers/promises";
 import { acceptedContent, inputRequired, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 
-const label = process.argv[2];
 const cancelled = [];
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 
@@ -33,7 +32,7 @@ const tools = {
   },
 };
 
-function create() {
+export function createOffice(label) {
   const capabilities = { tools: {}, prompts: {}, resources: {}, logging: {} };
   const server = new Server({ name: "office", version: "1" }, { capabilities });
   server.setRequestHandler("tools/list", () => ({
@@ -58,5 +57,8 @@ function create() {
   return server;
 }
 
-if (label === "2025-11-25") await create().connect(new StdioServerTransport());
-else serveStdio(create, { legacy: "reject" });
+const [, script, label] = process.argv;
+if (script === import.meta.filename) {
+  if (label === "2025-11-25") await createOffice(label).connect(new StdioServerTransport());
+  else serveStdio(() => createOffice(label), { legacy: "reject" });
+}

@@ -33,6 +33,7 @@ type owner struct {
 func newOwner(ctx context.Context, g *gateway.Gateway, server *mcp.Server) *owner {
 	o := &owner{gateway: g, server: server, lifetime: ctx, met: make(chan struct{}), questions: make(chan question), rootsTurn: make(chan struct{}, 1)}
 	server.AddReceivingMiddleware(o.receive)
+	server.AddSendingMiddleware(restoreSchema)
 	return o
 }
 
@@ -86,13 +87,29 @@ func (o *owner) Ask(ctx context.Context, request mcp.InputRequest) (mcp.InputRes
 	}
 	switch params := request.(type) {
 	case *mcp.ElicitParams:
-		return o.session.Elicit(ctx, params)
+		bare := *params
+		bare.RequestedSchema = nil
+		return o.session.Elicit(context.WithValue(ctx, schemaKey{}, params.RequestedSchema), &bare)
 	case *mcp.CreateMessageWithToolsParams:
 		return o.session.CreateMessageWithTools(ctx, params)
 	case *mcp.ListRootsParams:
 		return o.session.ListRoots(ctx, params)
 	}
 	return nil, errors.New("the request can't be forwarded")
+}
+
+type schemaKey struct{}
+
+// restoreSchema puts back the form's schema that Ask kept from the SDK, which would add defaults to the user's answer.
+func restoreSchema(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if params, isElicitation := request.GetParams().(*mcp.ElicitParams); isElicitation {
+			whole := *params
+			whole.RequestedSchema = ctx.Value(schemaKey{})
+			request = &mcp.ServerRequest[*mcp.ElicitParams]{Session: request.GetSession().(*mcp.ServerSession), Params: &whole}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // askWithNextRequest asks for the roots only once, since many servers want them as they start.
