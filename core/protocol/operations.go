@@ -46,6 +46,8 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(func(_ call, ix *core.Index, p getParams) (any, error) { return ix.Get(p.Key) })
 	case "list":
 		return onIndex(func(_ call, ix *core.Index, p listParams) (any, error) { return ix.List(p.Offset, p.Limit) })
+	case "request":
+		return onIndex(request)
 	case "passages":
 		return onIndex(passages)
 	case "align":

@@ -23,6 +23,9 @@ type input struct {
 	dependent   object // the properties that an optional body needs once it has any
 	taken       text.Set
 	contentType string
+	encoding    string // how the fields of a form are written
+	needsBody   bool   // the body is required, though none of its fields is
+	security    string
 }
 
 // add adds a property, and returns its name, which is changed if another property already has it.
@@ -56,11 +59,12 @@ func (r *resolver) inputOf(op operation) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
+	security, arguments := r.security(op, parameters)
 	for r.maxRefs = maxRefDepth; ; r.maxRefs /= 2 {
 		r.inlined = 0
-		in := &input{taken: text.Set{}}
+		in := &input{taken: text.Set{}, security: security}
 		body := r.followDescribed(op.spec.Get("requestBody"))
-		for _, parameter := range parameters {
+		for _, parameter := range arguments {
 			if parameter.Get("in").Str == "body" {
 				body = parameter
 			} else {
@@ -106,8 +110,8 @@ func (r *resolver) parametersOf(op operation) ([]component, error) {
 }
 
 var (
-	// OpenAPI says that header parameters of these names are ignored.
-	reservedHeaders = text.SetOf("accept content-type authorization")
+	// ReservedHeaders are never arguments. OpenAPI says so of the first three, and the others route or frame a request.
+	ReservedHeaders = text.SetOf("accept content-type authorization host content-length transfer-encoding connection")
 	// Swagger puts a parameter's schema keywords beside these.
 	parameterKeys = text.SetOf("name in required description allowEmptyValue content")
 	styleKeys     = text.SetOf("style explode allowReserved collectionFormat")
@@ -115,10 +119,10 @@ var (
 
 func (r *resolver) addParameter(in *input, parameter component) {
 	name, place := parameter.Get("name").String(), parameter.Get("in").Str
-	if place == "header" && reservedHeaders[strings.ToLower(name)] {
+	if place == "header" && ReservedHeaders[strings.ToLower(name)] {
 		return
 	}
-	_, media := r.mediaOf(parameter.Result)
+	contentType, media := r.mediaOf(parameter.Result)
 	schema := r.requestSchema(media)
 	if !media.Get("schema").Exists() && !media.Get("itemSchema").Exists() {
 		var keywords object
@@ -132,15 +136,22 @@ func (r *resolver) addParameter(in *input, parameter component) {
 		}
 		schema = keywords.String()
 	}
-	name = in.add(name, place, described(schema, parameter.description), place == "path" || parameter.Get("required").Bool())
+	property := in.add(name, place, described(schema, parameter.description), place == "path" || parameter.Get("required").Bool())
 	var style object
 	for key, value := range members(parameter.Result) {
 		if styleKeys[key.Str] {
 			style.raw(key.Str, value.Raw)
 		}
 	}
+	if parameter.Get("type").Str == "array" && !parameter.Get("collectionFormat").Exists() {
+		style.text("collectionFormat", "csv") // Swagger's default, which isn't OpenAPI 3's
+	}
+	if property != name {
+		style.text("name", name)
+	}
+	style.text("contentType", contentType)
 	if style.json != nil {
-		in.styles.raw(name, style.String())
+		in.styles.raw(property, style.String())
 	}
 }
 
@@ -149,6 +160,7 @@ func (r *resolver) addBody(in *input, body component) {
 	var media gjson.Result
 	in.contentType, media = r.mediaOf(body.Result)
 	schema, isRequired := r.requestSchema(media), body.Get("required").Bool()
+	in.encoding = media.Get("encoding").Raw
 	var fields bodyFields
 	isPlain := fields.collect(gjson.Parse(schema)) && len(fields.names) > 0
 	if !isPlain || slices.ContainsFunc(fields.names, func(name string) bool { return in.taken[name] }) {
@@ -159,6 +171,7 @@ func (r *resolver) addBody(in *input, body component) {
 		in.add(name, "body", fields.schemas[name].Raw, isRequired && fields.required[name])
 	}
 	needed := slices.DeleteFunc(slices.Clone(fields.names), func(name string) bool { return !fields.required[name] })
+	in.needsBody = isRequired && len(needed) == 0
 	if isRequired || len(needed)*len(fields.names) > maxDependencies {
 		return
 	}

@@ -160,6 +160,16 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 		tool.raw("serialization", in.styles.String())
 	}
 	tool.text("contentType", in.contentType)
+	if in.encoding != "" {
+		tool.raw("encoding", in.encoding)
+	}
+	if in.needsBody {
+		tool.raw("bodyRequired", "true")
+	}
+	if in.security != "" {
+		tool.raw("security", in.security)
+	}
+	tool.raw("annotations", annotationsOf(op.method))
 	tool.text("category", op.spec.Get("tags.0").Str)
 	if op.spec.Get("deprecated").Type == gjson.True {
 		tool.raw("deprecated", "true")

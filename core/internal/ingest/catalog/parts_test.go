@@ -117,5 +117,5 @@ func TestEveryProvidersBuiltInToolsAreLeftOut(t *testing.T) {
 func TestParametersKeepHowTheyAreWritten(t *testing.T) {
 	c := read(`{"openapi":"3.1.0","paths":{"/{a}":{"get":{"parameters":[{"name":"a","in":"path"},
 		{"name":"a","in":"query","style":"form","explode":false},{"name":"b","in":"query","collectionFormat":"pipes"}]}}}}`)
-	wantJSON(t, c.Records[0], map[string]string{"serialization": `{"query_a":{"style":"form","explode":false},"b":{"collectionFormat":"pipes"}}`})
+	wantJSON(t, c.Records[0], map[string]string{"serialization": `{"query_a":{"style":"form","explode":false,"name":"a"},"b":{"collectionFormat":"pipes"}}`})
 }

@@ -25,6 +25,7 @@ type resolver struct {
 	bundle   *bundle
 	failure  error  // the error of a part that a reference led to
 	lastMiss string // why the latest unresolved reference wasn't found
+	root     gjson.Result
 	consumes gjson.Result
 	children map[int]map[string]gjson.Result // by the parent's offset; gjson would rescan it each time
 	budget   int64
@@ -38,7 +39,7 @@ type resolver struct {
 func newResolver(c *Catalog, root gjson.Result, file File) *resolver {
 	b := newBundle(c.text, root, file)
 	return &resolver{
-		catalog: c, bundle: b, consumes: root.Get("consumes"), children: map[int]map[string]gjson.Result{},
+		catalog: c, bundle: b, root: root, consumes: root.Get("consumes"), children: map[int]map[string]gjson.Result{},
 		budget: baseBudget + budgetFactor*int64(len(compact(b.text))),
 	}
 }
