@@ -1,0 +1,84 @@
+// Package apis indexes the operations of the config's HTTP APIs, and sends the requests that core builds for them.
+package apis
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolsift/toolsift/core"
+	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/internal/jsonio"
+)
+
+// Catalog returns the operations that an API offers, as a list of tools. They come from its spec or,
+// where it has none or there are no files, from the records of the index that have its name as their source.
+func Catalog(ctx context.Context, name string, api config.API, indexed []core.Record) (catalog []byte, warnings []string, err error) {
+	records := slices.DeleteFunc(slices.Clone(indexed), func(record core.Record) bool { return record.Source != name })
+	if api.Spec != "" && hasFiles {
+		records, warnings, err = readSpec(ctx, api.Spec)
+		if err != nil {
+			return nil, nil, err
+		}
+	} else if len(records) == 0 {
+		return nil, nil, fmt.Errorf(missingSpec, name)
+	}
+	if err := check(records, api); err != nil {
+		return nil, nil, err
+	}
+	var tools []string
+	for _, record := range records {
+		if api.Offers(record.ID, record.Name) {
+			tools = append(tools, withGroup(record, name))
+		}
+	}
+	return []byte(`{"tools":[` + strings.Join(tools, ",") + "]}"), append(warnings, unmatched(records, api)...), nil
+}
+
+// check refuses what isn't an OpenAPI document, and credentials that would never be sent.
+func check(records []core.Record, api config.API) error {
+	schemes := map[string]bool{}
+	for _, record := range records {
+		operation := gjson.Parse(string(record.JSON))
+		if !operation.Get("method").Exists() || !operation.Get("in").Exists() {
+			return fmt.Errorf("%q is no OpenAPI operation", record.ID)
+		} else if !operation.Get("annotations").Exists() {
+			return fmt.Errorf("an earlier release indexed %q without its security schemes; build the index again from the OpenAPI document", record.ID)
+		}
+		for _, choice := range operation.Get("security").Array() {
+			for scheme := range choice.Map() {
+				schemes[scheme] = true
+			}
+		}
+	}
+	for _, scheme := range slices.Sorted(maps.Keys(api.Credentials)) {
+		if !schemes[scheme] {
+			return fmt.Errorf(`no operation uses the security scheme %q; they use %q, and "headers" can send anything else`, scheme, slices.Sorted(maps.Keys(schemes)))
+		}
+	}
+	return nil
+}
+
+func unmatched(records []core.Record, api config.API) (warnings []string) {
+	var names []string
+	for _, record := range records {
+		names = append(names, record.ID, record.Name)
+	}
+	restrictions := config.Restrictions{Include: [][]string{api.IncludeTools}, Exclude: api.ExcludeTools}
+	for _, pattern := range restrictions.Unmatched(names) {
+		warnings = append(warnings, fmt.Sprintf("the pattern %q matches no operation", pattern))
+	}
+	return warnings
+}
+
+// withGroup makes the API's name the operation's group, which by default would end at the first dot.
+func withGroup(record core.Record, name string) string {
+	if !strings.Contains(name, ".") {
+		return string(record.JSON)
+	}
+	return `{"group":` + jsonio.String(name) + "," + string(record.JSON[1:])
+}
