@@ -1,16 +1,18 @@
-// Command shrink makes a module that Go linked smaller and faster, in place. It has five passes:
+// Command shrink makes a module that Go linked smaller and faster, in place. It has six passes:
 //
 //   - thread.go replaces the one jump table that Go sends every jump through with direct branches.
 //   - loops.go turns tight backward jumps into real loops.
 //   - traps.go makes failed checks trap, and empties the functions that only tracing calls.
 //   - traces.go blanks the function names and line numbers that only a stack trace reads.
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
+//   - reorder.go puts similar functions side by side, where gzip finds what they share.
 //
 // This is what leaving each pass out did to the engine's module, each at the time that it was measured:
 //
 //	Pass left out             Gzipped size   Search time
 //	direct branches, loops    +154 KB        +30%
 //	loops                     -12 KB         +8%
+//	reordering                +46 KB
 //	traps                     +85 KB or more
 //	blanking                  +200 KB        same
 //	blanking, joining         +353 KB        same
@@ -67,8 +69,7 @@ func run(args []string) error {
 			return errors.New("-traps needs the names of the functions, so link without -s")
 		}
 	}
-	out := append([]byte(nil), module[:headerSize]...)
-	for _, s := range sections {
+	for i, s := range sections {
 		id, body := s.id, s.body
 		switch id {
 		case memorySection:
@@ -80,7 +81,14 @@ func run(args []string) error {
 				return err
 			}
 		}
-		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
+		sections[i].body = body
+	}
+	if !*keepTraces {
+		reorder(sections)
+	}
+	out := append([]byte(nil), module[:headerSize]...)
+	for _, s := range sections {
+		out = append(binary.AppendUvarint(append(out, s.id), uint64(len(s.body))), s.body...)
 	}
 	return os.WriteFile(args[0], out, 0o644)
 }
