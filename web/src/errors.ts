@@ -7,7 +7,7 @@ export type ErrorCode =
   | "yaml" // the module's request to convert a source, which the package answers itself
   | "no_parser" // the module's request for the parser's weights, which the package also answers
   | "load" // the module, a model or a file couldn't be fetched or started
-  | "endpoint" // an LLM's or an embedder's endpoint failed
+  | "endpoint" // the endpoint of an LLM, an embedder or an API failed
   | "trap" // the module stopped, and its indexes are lost
   | "disposed";
 

@@ -1,4 +1,11 @@
 import { type Asking, asking, dayOf } from "./asking.ts";
+import {
+  type API,
+  type CallOptions,
+  type OperationReply,
+  type OperationRequest,
+  send,
+} from "./calls.ts";
 import type { Connection, Hooks } from "./connection.ts";
 import { embedRequests } from "./context.ts";
 import { embedSources } from "./embedding.ts";
@@ -148,6 +155,20 @@ export class Index extends Handled {
   /** One record. A key, such as a hit, is needed only if several sources have the id. */
   async get(key: string | T.Key): Promise<T.StoredRecord> {
     return (await this.run<T.StoredRecord>("get", keyOf(key))).result;
+  }
+
+  /** Runs an OpenAPI operation. Any status is a reply; it rejects only if there is none. */
+  async call(key: string | T.Key, input: object, options: CallOptions): Promise<OperationReply> {
+    const known = ["url", "headers", "credentials", "responseBytes", "signal"];
+    const { url, headers, credentials } = optionsIn(options, known);
+    return send(await this.request(key, input, { url, headers, credentials }), options);
+  }
+
+  /** The request that `call` would send, for a client of your own. */
+  async request(key: string | T.Key, input: object, api: API): Promise<OperationRequest> {
+    const settings = optionsIn(api, ["url", "headers", "credentials"]);
+    const params = { ...keyOf(key), ...settings, arguments: input };
+    return (await this.run<OperationRequest>("request", params)).result;
   }
 
   /** Records in order of id. A limit of 0, the default, means all. */

@@ -79,7 +79,7 @@ func (b *builder) eachField(visit func(name string, value, style gjson.Result)) 
 func (b *builder) form() string {
 	var pairs []string
 	b.eachField(func(name string, value, style gjson.Result) {
-		pairs = append(pairs, b.pairs("body", name, value, style)...)
+		pairs = append(pairs, b.pairs("formData", name, value, style)...)
 	})
 	return strings.Join(pairs, "&")
 }

@@ -120,6 +120,8 @@ func (b *builder) addArguments(arguments gjson.Result) {
 		inBody := place.Str == "body" || place.Str == "wholeBody"
 		switch {
 		case place.Str == "header" && b.Headers[strings.ToLower(name)] != "": // the operator's header stays
+		case value.IsObject() && !b.takesObject(key.Str): // its keys would become parameters
+			b.fail("the argument %q can't be an object", key.Str)
 		case value.Type != gjson.Null || inBody && value.Exists():
 			b.add(place.Str, name, value, style)
 		case required[key.Str]:
@@ -127,6 +129,11 @@ func (b *builder) addArguments(arguments gjson.Result) {
 		}
 		return true
 	})
+}
+
+func (b *builder) takesObject(name string) bool {
+	kind := member(b.operation.Get("inputSchema.properties"), name).Get("type").Raw
+	return kind == "" || strings.Contains(kind, "object")
 }
 
 func (b *builder) add(place, name string, value, style gjson.Result) {

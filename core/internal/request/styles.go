@@ -100,6 +100,10 @@ func isExploded(style gjson.Result) bool {
 	return kind == "" || kind == "form" || kind == "cookie" || kind == "multi"
 }
 
+func (b *builder) isTaken(place, name string) bool {
+	return b.taken[place+":"+name] || place == "formData" && b.taken["body:"+name]
+}
+
 // pairs writes a value as name=value, once or for each of its items.
 func (b *builder) pairs(place, name string, value, style gjson.Result) (pairs []string) {
 	keep := ""
@@ -113,6 +117,7 @@ func (b *builder) pairs(place, name string, value, style gjson.Result) (pairs []
 		}
 		return []string{escape(name, "") + "=" + joined(value, style, ",", keep)}
 	}
+	place = strings.TrimSuffix(place, "string") // the members of a whole query string are parameters
 	value.ForEach(func(key, item gjson.Result) bool {
 		switch {
 		case item.Type == gjson.Null:
@@ -120,7 +125,7 @@ func (b *builder) pairs(place, name string, value, style gjson.Result) (pairs []
 			pairs = append(pairs, b.pairs(place, name+"["+key.String()+"]", item, style)...)
 		case value.IsArray():
 			pairs = append(pairs, escape(name, "")+"="+escape(textOf(item), keep))
-		case key.Str != name && b.taken[strings.TrimSuffix(place, "string")+":"+key.Str]:
+		case key.Str != name && b.isTaken(place, key.Str):
 			b.fail("the key %q is the name of another parameter, or of a credential", key.Str)
 		default:
 			pairs = append(pairs, b.pairs(place, key.Str, item, style)...)

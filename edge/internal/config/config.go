@@ -29,6 +29,7 @@ type Config struct {
 	Origins    []string          `json:"origins"`
 	Hosts      []string          `json:"hosts"`
 	Servers    map[string]Server `json:"-"`
+	APIs       map[string]API    `json:"apis"`
 	Model      string            `json:"embeddingModel"` // an MCP client's own file may have a "model" of another kind
 	LLM        *LLM              `json:"llm"`
 	Limits     Limits            `json:"limits"`
@@ -70,12 +71,12 @@ type Seconds float64
 // Duration returns the time as a time.Duration.
 func (s Seconds) Duration() time.Duration { return time.Duration(min(s, 1e8) * Seconds(time.Second)) }
 
-var ownKeys = []string{"tokens", "reads", "origins", "hosts", "embeddingModel", "llm", "limits", "refreshSeconds", "learn", "logQueries"}
+var ownKeys = []string{"tokens", "reads", "origins", "hosts", "apis", "embeddingModel", "llm", "limits", "refreshSeconds", "learn", "logQueries"}
 
 // Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
 func Read(data []byte, variable func(string) string) (*Config, error) {
 	c := &Config{Servers: map[string]Server{}}
-	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins()); err != nil {
+	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins(), c.checkAPIs(variable("workspaceFolder"))); err != nil {
 		return nil, fmt.Errorf("the config: %w", err)
 	}
 	if secret := strings.TrimSpace(variable(TokenVariable)); secret != "" {

@@ -68,7 +68,7 @@ func expand(value any, variable func(string) string) (_ any, err error) {
 		}
 	case map[string]any:
 		for key := range value {
-			if value[key] == nil && (key == "groups" || key == "indexes") { // an unfinished list in YAML reads as null
+			if value[key] == nil && (key == "groups" || key == "indexes" || key == "includeTools") { // an unfinished list in YAML reads as null
 				return nil, fmt.Errorf("%q is null; give a list, or leave it out for no limit", key)
 			}
 			value[key], err = expand(value[key], variable)

@@ -59,9 +59,9 @@ func (s *Service) AwaitServers(ctx context.Context, state *RequestState) {
 	}
 }
 
-// IsGateway reports whether the request's index holds the tools of upstream MCP servers.
+// IsGateway reports whether the request's index holds the tools of upstream MCP servers or APIs.
 func (s *Service) IsGateway(state *RequestState) bool {
-	return state.Index == indexes.Default && s.Gateway.Any()
+	return state.Index == indexes.Default && (s.Gateway.Any() || len(s.Config.APIs) > 0)
 }
 
 func (s *Service) llmFor(state *RequestState, wanted bool) (core.LLM, error) {

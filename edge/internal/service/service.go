@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/access"
+	"github.com/toolsift/toolsift/edge/internal/apis"
 	"github.com/toolsift/toolsift/edge/internal/config"
 	"github.com/toolsift/toolsift/edge/internal/gateway"
 	"github.com/toolsift/toolsift/edge/internal/indexes"
@@ -62,6 +63,7 @@ type Service struct {
 	Guard   *access.Guard
 	Indexes *indexes.Registry
 	Gateway *gateway.Gateway
+	APIs    apis.Client
 	// Learner is nil unless the host sets it, before any request.
 	Learner Learner
 }
@@ -96,6 +98,9 @@ func New(ctx context.Context, options Options) (*Service, error) {
 	if err := s.openDefault(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.openAPIs(ctx); err != nil {
+		return nil, err
+	}
 	s.Gateway = gateway.New(gateway.Options{
 		Servers: s.Config.Servers, Self: Implementation, Transport: s.Transport, Logger: s.Logger,
 		Refresh: s.Config.Refresh.Duration(), Install: s.Indexes.ReplaceDefaultSource, Detach: s.Detach,
@@ -107,7 +112,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 
 // openDefault makes the index that the operator's sources and the upstream servers share.
 func (s *Service) openDefault(ctx context.Context) error {
-	if s.Index == nil && len(s.Config.Servers)+len(s.Config.LeftOut) > 0 {
+	if s.Index == nil && len(s.Config.Servers)+len(s.Config.LeftOut)+len(s.Config.APIs) > 0 {
 		empty, err := core.Build(ctx, core.BuildOptions{Model: s.Model})
 		if err != nil {
 			return err
