@@ -64,12 +64,13 @@ func check(records []core.Record, api config.API) error {
 }
 
 func unmatched(records []core.Record, api config.API) (warnings []string) {
-	var names []string
+	var ids, names []string
 	for _, record := range records {
-		names = append(names, record.ID, record.Name)
+		ids, names = append(ids, record.ID), append(names, record.Name)
 	}
 	restrictions := config.Restrictions{Include: [][]string{api.IncludeTools}, Exclude: api.ExcludeTools}
-	for _, pattern := range restrictions.Unmatched(names) {
+	byName := config.Restrictions{Mentioned: api.Mentioned}.Unmatched(names)
+	for _, pattern := range append(restrictions.Unmatched(append(ids, names...)), byName...) {
 		warnings = append(warnings, fmt.Sprintf("the pattern %q matches no operation", pattern))
 	}
 	return warnings

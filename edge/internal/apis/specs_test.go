@@ -107,10 +107,14 @@ func sample(schema gjson.Result, all bool) any {
 	case schema.Get("format").Str == "date":
 		return "2024-05-31"
 	case kind == "string":
-		return "é &=+%/?#"
+		return "a &=+%/?#"
 	}
 	object := map[string]any{}
 	for name, property := range schema.Get("properties").Map() {
+		// TMDB has a string whose only allowed values are numbers, which nothing can satisfy.
+		if property.Get("type").Str == "string" && property.Get("enum.0").Type == gjson.Number {
+			continue
+		}
 		if all || strings.Contains(schema.Get("required").Raw, `"`+name+`"`) {
 			object[name] = sample(property, all)
 		}
@@ -153,6 +157,13 @@ func TestEveryOperationOfRealSpecsPassesAValidator(t *testing.T) {
 				}
 			}
 			t.Logf("%d operations", ix.Info().Tools)
+			if gjson.Get(string(calling.JSON), "security").Exists() {
+				clear(api.Credentials)
+				result := testkit.Must(client.Call(t.Context(), calling, testkit.Must(json.Marshal(sample(gjson.Get(string(calling.JSON), "inputSchema"), true)))))
+				if !result.IsError {
+					t.Errorf("the validator passed %s with no credential", calling.ID)
+				}
+			}
 		})
 	}
 }

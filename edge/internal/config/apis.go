@@ -25,6 +25,13 @@ type API struct {
 	ResponseBytes int      `json:"responseBytes"`
 	IncludeTools  []string `json:"includeTools"`
 	ExcludeTools  []string `json:"excludeTools"`
+
+	// These are as for an MCP server, and are read into Config.Tools.
+	Description string `json:"description"`
+	ToolHints   any    `json:"toolHints"`
+	PinnedTools any    `json:"pinnedTools"`
+	// Mentioned holds the patterns of hints and pins, each of which should match an operation's name.
+	Mentioned []string `json:"-"`
 }
 
 // Offers reports whether the operator has left an operation on. A pattern can match its id or its name.
@@ -33,18 +40,21 @@ func (a API) Offers(id, name string) bool {
 	return (a.IncludeTools == nil || matches(a.IncludeTools)) && !matches(a.ExcludeTools)
 }
 
-func (c *Config) checkAPIs(workspace string) error {
+func (c *Config) checkAPIs(variable func(string) string) error {
 	for _, name := range slices.Sorted(maps.Keys(c.APIs)) {
 		api := c.APIs[name]
 		if _, isServer := c.Servers[name]; isServer || slices.Contains(c.LeftOut, name) {
 			return fmt.Errorf("%q names both an API and an MCP server; rename one", name)
 		}
-		if err := api.check(name); err != nil {
+		settings := map[string]any{"description": api.Description, hintsKey: api.ToolHints, pinsKey: api.PinnedTools}
+		maps.DeleteFunc(settings, func(_ string, value any) bool { return value == nil })
+		if err := cmp.Or(api.check(name), c.readToolSettings(name, settings, variable)); err != nil {
 			return fmt.Errorf("the API %q: %w", name, err)
 		}
 		if api.Spec != "" && !filepath.IsAbs(api.Spec) {
-			api.Spec = filepath.Join(workspace, api.Spec)
+			api.Spec = filepath.Join(variable("workspaceFolder"), api.Spec)
 		}
+		api.Mentioned = c.Tools[name].patterns()
 		api.ResponseBytes = cmp.Or(api.ResponseBytes, defaultResponseBytes)
 		c.APIs[name] = api
 	}

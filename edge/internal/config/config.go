@@ -76,7 +76,7 @@ var ownKeys = []string{"tokens", "reads", "origins", "hosts", "apis", "embedding
 // Read reads JSON or YAML, which may be empty. Its strings can name variables, as ${NAME} or ${NAME:-default}.
 func Read(data []byte, variable func(string) string) (*Config, error) {
 	c := &Config{Servers: map[string]Server{}}
-	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins(), c.checkAPIs(variable("workspaceFolder"))); err != nil {
+	if err := cmp.Or(c.decode(data, variable), c.checkLimits(), c.checkOrigins(), c.checkAPIs(variable)); err != nil {
 		return nil, fmt.Errorf("the config: %w", err)
 	}
 	if secret := strings.TrimSpace(variable(TokenVariable)); secret != "" {

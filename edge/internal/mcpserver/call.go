@@ -33,7 +33,7 @@ func (s *Server) callTool(limit config.Effect) tool {
 
 // runs reports whether a source's tools can be run, and not only found.
 func (s *Server) runs(state *service.RequestState, source string) bool {
-	return s.IsGateway(state) && s.Gateway.Has(source)
+	return s.IsGateway(state) && (s.Gateway.Has(source) || s.APIs.Has(source))
 }
 
 // callWith names the narrowest tool that runs a record, or nothing if the caller has none.
@@ -79,7 +79,7 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 		return nil, err
 	}
 	if !s.runs(state, record.Source) {
-		return nil, core.ErrInvalid.Errorf("%q comes from the catalog %q, not from an MCP server, so it can't be run here", record.ID, record.Source)
+		return nil, core.ErrInvalid.Errorf("%q comes from the catalog %q, not from an MCP server or one of the config's apis, so it can't be run here", record.ID, record.Source)
 	}
 	state.Tool += " " + record.Source + "/" + record.Name
 	if err := checkEffect(state, record, limit); err != nil {
@@ -94,5 +94,8 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 
 // dispatch sends a call to whatever runs the tool. Every call comes through here.
 func (s *Server) dispatch(ctx context.Context, record core.Record, arguments json.RawMessage) (*mcp.CallToolResult, error) {
+	if s.APIs.Has(record.Source) {
+		return s.APIs.Call(ctx, record, arguments)
+	}
 	return s.Gateway.Call(ctx, record.Source, record.Name, arguments)
 }
