@@ -25,7 +25,7 @@ type input struct {
 	contentType string
 	encoding    string // how the fields of a form are written
 	needsBody   bool   // the body is required, though none of its fields is
-	security    string
+	security    security
 }
 
 // add adds a property, and returns its name, which is changed if another property already has it.
@@ -59,7 +59,7 @@ func (r *resolver) inputOf(op operation) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	security, arguments := r.security(op, parameters)
+	security, arguments := r.securityOf(op, parameters)
 	for r.maxRefs = maxRefDepth; ; r.maxRefs /= 2 {
 		r.inlined = 0
 		in := &input{taken: text.Set{}, security: security}

@@ -166,9 +166,7 @@ func (c *Catalog) addOperation(op operation, refs *resolver) error {
 	if in.needsBody {
 		tool.raw("bodyRequired", "true")
 	}
-	if in.security != "" {
-		tool.raw("security", in.security)
-	}
+	in.security.addTo(&tool)
 	tool.raw("annotations", annotationsOf(op.method))
 	tool.text("category", op.spec.Get("tags.0").Str)
 	if op.spec.Get("deprecated").Type == gjson.True {

@@ -92,6 +92,7 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 // head holds the top-level fields of a record that have a meaning, whatever its dialect.
 type head struct {
 	id, name, title, description, group, schema, output, vector gjson.Result
+	securityParameters                                          gjson.Result
 	category, method, path, kind, dialect                       string
 }
 
@@ -121,6 +122,8 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 			h.path = value.Str
 		case "type":
 			h.kind = value.Str
+		case "securityParameters":
+			h.securityParameters = value
 		case "outputSchema", "returns":
 			h.output = value
 		case "vector", "embedding":

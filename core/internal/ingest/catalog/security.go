@@ -6,15 +6,28 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// security says where an operation takes its credentials. It returns the record's "security", or "",
-// and the parameters that are left for the caller. A place is bearer, basic, or one such as query:api_key.
-func (r *resolver) security(op operation, parameters []component) (json string, rest []component) {
+// security says where an operation takes its credentials. A place is bearer, basic, or one such as query:api_key.
+type security struct {
+	choices    []string // JSON objects, from the names of schemes to their places
+	parameters object   // the descriptions of the parameters that carry a credential, which often name a scope
+}
+
+func (s security) addTo(tool *object) {
+	if s.choices != nil {
+		tool.raw("security", "["+strings.Join(s.choices, ",")+"]")
+	}
+	if s.parameters.json != nil {
+		tool.raw("securityParameters", s.parameters.String())
+	}
+}
+
+// securityOf also returns the parameters that are left for the caller.
+func (r *resolver) securityOf(op operation, parameters []component) (s security, rest []component) {
 	listed := op.spec.Get("security")
 	if !listed.Exists() {
 		listed = r.child(r.root, "security")
 	}
 	isCredential := make([]bool, len(parameters))
-	var choices []string
 	for _, choice := range listed.Array() {
 		var schemes object
 		for name := range choice.ForEach {
@@ -34,18 +47,17 @@ func (r *resolver) security(op operation, parameters []component) (json string, 
 			schemes.texts(name.Str, places)
 		}
 		if schemes.json != nil {
-			choices = append(choices, schemes.String())
+			s.choices = append(s.choices, schemes.String())
 		}
 	}
 	for i, parameter := range parameters {
 		if !isCredential[i] {
 			rest = append(rest, parameter)
+		} else {
+			s.parameters.text(parameter.Get("name").Str, parameter.description)
 		}
 	}
-	if choices != nil {
-		json = "[" + strings.Join(choices, ",") + "]"
-	}
-	return json, rest
+	return s, rest
 }
 
 func (r *resolver) scheme(name string) gjson.Result {

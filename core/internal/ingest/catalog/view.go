@@ -47,6 +47,11 @@ func (r *Record) View() View {
 	h := headOf(record)
 	v := View{Title: h.title.Str, Category: h.category, Description: text.Clip(h.description.Str, maxDescriptionBytes), Path: h.path}
 	v.Method = text.Clip(h.method, MaxNameBytes)
+	for name, about := range members(h.securityParameters) {
+		if len(v.Params) < maxParams {
+			v.Params = append(v.Params, Param{Name: text.Clip(name.Str, maxParamBytes), About: text.Clip(about.Str, maxParamBytes)})
+		}
+	}
 	v.addParams(h.schema, 0)
 	if v.Path == "" && strings.Contains(r.Name, "/") {
 		v.Path = r.Name
