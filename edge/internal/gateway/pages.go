@@ -116,7 +116,7 @@ func (u *upstream) withoutUnreadable(ctx context.Context, catalog []byte) (_ []b
 			u.warnOfTool("a tool is left out, since its definition can't be read", tool.Get("name").Str)
 		}
 	}
-	return fmt.Appendf(nil, `{"tools":[%s]}`, bytes.Join(kept, []byte(","))), found && ctx.Err() == nil
+	return fmt.Appendf(nil, `{"tools":[%s],"_meta":%s}`, bytes.Join(kept, []byte(",")), gjson.GetBytes(catalog, "_meta").Raw), found && ctx.Err() == nil
 }
 
 type emptyCursorParams struct {

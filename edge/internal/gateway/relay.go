@@ -219,10 +219,14 @@ func (g *Gateway) RootsChanged() {
 func (g *Gateway) Instructions(server string) string {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	if u := g.upstreams[server]; u != nil && u.greeting != nil {
-		return u.greeting.Instructions
+	u := g.upstreams[server]
+	switch {
+	case u == nil:
+		return ""
+	case u.greeting == nil:
+		return u.lastInstructions
 	}
-	return ""
+	return u.greeting.Instructions
 }
 
 // IsForClient reports whether a server's error asks the client, and not the model, to do something.

@@ -51,6 +51,9 @@ func (g *Gateway) restore() {
 	for name, catalog := range catalogs {
 		u := g.upstreams[name]
 		u.digest, u.restored = sha256.Sum256(catalog), true
+		about := gjson.GetBytes(catalog, "_meta")
+		g.purposes.Store(name, about.Get("purpose").Str)
+		u.lastInstructions = about.Get("instructions").Str
 		if u.server.Command != "" {
 			u.due = time.Now().Add(headStart)
 		}

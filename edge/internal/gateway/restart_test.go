@@ -16,6 +16,9 @@ func TestARestartServesTheLastListAndChecksItBeforeACall(t *testing.T) {
 
 	r := newRig(t, server, Options{Cache: cache})
 	r.expect(t, "starting", `["first"]`)
+	if r.Purpose("s") != "Does things." || r.Instructions("s") != "Does things.\nSlowly." {
+		t.Errorf("the server is for %q, and says %q", r.Purpose("s"), r.Instructions("s"))
+	}
 	r.process(t, "")
 
 	wasReadOnly := `{"tools":[` + toolJSON("first", `,"annotations":{"readOnlyHint":true}`) + "," + toolJSON("gone", "") + "]}"

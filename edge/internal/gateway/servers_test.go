@@ -65,7 +65,7 @@ func (fault untidy) answer(message []byte) string {
 	case method == "server/discover" && fault == "exits on discover":
 		os.Exit(1)
 	case method == "server/discover" && fault == "slow and modern":
-		result = `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`
+		result = `{"supportedVersions":["2026-07-28"],"instructions":"Does things.\nSlowly.","capabilities":{"tools":{}}}`
 	case method == "initialize" && fault != "slow and modern":
 		result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"untidy","version":"1"}}`
 	case method == "tools/list":

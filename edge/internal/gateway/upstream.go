@@ -59,9 +59,10 @@ type upstream struct {
 	handshake handshake // the one to try first
 	warned    map[string]bool
 
-	restored   bool            // from the Cache
-	remembered []byte          // the Cache's catalog, until the server gives its own
-	outdated   map[string]bool // the tools that differed between the two
+	restored         bool            // from the Cache
+	lastInstructions string          // the Cache's
+	remembered       []byte          // the Cache's catalog, until the server gives its own
+	outdated         map[string]bool // the tools that differed between the two
 	forwarding
 }
 
@@ -182,7 +183,10 @@ func (u *upstream) catalog(ctx context.Context, session *mcp.ClientSession) ([]b
 		}
 	}
 	u.warnOfUnmatched(listed)
-	return append(out.Bytes(), "]}"...), nil
+	// What the server says of itself goes with its tools, so that a restart has that too.
+	out.WriteString(`],"_meta":`)
+	err := encoder.Encode(map[string]string{"purpose": u.Purpose(u.name), "instructions": session.InitializeResult().Instructions})
+	return append(out.Bytes(), '}'), err
 }
 
 func (u *upstream) warnOfUnmatched(tools []string) {
