@@ -23,8 +23,8 @@ func (o Options) Diagnose(ctx context.Context, wait time.Duration) (Diagnosis, e
 		return Diagnosis{}, err
 	}
 	defer handler.Close()
-	if !handler.rest.Gateway.Any() {
-		return Diagnosis{}, errors.New(`the config has no "mcpServers" that are switched on`)
+	if !handler.rest.RunsTools() {
+		return Diagnosis{}, errors.New(`the config has no "mcpServers" that are switched on, and no "apis"`)
 	}
 	return doctor.Check(ctx, handler.rest.Service, log, wait)
 }

@@ -29,7 +29,7 @@ func (o Options) Learned() (LearnedFile, error) {
 }
 
 func (o Options) startLearning(ctx context.Context, s *service.Service) error {
-	if !s.Config.Learn || !s.Gateway.Any() {
+	if !s.Config.Learn || !s.RunsTools() {
 		return nil
 	}
 	file, err := o.Learned()

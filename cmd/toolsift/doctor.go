@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ The exit status is 1 if a server doesn't work.`,
 			}
 			failing := 0
 			for _, server := range report.Servers {
-				if server.State != "up" && server.State != "indexed" {
+				if slices.Contains([]string{"down", "starting", "off"}, server.State) {
 					failing++
 				}
 			}

@@ -115,7 +115,7 @@ func serveCommand(out *console) *cobra.Command {
 		Short: "Serve REST, MCP and the playground",
 		Long: `Serve indexes over REST at /v1 and MCP at /mcp, and the playground at /.
 
-The sources and the config's MCP servers make the read-only index named default.
+The sources and the config's MCP servers and APIs make the read-only index named default.
 Other indexes are uploaded, and kept in a folder. Writes, call_tool and the LLM need
 a bearer token: set $TOOLSIFT_TOKEN, or list tokens in the config. Once there is a
 token, reads need one too. With none, the address must be on loopback. The config's
@@ -169,7 +169,7 @@ func mcpCommand(out *console) *cobra.Command {
 		Long: `Serve MCP over standard input and output, for a client that starts this command.
 
 Catalogs get search_tools and describe_tool; corpora get ask and the agent's four tools.
-With a config that has mcpServers it is a gateway: it indexes their tools, and
+With a config that has mcpServers or apis it is a gateway: it indexes their tools, and
 call_read_tool, call_write_tool and call_tool run them.`,
 		Example: `  toolsift mcp catalogs/workplace
   toolsift mcp --config servers.json`,

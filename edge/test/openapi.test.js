@@ -19,6 +19,11 @@ paths:
     get: { operationId: getOrder, summary: Get an order }
     delete: { operationId: deleteOrder, summary: Delete an order }
     put: { operationId: replaceOrder, summary: Replace an order }
+  /orders/export:
+    get: { operationId: dump }
+  /orders/{id}/void:
+    parameters: [{ name: id, in: path, schema: { type: string } }]
+    get: { operationId: annul }
   /orders:
     post:
       operationId: createOrder
@@ -52,8 +57,8 @@ for (const start of [native, workerd]) {
       headers: { "X-Team": "a" },
       credentials: { key: `\${SHOP_KEY}` },
       responseBytes: 100,
-      excludeTools: ["PUT *"],
-      toolHints: { createOrder: "write" },
+      excludeTools: ["PUT *", "dump"],
+      toolHints: { createOrder: "write", annul: "destructive" },
       pinnedTools: ["getOrder"],
     };
     const index = start === workerd ? built(`shop=${spec}`) : undefined;
@@ -68,10 +73,14 @@ for (const start of [native, workerd]) {
       getOrder: "call_read_tool",
       createOrder: "call_write_tool",
       deleteOrder: "call_tool",
+      annul: "call_tool",
     });
     const deleting = { id: "DELETE /orders/{id}", arguments: { id: "1" } };
     await mcp.fails("call_write_tool", deleting, /destructive/);
     await mcp.fails("call_read_tool", getting(".."), /part of the path/);
+    await mcp.fails("call_read_tool", getting("export"), /the config hides/);
+    await mcp.fails("shop__getOrder", { id: "Export/" }, /the config hides/);
+    await mcp.fails("call_read_tool", getting("1/void"), /call that operation instead/);
     assert.equal((await get("a/b?c")).body, "{}");
     await mcp.call("call_write_tool", { id: "POST /orders", arguments: { item: "thé" } });
     await mcp.call("call_tool", deleting);
@@ -86,6 +95,8 @@ for (const start of [native, workerd]) {
 
     for (const id of ["away", "loop"]) assert.match((await get(id)).note, /wasn't followed/);
     assert.deepEqual(elsewhere, []);
+    const older = await connect(t, VERSIONS[1], `${service.url}/mcp`, TOKEN);
+    assert.equal((await older.call("call_read_tool", getting("1"))).status, 200);
     const { body, truncated, note } = await get("endless");
     assert.deepEqual([body, truncated], ["é".repeat(50), true]);
     assert.match(note, /cut at 100 bytes/);

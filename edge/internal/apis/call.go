@@ -21,6 +21,7 @@ const maxRedirects = 5
 // Client calls the operations of the config's APIs. It is safe for concurrent use.
 type Client struct {
 	APIs      map[string]config.API
+	Guarded   map[string][]Route // by API
 	Transport http.RoundTripper
 	Logger    *slog.Logger
 }
@@ -36,6 +37,9 @@ func (c Client) Call(ctx context.Context, record core.Record, arguments json.Raw
 	api := c.APIs[record.Source]
 	request, err := record.Request(core.RawJSON(arguments), api.API)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.checkRoute(record, request); err != nil {
 		return nil, err
 	}
 	reply, err := c.send(ctx, request, api.ResponseBytes)

@@ -15,20 +15,28 @@ import (
 	"github.com/toolsift/toolsift/internal/jsonio"
 )
 
-// Catalog returns the operations that an API offers, as a list of tools. They come from its spec or,
+// Catalog is what an API offers.
+type Catalog struct {
+	Tools    []byte // a tools/list result
+	Guarded  []Route
+	Warnings []string
+}
+
+// ReadCatalog returns the operations that an API offers. They come from its spec or,
 // where it has none or there are no files, from the records of the index that have its name as their source.
-func Catalog(ctx context.Context, name string, api config.API, indexed []core.Record) (catalog []byte, warnings []string, err error) {
+func ReadCatalog(ctx context.Context, name string, api config.API, settings config.ToolSettings, indexed []core.Record) (_ Catalog, err error) {
+	var warnings []string
 	records := slices.DeleteFunc(slices.Clone(indexed), func(record core.Record) bool { return record.Source != name })
 	if api.Spec != "" && hasFiles {
 		records, warnings, err = readSpec(ctx, api.Spec)
 		if err != nil {
-			return nil, nil, err
+			return Catalog{}, err
 		}
 	} else if len(records) == 0 {
-		return nil, nil, fmt.Errorf(missingSpec, name)
+		return Catalog{}, fmt.Errorf(missingSpec, name)
 	}
 	if err := check(records, api); err != nil {
-		return nil, nil, err
+		return Catalog{}, err
 	}
 	var tools []string
 	for _, record := range records {
@@ -36,7 +44,11 @@ func Catalog(ctx context.Context, name string, api config.API, indexed []core.Re
 			tools = append(tools, withGroup(record, name))
 		}
 	}
-	return []byte(`{"tools":[` + strings.Join(tools, ",") + "]}"), append(warnings, unmatched(records, api)...), nil
+	return Catalog{
+		Tools:    []byte(`{"tools":[` + strings.Join(tools, ",") + "]}"),
+		Guarded:  guardedRoutes(records, api, settings),
+		Warnings: append(warnings, unmatched(records, api)...),
+	}, nil
 }
 
 // check refuses what isn't an OpenAPI document, and credentials that would never be sent.

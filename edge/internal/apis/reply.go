@@ -16,11 +16,11 @@ var shownHeaders = []string{"content-type", "location", "link", "retry-after", "
 
 // reply is what a model is told of a response.
 type reply struct {
-	Status    int               `json:"status"`
-	Headers   map[string]string `json:"headers"`
-	Body      string            `json:"body"`
-	Truncated bool              `json:"truncated"`
-	Note      string            `json:"note,omitempty"`
+	Status    int
+	Headers   map[string]string
+	Body      string
+	Truncated bool
+	Note      string
 }
 
 func readReply(response *http.Response, limit int, secrets []string) (reply, error) {
@@ -72,5 +72,10 @@ func (r reply) result() *mcp.CallToolResult {
 		head = append(head, r.Note)
 	}
 	text := strings.Join(head, "\n") + "\n\n" + r.Body
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: r, IsError: r.Status/100 != 2}
+	// An older client gets anything but a map wrapped in "result".
+	content := map[string]any{"status": r.Status, "headers": r.Headers, "body": r.Body, "truncated": r.Truncated}
+	if r.Note != "" {
+		content["note"] = r.Note
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: content, IsError: r.Status/100 != 2}
 }

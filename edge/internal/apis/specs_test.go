@@ -134,8 +134,8 @@ func TestEveryOperationOfRealSpecsPassesAValidator(t *testing.T) {
 			mock := httptest.NewServer(validator(document, &calling))
 			defer mock.Close()
 			api := config.API{Spec: path, ResponseBytes: 400, API: core.API{URL: mock.URL + "/base", Credentials: map[string]string{}}}
-			catalog, _, err := apis.Catalog(t.Context(), "api", api, nil)
-			ix := testkit.Must(core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "api", Data: testkit.Must(catalog, err)}}}))
+			catalog, err := apis.ReadCatalog(t.Context(), "api", api, config.ToolSettings{}, nil)
+			ix := testkit.Must(core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "api", Data: testkit.Must(catalog, err).Tools}}}))
 			if document.Components != nil {
 				for scheme := range document.Components.SecuritySchemes {
 					api.Credentials[scheme] = secret

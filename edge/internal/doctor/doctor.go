@@ -56,6 +56,9 @@ func Check(ctx context.Context, s *service.Service, log *Log, wait time.Duration
 	for name, state := range states {
 		servers[name] = Server{State: state, Tools: []string{}}
 	}
+	for name := range s.Config.APIs {
+		servers[name] = Server{State: "api", Tools: []string{}}
+	}
 	if err := countTools(ctx, s, servers); err != nil {
 		return report, err
 	}

@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -44,7 +45,7 @@ func (l *Log) Write(line []byte) (int, error) {
 		delete(record, key)
 		return value
 	}
-	level, w := take(slog.LevelKey), warning{take("server"), take(slog.MessageKey)}
+	level, w := take(slog.LevelKey), warning{cmp.Or(take("server"), take("api")), take(slog.MessageKey)}
 	take(slog.TimeKey)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -24,7 +24,7 @@ func notesOn(server Server, entry config.Server, log *Log) []string {
 	switch {
 	case server.State == "starting":
 		return append(notes, "it hasn't answered yet; a command that installs itself may need a longer --wait")
-	case server.State == "up" && len(server.Tools) == 0:
+	case (server.State == "up" || server.State == "api") && len(server.Tools) == 0:
 		return append(notes, "it lists no tools, or the config hides them all")
 	case server.State != "down" || saysHow:
 		return notes

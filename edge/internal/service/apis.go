@@ -12,7 +12,7 @@ import (
 
 // openAPIs puts the operations of the config's APIs in the default index.
 func (s *Service) openAPIs(ctx context.Context) error {
-	s.APIs = apis.Client{APIs: s.Config.APIs, Transport: s.Transport, Logger: s.Logger}
+	s.APIs = apis.Client{APIs: s.Config.APIs, Guarded: map[string][]apis.Route{}, Transport: s.Transport, Logger: s.Logger}
 	for _, name := range slices.Sorted(maps.Keys(s.Config.APIs)) {
 		if err := s.indexAPI(ctx, name); err != nil {
 			return fmt.Errorf("the API %q: %w", name, err)
@@ -31,12 +31,13 @@ func (s *Service) indexAPI(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	catalog, warnings, err := apis.Catalog(ctx, name, s.Config.APIs[name], indexed)
+	catalog, err := apis.ReadCatalog(ctx, name, s.Config.APIs[name], s.Config.Tools[name], indexed)
 	if err != nil {
 		return err
 	}
-	for _, warning := range warnings {
+	s.APIs.Guarded[name] = catalog.Guarded
+	for _, warning := range catalog.Warnings {
 		s.Logger.Warn(warning, "api", name)
 	}
-	return s.Indexes.ReplaceDefaultSource(ctx, name, catalog)
+	return s.Indexes.ReplaceDefaultSource(ctx, name, catalog.Tools)
 }

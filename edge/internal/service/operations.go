@@ -61,8 +61,11 @@ func (s *Service) AwaitServers(ctx context.Context, state *RequestState) {
 
 // IsGateway reports whether the request's index holds the tools of upstream MCP servers or APIs.
 func (s *Service) IsGateway(state *RequestState) bool {
-	return state.Index == indexes.Default && (s.Gateway.Any() || len(s.Config.APIs) > 0)
+	return state.Index == indexes.Default && s.RunsTools()
 }
+
+// RunsTools reports whether there are upstream MCP servers or APIs.
+func (s *Service) RunsTools() bool { return s.Gateway.Any() || len(s.Config.APIs) > 0 }
 
 func (s *Service) llmFor(state *RequestState, wanted bool) (core.LLM, error) {
 	switch {
