@@ -17,7 +17,7 @@ type Client struct {
 	Identity any
 	Sees     func(server string) bool
 	Meta     mcp.Meta
-	Level    mcp.LoggingLevel
+	Level    mcp.LoggingLevel //nolint:staticcheck // servers still log
 	// Responses and State continue a request that a server answered by asking for input.
 	Responses mcp.InputResponseMap
 	State     string

@@ -26,7 +26,7 @@ func (s *Server) Lasts(state *service.RequestState, message []byte) bool {
 // Streams reports whether a message asks for notifications before its answer, and can have them.
 func (s *Server) Streams(state *service.RequestState, message []byte) bool {
 	params := gjson.GetBytes(message, "params")
-	wanted := params.Get("_meta.progressToken").Exists() || params.Get("_meta."+gjson.Escape(mcp.MetaKeyLogLevel)).Exists()
+	wanted := params.Get("_meta.progressToken").Exists() || params.Get("_meta."+gjson.Escape(mcp.MetaKeyLogLevel)).Exists() //nolint:staticcheck // servers still log
 	return s.Lasts(state, message) && (wanted || params.Get("notifications").Exists())
 }
 
