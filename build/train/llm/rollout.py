@@ -25,7 +25,7 @@ class Episode:
         self.sampled += [sampled] * len(tokens)
 
 
-class EpisodeTrainer(RLOOTrainer):  # type: ignore[misc]
+class EpisodeTrainer(RLOOTrainer):
     """Each row of the data set has a "prompt", and an "example" as JSON text."""
 
     def __init__(self, environment: Environment, max_turns: int, **options: object) -> None:
