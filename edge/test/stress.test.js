@@ -60,15 +60,12 @@ for (const start of [native, workerd]) {
         );
         assert.deepEqual([reply.id, reply.result.structuredContent.id], [id, ids[id % 150]]);
       },
-      async (n) =>
-        assert.match(
-          (
-            await ok(
-              api.post("trails/ask", { question: `how many trails are longer than ${n} km?` }),
-            )
-          ).reading,
-          new RegExp(`\\b${n}\\b`),
-        ),
+      async (n) => {
+        const question = `how many trails have an ascent over ${n}?`;
+        const { reading, readings } = await ok(api.post("trails/ask", { question }));
+        // A number far from the column's values may be declined, and is then in the readings on offer.
+        assert.match(JSON.stringify([reading, readings]), new RegExp(`> ${n}"`));
+      },
       async (n) =>
         assert.equal(
           (await ok(api.post("work/search", { query: `mail ${n}`, llm: true }))).rewrite.text,

@@ -157,7 +157,7 @@ test("Ask: the sample, a doubtful CSV, and an LLM once it is set", async (t) => 
   await page.fill("#types", "Sold=date:dmy");
   await page.press("#types", "Enter");
   await shows("#fields", "2024-02-01 to 2024-04-03");
-  await page.fill("#question", "what is the total price?");
+  await page.fill("#question", "sum of the prices");
   await page.press("#question", "Enter");
   await shows("#answer .value", "112.5");
 
