@@ -45,6 +45,7 @@ func clientOf(ctx context.Context) *Client {
 type Owner interface {
 	Ask(context.Context, mcp.InputRequest) (mcp.InputResponse, error)
 	Notify(mcp.Params)
+	NotifyTask(*Task)
 }
 
 // ownership is set before any server is connected.

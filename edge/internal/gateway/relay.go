@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,7 +19,7 @@ const protocolPrefix = "io.modelcontextprotocol/"
 
 // forwarding is what an upstream keeps in order to forward more than calls. The Gateway's mutex guards it.
 type forwarding struct {
-	taskTools  sync.Map // the names of the tools that run only as tasks
+	taskTools  sync.Map // the taskSupport of each tool that can run as a task
 	byIdentity map[any]*upstream
 	client     *mcp.Client           // of the latest connection
 	greeting   *mcp.InitializeResult // likewise
@@ -27,6 +28,10 @@ type forwarding struct {
 	lists      [listKinds][]entry
 	links      []string // the latest resource links in its results
 	watchers   map[string]map[*func()]bool
+
+	// tasks has the owner's tasks by the server's ids, each with the call that started it until it is seen to end.
+	tasks         map[string]pendingRequest
+	startingTasks atomic.Int64 // the owner's calls that may be about to add one
 }
 
 // pendingRequest is one that the server has yet to answer.
@@ -154,8 +159,10 @@ func (u *upstream) relay(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch params := request.GetParams().(type) {
 		case mcp.InputRequest:
+			u.renameRelatedTask(request.GetParams().GetMeta())
 			return u.ask(ctx, pending, params)
 		case *mcp.ProgressNotificationParams:
+			u.relayTaskProgress(params)
 			for _, waiting := range pending {
 				if params.ProgressToken == waiting.progressToken {
 					waiting.Hold()()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/edge/internal/gateway"
 	"github.com/toolsift/toolsift/edge/internal/problem"
 	"github.com/toolsift/toolsift/edge/internal/service"
 )
@@ -86,7 +87,7 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 		return nil, err
 	}
 	result, err := s.dispatch(ctx, record, call.Arguments)
-	if err == nil && !result.IsError {
+	if err == nil && !result.IsError && !gateway.TaskRequestOf(ctx).Started() { // a task may yet fail
 		s.NoteSuccess(state, record)
 	}
 	return result, err

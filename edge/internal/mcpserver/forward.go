@@ -94,6 +94,9 @@ func (s *Server) begin(ctx context.Context, request mcp.Request) (_ context.Cont
 		Sees:   func(server string) bool { return mayCall && state.Caller.SeesGroup(server) },
 		Notify: func(params mcp.Params) { notify(ctx, request, params) },
 	}
+	if gateway.TaskRequestOf(ctx) != nil { // a task's progress goes on after the answer
+		client.Notify = func(params mcp.Params) { notify(context.WithoutCancel(ctx), request, params) }
+	}
 	client.Meta, client.Responses, client.State = inputOf(request)
 	level, _ := client.Meta[mcp.MetaKeyLogLevel].(string)
 	client.Level = mcp.LoggingLevel(level)

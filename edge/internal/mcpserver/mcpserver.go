@@ -53,15 +53,17 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if s.Gateway.Any() {
-		s.owner = newOwner(ctx, s.Gateway, server)
-	}
 	var first sync.Once
 	onMessage := func(message []byte) {
 		first.Do(func() { s.Gateway.SetOwner(s.owner, message) })
 		s.Gateway.Start(message)
 	}
-	return server.Run(ctx, stdio.NewTransport(in, out, int(s.Limits.BodyBytes), onMessage))
+	transport := stdio.NewTransport(in, out, int(s.Limits.BodyBytes), onMessage)
+	if s.Gateway.Any() {
+		s.owner = newOwner(ctx, s.Gateway, server, transport)
+		transport = s.owner.transport
+	}
+	return server.Run(ctx, transport)
 }
 
 func (s *Server) operatorRequest() *service.RequestState {
@@ -100,6 +102,7 @@ func (s *Server) newServer(set toolSet) *mcp.Server {
 		server.AddReceivingMiddleware(s.forward)
 		s.addListing(server)
 	}
+	s.addTaskMethods(server)
 	for _, t := range s.toolsOf(set) {
 		server.AddTool(t.definition(), s.handlerOf(t))
 	}

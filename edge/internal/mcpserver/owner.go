@@ -18,6 +18,9 @@ type owner struct {
 	server   *mcp.Server
 	lifetime context.Context
 
+	transport *taskTransport
+	finished  finishedTasks
+
 	meet    sync.Once
 	met     chan struct{} // closed once session is set, after the handshake
 	session *mcp.ServerSession
@@ -30,9 +33,10 @@ type owner struct {
 	roots     mcp.InputResponse
 }
 
-func newOwner(ctx context.Context, g *gateway.Gateway, server *mcp.Server) *owner {
+func newOwner(ctx context.Context, g *gateway.Gateway, server *mcp.Server, transport mcp.Transport) *owner {
 	o := &owner{gateway: g, server: server, lifetime: ctx, met: make(chan struct{}), questions: make(chan question), rootsTurn: make(chan struct{}, 1)}
-	server.AddReceivingMiddleware(o.receive)
+	o.transport = &taskTransport{Transport: transport}
+	server.AddReceivingMiddleware(o.offerTasks, o.receive)
 	server.AddSendingMiddleware(restoreSchema)
 	return o
 }
