@@ -73,9 +73,9 @@ const examples = examplesOf("toolbench", "train")
   .map(({ query, gold }) => ({ query, gold }));
 
 const contests: Contest[] = [
-  searching("Hybrid", "Orama hybrid", hybrid()),
-  searching("Hybrid", `Orama hybrid, threshold ${SIMILARITY}`, hybrid(SIMILARITY), 3),
-  searching("Keyword", "MiniSearch", (query) => miniSearch.search(query).slice(0, K)),
+  searching("Hybrid", "Orama hybrid", hybrid(), 6),
+  searching("Hybrid", `Orama hybrid, threshold ${SIMILARITY}`, hybrid(SIMILARITY), 6),
+  searching("Keyword", "MiniSearch", (query) => miniSearch.search(query).slice(0, K), 6),
   searching("Keyword", "FlexSearch", flexSearch(rows, K)),
   searching("Keyword", "AI SDK", aiSdkSearch(rows, K), 10),
   {
