@@ -51,3 +51,16 @@ func Lock(ctx context.Context, path string, onWait func()) (unlock func(), err e
 		}
 	}
 }
+
+// WithLock runs work while it holds the lock of a private file, whose folder it makes if need be.
+func WithLock(ctx context.Context, path string, work func() error) error {
+	if err := MakeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	unlock, err := Lock(ctx, path, func() {})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
+}

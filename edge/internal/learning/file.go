@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,11 +77,11 @@ func (f File) Remove(ctx context.Context, ids []string) error {
 
 // Clear removes every example, even from a damaged file.
 func (f File) Clear(ctx context.Context) error {
-	return f.locked(ctx, func() error { return atomicfile.WritePrivate(string(f), nil) })
+	return atomicfile.WithLock(ctx, string(f), func() error { return atomicfile.WritePrivate(string(f), nil) })
 }
 
 func (f File) change(ctx context.Context, change func([]core.Example) ([]core.Example, error)) error {
-	return f.locked(ctx, func() error {
+	return atomicfile.WithLock(ctx, string(f), func() error {
 		examples, err := f.Read()
 		if err == nil {
 			examples, err = change(examples)
@@ -99,18 +98,6 @@ func (f File) change(ctx context.Context, change func([]core.Example) ([]core.Ex
 		}
 		return atomicfile.WritePrivate(string(f), lines.Bytes())
 	})
-}
-
-func (f File) locked(ctx context.Context, work func() error) error {
-	if err := atomicfile.MakeFolder(filepath.Dir(string(f))); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(ctx, string(f), func() {})
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return work()
 }
 
 // stamp changes whenever the file does.

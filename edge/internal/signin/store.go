@@ -63,15 +63,7 @@ func (s Store) write(serverURL string, g *grant) error {
 
 // locked keeps other processes from changing a server's tokens during work.
 func (s Store) locked(ctx context.Context, serverURL string, work func() error) error {
-	if err := atomicfile.MakeFolder(string(s)); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(ctx, s.path(serverURL), func() {})
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return work()
+	return atomicfile.WithLock(ctx, s.path(serverURL), work)
 }
 
 // Logout deletes a server's tokens.
