@@ -13,6 +13,8 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 WAZERO = $(abspath .cache/bin/wazero)
 LINTER := .cache/bin/golangci-lint
 LINTER_VERSION := 2.12.2
+# A cache shared between checkouts replays findings with another checkout's paths, which no exclusion then matches.
+export GOLANGCI_LINT_CACHE := $(abspath .cache/golangci-lint)
 MODULE := wasm/toolsift.wasm
 PARSER := core/internal/agent/parser
 PYTHON := .cache/venv/bin/python
