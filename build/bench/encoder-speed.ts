@@ -1,8 +1,8 @@
-// One query through MiniLM: the module against onnxruntime-web's wasm back end, a thread each.
+// One query through precise in the module, and through MiniLM, whose shape it has, in onnxruntime-web's wasm back end.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
-import { MINILM, modelFile, scratch } from "./command.ts";
+import { modelFile, scratch } from "./command.ts";
 import { examplesOf } from "./data.ts";
 import { Guest } from "./guest.ts";
 import { race } from "./race.ts";
@@ -25,7 +25,7 @@ const session = await InferenceSession.create(await download("onnx/model_quantiz
 const json = async (file: string): Promise<object> => JSON.parse(String(await download(file)));
 const tokenizer = new Tokenizer(await json("tokenizer.json"), await json("tokenizer_config.json"));
 const guest = await Guest.start();
-const model = guest.open("openModel", {}, modelFile(MINILM));
+const model = guest.open("openModel", {}, modelFile("precise"));
 
 const rows = [];
 for (const set of ["mtrb-restbench", "toolbench"]) {

@@ -1,5 +1,6 @@
-// Command shrink makes a module that Go linked smaller and faster, in place. It has six passes:
+// Command shrink makes a module that Go linked smaller and faster, in place. It has seven passes:
 //
+//   - loads.go gives the kernels two vector loads that Go's assembler can't encode.
 //   - thread.go replaces the one jump table that Go sends every jump through with direct branches.
 //   - loops.go turns tight backward jumps into real loops.
 //   - traps.go makes failed checks trap, and empties the functions that only tracing calls.

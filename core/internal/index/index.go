@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync/atomic"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
@@ -60,6 +61,7 @@ type Index struct {
 	ChunkOf []uint32
 
 	json          section.Strings
+	checked       []atomic.Uint32 // a bit for each record whose JSON is known to be valid
 	serverGroups  section.Strings
 	serverSources []uint32
 	nameKeys      []uint64 // sorted; each has the hash of a name or id in its high half, and the record's number in its low half
@@ -85,6 +87,7 @@ func OpenRecords(data []byte) (*Index, error) {
 	n := ix.Len()
 	f.GetJSON("META", &ix.Meta)
 	ix.Names, ix.json = f.GetStrings("RNAM", n), f.GetStrings("RJSN", n)
+	ix.checked = make([]atomic.Uint32, n/32+1)
 	ix.Kinds = section.Get[catalog.Kind](f, "RKND", n)
 	for _, kind := range ix.Kinds {
 		f.Check(kind == catalog.Tool || kind == catalog.Document, "RKND")
@@ -144,12 +147,14 @@ func (ix *Index) SourceOf(record int) string {
 // JSON returns a record's JSON, unchecked.
 func (ix *Index) JSON(record int) string { return ix.json.At(record) }
 
-// Record returns a record. Its JSON is checked here, so that Open needn't read every record.
+// Record returns a record. Its JSON is checked here the first time, so that Open needn't read every record.
 func (ix *Index) Record(i int) (catalog.Record, error) {
 	r := catalog.Record{Kind: ix.Kinds[i], ID: ix.IDs.At(i), Name: ix.Names.At(i), Group: ix.serverGroups.At(int(ix.ServerOf[i])), JSON: ix.json.At(i)}
-	if !catalog.IsRecordJSON(r.JSON) {
+	marks, bit := &ix.checked[i/32], uint32(1)<<(i%32)
+	if marks.Load()&bit == 0 && !catalog.IsRecordJSON(r.JSON) {
 		return r, fault.Corrupt.Errorf("the index is corrupt: record %.60q is not a JSON object", r.ID)
 	}
+	marks.Or(bit)
 	return r, nil
 }
 

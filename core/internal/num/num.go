@@ -58,3 +58,11 @@ func Zeroed[T any](buffer []T, n int) []T {
 	clear(buffer)
 	return buffer
 }
+
+// Larger is max without its handling of NaN, which in WebAssembly costs a call.
+func Larger(a, b float32) float32 {
+	if a > b {
+		return a
+	}
+	return b
+}

@@ -1,7 +1,6 @@
 package section
 
 import (
-	"sort"
 	"unsafe"
 )
 
@@ -87,8 +86,25 @@ func (s *Strings) At(i int) string { return String(s.lists.At(i)) }
 
 // Search returns the place of value among strings in byte order, and whether it is there.
 func (s *Strings) Search(value string) (int, bool) {
-	i := sort.Search(s.Len(), func(i int) bool { return s.At(i) >= value })
-	return i, i < s.Len() && s.At(i) == value
+	low, high := 0, s.Len()
+	for low < high {
+		if middle := (low + high) / 2; less(s.At(middle), value) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < s.Len() && Equal(s.At(low), value)
+}
+
+// less reports whether a < b, without the runtime's call, as Equal does.
+func less(a, b string) bool {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return a[i] < b[i]
+		}
+	}
+	return len(a) < len(b)
 }
 
 // PutStrings adds a section of n strings.

@@ -3,7 +3,9 @@ package section
 // Lookup finds strings by value. It is one flat hash table, far quicker to fill than a Go map.
 type Lookup struct {
 	Strings
-	slots []uint32 // place + 1, or 0
+	// A slot is 0, or has a place + 1 in the bits that number the slots and its string's hash in the rest. The hash
+	// spares reading a string that can't match, which is seldom in the processor's cache.
+	slots []uint32
 }
 
 // maxProbes bounds the work that a file of colliding strings can cause.
@@ -16,6 +18,19 @@ func Hash(s string) uint32 {
 		h = (h ^ uint32(s[i])) * 16777619
 	}
 	return h
+}
+
+// Equal reports whether a == b. For short strings in WebAssembly, this loop is faster than the runtime's call.
+func Equal(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range len(a) {
+		if a[i] != b[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // GetLookup returns a section of strings, ready to be searched.
@@ -34,20 +49,24 @@ func (f *File) GetLookup(tag string, length int) Lookup {
 				return l
 			}
 		}
-		l.slots[l.slot(h, step)] = uint32(i + 1)
+		l.slots[l.slot(h, step)] = h&^l.mask() | uint32(i+1)
 	}
 	return l
 }
 
 func (l *Lookup) slot(hash, step uint32) uint32 {
-	return (hash + step*(step+1)/2) & uint32(len(l.slots)-1)
+	return (hash + step*(step+1)/2) & l.mask()
 }
+
+func (l *Lookup) mask() uint32 { return uint32(len(l.slots) - 1) }
 
 // Find returns the place of value, or -1.
 func (l *Lookup) Find(value string) int {
 	h := Hash(value)
 	for step := range uint32(maxProbes + 1) {
-		if place := int(l.slots[l.slot(h, step)]) - 1; place < 0 || l.At(place) == value {
+		slot := l.slots[l.slot(h, step)]
+		place := int(slot&l.mask()) - 1
+		if place < 0 || (slot^h)&^l.mask() == 0 && Equal(l.At(place), value) {
 			return place
 		}
 	}

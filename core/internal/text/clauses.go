@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Span is a range of bytes in a text.
@@ -16,19 +17,6 @@ const (
 	NoBreak   Break = iota
 	SoftBreak       // a comma or a bare "and", which may only join a list
 	FirmBreak       // a new sentence, or a new request within one
-)
-
-var (
-	sequencers = SetOf("then also afterwards additionally plus finally lastly")
-	// A word before one of these is most likely a verb.
-	objects = SetOf("a an the my our me us it them him her")
-	// After "and" or a comma, these start a request of their own.
-	requestStarts = SetOf(`add analyze analyse archive assign book build buy calculate call can cancel change
-		check close compare compute convert copy could create delete deploy download draft edit email export
-		fetch find forward generate get give help how i invite let list look make mark merge message move notify
-		open pay ping play please post provide put read recommend refund remind remove rename reply retrieve run
-		save schedule search send set share show start stop suggest summarize summarise tell text track translate
-		turn update upload verify what when where which who write`)
 )
 
 // BreakBefore tells how token i of s is separated from the token before it.
@@ -47,9 +35,9 @@ func BreakBefore(s string, tokens []Token, i int) Break {
 	}
 	listed := previous.Text == "and" || len(gap) > 1 && strings.Contains(gap, ", ")
 	switch {
-	case word == "then", listed && (sequencers[word] || requestStarts[word]):
+	case word == "then", listed && hasUse(word, sequencer|requestStart):
 		return FirmBreak
-	case listed && i+1 < len(tokens) && objects[tokens[i+1].Text] && !IsStop(word) && !IsWeak(word) && !strings.HasSuffix(word, "ing"):
+	case listed && i+1 < len(tokens) && hasUse(tokens[i+1].Text, object) && !hasUse(word, stop|weak) && !strings.HasSuffix(word, "ing"):
 		return FirmBreak
 	case listed && word != "and":
 		return SoftBreak
@@ -57,17 +45,12 @@ func BreakBefore(s string, tokens []Token, i int) Break {
 	return NoBreak
 }
 
-var (
-	speakers   = SetOf("i my we our hi hello hey")
-	askingCues = SetOf("need needs want wants like looking wondering searching trying require requires wish must please can could")
-)
-
 // IsAside reports whether a clause asks for nothing, as "I'm planning a trip" and "don't delete it" do.
 func IsAside(clause []Token) bool {
-	if len(clause) > 0 && negators[clause[0].Text] {
+	if len(clause) > 0 && hasUse(clause[0].Text, negator) {
 		return true
 	}
-	return len(clause) > 0 && speakers[clause[0].Text] && !slices.ContainsFunc(clause, func(t Token) bool { return askingCues[t.Text] })
+	return len(clause) > 0 && hasUse(clause[0].Text, speaker) && !slices.ContainsFunc(clause, func(t Token) bool { return hasUse(t.Text, askingCue) })
 }
 
 // GivesID reports whether tokens i-1 and i of s hold an id, as "id 42", "ID: 'ab'", "#42" and "inv_123" do.
@@ -97,7 +80,7 @@ type Mention struct {
 func Mentions(found []Mention, s string) []Mention {
 	found = appendQuoted(found, s)
 	previous := ""
-	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return r <= ' ' || r == ',' || r >= 0x2e80 }) {
+	for field, rest := cutField(s); field != ""; field, rest = cutField(rest) {
 		if isIdentifier(field) {
 			field = strings.TrimRight(strings.TrimLeft(field, "([<\"'`*"), ".;:!?()]>\"'`*")
 			field, _, _ = strings.Cut(strings.TrimSuffix(field, "'s"), "(")
@@ -111,6 +94,22 @@ func Mentions(found []Mention, s string) []Mention {
 		previous = field
 	}
 	return found
+}
+
+// cutField returns the first run of s that has no space, comma or ideograph, and what follows it.
+func cutField(s string) (field, rest string) {
+	start := 0
+	for i, r := range s {
+		if r > ' ' && r != ',' && r < 0x2e80 {
+			continue
+		}
+		if i > start {
+			return s[start:i], s[i:]
+		}
+		_, size := utf8.DecodeRuneInString(s[i:])
+		start = i + size
+	}
+	return s[start:], ""
 }
 
 func appendQuoted(found []Mention, s string) []Mention {

@@ -2,12 +2,6 @@ package text
 
 import "strings"
 
-var (
-	// "Don't" is scanned as "don" and "t".
-	negators     = SetOf("not don dont never without instead")
-	negationEnds = SetOf("just but only then")
-)
-
 // IsNegated reports whether token i of s is within something that the request rules out, as "delete" is in
 // "don't delete it, just show it". The caller passes its result for the token before.
 func IsNegated(s string, tokens []Token, i int, previous bool) bool {
@@ -15,11 +9,11 @@ func IsNegated(s string, tokens []Token, i int, previous bool) bool {
 		return previous
 	}
 	before := tokens[i-1].Text
-	startsNegation := negators[before] || before == "than" && i > 1 && tokens[i-2].Text == "rather"
+	startsNegation := hasUse(before, negator) || before == "than" && i > 1 && tokens[i-2].Text == "rather"
 	if !previous && !startsNegation {
 		return false
 	}
-	return !negationEnds[tokens[i].Text] && !strings.ContainsAny(s[tokens[i-1].End:tokens[i].Start], ",.;:!?\n")
+	return !hasUse(tokens[i].Text, negationEnd) && !strings.ContainsAny(s[tokens[i-1].End:tokens[i].Start], ",.;:!?\n")
 }
 
 // IsValue reports whether a token inside a sentence looks like a value, as a name, a number, a

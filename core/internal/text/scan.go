@@ -81,6 +81,10 @@ func classAt(s string, i int) (class, int) {
 // scripts written without spaces give overlapping pairs of characters.
 func Scan(tokens []Token, s string) []Token {
 	for i := 0; i < len(s); {
+		if end := plainWordEnd(s, i); end > i {
+			tokens, i = append(tokens, Token{s[i:end], i, end, Word}), end+1
+			continue
+		}
 		switch c, size := classAt(s, i); c {
 		case other:
 			i += size
@@ -91,6 +95,19 @@ func Scan(tokens []Token, s string) []Token {
 		}
 	}
 	return tokens
+}
+
+// plainWordEnd returns the end of a word of the letters a to z before a space or the text's end, or else start.
+// Most words are such, and need no splitting.
+func plainWordEnd(s string, start int) int {
+	end := start
+	for end < len(s) && s[end]-'a' < 26 {
+		end++
+	}
+	if end-start > maxWordBytes || end < len(s) && s[end] != ' ' {
+		return start
+	}
+	return end
 }
 
 func scanUnspaced(tokens []Token, s string, start int) ([]Token, int) {

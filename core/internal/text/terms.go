@@ -19,22 +19,6 @@ func SetOf(words string) Set {
 	return set
 }
 
-var stopWords = SetOf(`a an the and or but if so as at by for from in into of to with about than then
-	that this these those there here it its i me my mine we us our you your he him his she her they them
-	their am is are was were be been being do does did have has had having can could will would shall
-	should might must what which who whom whose how why when where also too very just such some any
-	please kindly don doesn didn isn aren additionally afterwards finally lastly`)
-
-// These words usually mean little in a request. They aren't stop words, since they tell turn_on from turn_off.
-var weakWords = SetOf(`on off up out over down back all not no more most other well really like need needs want
-	wants know help give tell provide using use including include specific specifically interested looking able`)
-
-// IsWeak reports whether a word of a query should count for less than others.
-func IsWeak(word string) bool { return weakWords[word] }
-
-// IsStop reports whether a word is too common to search by.
-func IsStop(word string) bool { return stopWords[word] }
-
 // Stem returns the term that a lower-case word is indexed under.
 func Stem(word string) string {
 	if word == "ids" {

@@ -20,13 +20,13 @@ func addCodesScalar(sum []int32, codes []byte, levels *[16]int8, weight int16) {
 	}
 }
 
-func firstAboveScalar(values []float32, floor float32) int {
-	for i, v := range values {
+func skipBlocksScalar(values []float32, blocks int, floor float32) int {
+	for i, v := range values[:blocks*SkipBlock] {
 		if v > floor {
-			return i
+			return i / SkipBlock
 		}
 	}
-	return len(values)
+	return blocks
 }
 
 // AddCodes adds weight times a row of 4-bit codes to sum. Each 16 bytes hold one Block: the low
@@ -48,11 +48,13 @@ func Decode[T int8 | float32](out []T, codes []byte, levels *[16]int8) {
 	}
 }
 
-// FirstAbove returns the place of the first value over floor, or len(values).
-func FirstAbove(values []float32, floor float32) int {
-	skipped := 0
-	if blocks := len(values) / 16; blocks > 0 {
-		skipped = 16 * skipBlocks(values, blocks, floor)
+// SkipBlock is the number of values that Skip passes over at a time.
+const SkipBlock = 16
+
+// Skip returns how many leading values it can pass over, in whole blocks, because none is over floor.
+func Skip(values []float32, floor float32) int {
+	if len(values) < SkipBlock {
+		return 0
 	}
-	return skipped + firstAboveScalar(values[skipped:], floor)
+	return SkipBlock * skipBlocks(values, len(values)/SkipBlock, floor)
 }

@@ -8,4 +8,6 @@ func addCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
 	addCodesScalar(sum, codes, levels, weight)
 }
 
-func skipBlocks([]float32, int, float32) int { return 0 }
+func skipBlocks(values []float32, blocks int, floor float32) int {
+	return skipBlocksScalar(values, blocks, floor)
+}

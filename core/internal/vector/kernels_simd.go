@@ -41,7 +41,7 @@ func addCodes(sum []int32, codes []byte, levels *[16]int8, weight int16) {
 
 func skipBlocks(values []float32, blocks int, floor float32) int {
 	if !num.HasSIMD {
-		return 0
+		return skipBlocksScalar(values, blocks, floor)
 	}
 	return skipSIMD(&values[0], blocks, &floor)
 }

@@ -7,19 +7,20 @@
 	Get v; I32x4ExtractLane $0, $0; Get v; I32x4ExtractLane $0, $1; I32Add; \
 	Get v; I32x4ExtractLane $0, $2; Get v; I32x4ExtractLane $0, $3; I32Add; I32Add
 
-#define QUERY(r) \
-	LOAD(r, 0); Set V4; LOAD(r, 16); Set V5; \
-	LOAD(r, 32); Set V6; LOAD(r, 48); Set V7; STEP(r, 64)
+// Adds the products of 16 values of a row with the query in V4 and V5 to sum. With more at a time, V8 spills its registers.
+#define ROW(r, sum) \
+	WIDEN(r, 0); Get V4; I32x4DotI16x8S; WIDEN(r, 8); Get V5; I32x4DotI16x8S; I32x4Add; \
+	Get sum; I32x4Add; Set sum; STEP(r, 16)
 
-#define HALF(r, at, low, high) \
-	LOAD(r, at); Tee V8; I16x8ExtendLowI8x16S; Get low; I32x4DotI16x8S; \
-	Get V8; I16x8ExtendHighI8x16S; Get high; I32x4DotI16x8S; I32x4Add
+#define QUERY(r) LOAD(r, 0); Set V4; LOAD(r, 16); Set V5; STEP(r, 32)
 
-// Adds the products of one block of a row with the query in V4 to V7 to sum.
-#define ROW(r, sum) HALF(r, 0, V4, V5); HALF(r, 16, V6, V7); I32x4Add; Get sum; I32x4Add; Set sum; STEP(r, 32)
+// Leaves the total of a's lanes in lanes 0 and 2, and that of b's in lanes 1 and 3.
+#define TOTALS(a, b) \
+	Get a; Get a; I32Const $32; I64x2ShrU; I32x4Add; \
+	Get b; Get b; I32Const $32; I64x2Shl; I32x4Add; \
+	Get V6; V128Bitselect; Tee a; Get a; Get V7; I8x16Swizzle; I32x4Add
 
-#define SCORE(sum, at) \
-	AT(R3); LANES(sum); F32ConvertI32S; AT(R1); F32Load $at; F32Mul; F32Store $at
+#define CONSTANT(low, high, v) I64Const $low; I64x2Splat; I64Const $high; I64x2ReplaceLane $0, $1; Set v
 
 TEXT ·scan4SIMD(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
@@ -28,19 +29,22 @@ TEXT ·scan4SIMD(SB), NOSPLIT, $0-48
 	MOVD out+24(FP), R3
 	MOVD quads+32(FP), R4
 	MOVD stride+40(FP), R5
+	CONSTANT(0xffffffff, 0xffffffff, V6)                 // lanes 0 and 2
+	CONSTANT(0x0f0e0d0c0b0a0908, 0x0706050403020100, V7) // swaps the halves
+	CONSTANT(-1, 0, V8)                                  // lanes 0 and 1
 	Loop
 		ZERO(V0); ZERO(V1); ZERO(V2); ZERO(V3)
-		Get R0; Get R5; I64Add; Tee R8
+		Get R0; Get R5; I64Add; Tee R7; Tee R8
 		Get R5; I64Add; Tee R9
 		Get R5; I64Add; Set R10
 		Get R2; Set R6
-		Get R5; Set R7
 		Loop
 			QUERY(R6)
 			ROW(R0, V0); ROW(R8, V1); ROW(R9, V2); ROW(R10, V3)
-			REPEAT(R7, 32)
+			Get R0; Get R7; I64Ne; BrIf $0
 		End
-		SCORE(V0, 0); SCORE(V1, 4); SCORE(V2, 8); SCORE(V3, 12)
+		AT(R3); TOTALS(V0, V1); TOTALS(V2, V3); Get V8; V128Bitselect
+		F32x4ConvertI32x4S; LOAD(R1, 0); F32x4Mul; STORE(0)
 		Get R10; Set R0
 		STEP(R1, 16); STEP(R3, 16)
 		REPEAT(R4, 1)
@@ -55,7 +59,7 @@ TEXT ·dotSIMD(SB), NOSPLIT, $0-28
 	Loop
 		QUERY(R1)
 		ROW(R0, V0)
-		REPEAT(R2, 32)
+		REPEAT(R2, 16)
 	End
 	Get SP; LANES(V0); I32Store ret+24(FP)
 	RET

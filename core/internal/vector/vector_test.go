@@ -41,14 +41,14 @@ func TestAddCodesMatchesScalarTwin(t *testing.T) {
 	})
 }
 
-func TestFirstAboveMatchesScalarTwin(t *testing.T) {
+func TestSkipMatchesScalarTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := drawN(t, rapid.Float32Range(-1, 0.5), rapid.IntRange(0, 100).Draw(t, "n"))
 		if at := rapid.IntRange(0, 120).Draw(t, "at"); at < len(values) {
 			values[at] = 0.75
 		}
 		floor := rapid.SampledFrom([]float32{-0.5, 0.5, 0.75}).Draw(t, "floor")
-		if got, want := FirstAbove(values, floor), firstAboveScalar(values, floor); got != want {
+		if got, want := Skip(values, floor), SkipBlock*skipBlocksScalar(values, len(values)/SkipBlock, floor); got != want {
 			t.Fatalf("got %d, want %d", got, want)
 		}
 	})

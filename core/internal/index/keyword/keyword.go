@@ -16,14 +16,14 @@ type Index struct {
 	Lengths []uint16
 
 	postings    section.Lists[byte]
-	words       section.Strings
+	words       section.Lookup
 	wordTerms   []uint32
 	wordLetters []uint32
 }
 
 // Get returns the index that a Builder stored for n records.
 func Get(f *section.File, n int) Index {
-	ix := Index{Terms: f.GetStrings("TERM", section.AnyLength), words: f.GetStrings("WORD", section.AnyLength)}
+	ix := Index{Terms: f.GetStrings("TERM", section.AnyLength), words: f.GetLookup("WORD", section.AnyLength)}
 	ix.IDF = section.Get[float32](f, "TIDF", ix.Terms.Len())
 	ix.NameMass = section.Get[float32](f, "NMAS", n)
 	ix.Lengths = section.Get[uint16](f, "DLEN", n)

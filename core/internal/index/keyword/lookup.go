@@ -34,32 +34,10 @@ func lettersOf(word string) (set uint32) {
 	return set
 }
 
-// compareWords orders by length and then by bytes. In WebAssembly, this loop is faster than the runtime's comparison.
-func compareWords(a, b string) int {
-	if len(a) != len(b) {
-		return len(a) - len(b)
-	}
-	for i := range len(a) {
-		if a[i] != b[i] {
-			return int(a[i]) - int(b[i])
-		}
-	}
-	return 0
-}
-
 // Spelled returns the term of a word that occurs in some record with exactly this spelling.
 func (ix *Index) Spelled(word string) int32 {
-	low, high := 0, ix.words.Len()
-	for low < high {
-		middle := (low + high) / 2
-		switch order := compareWords(ix.words.At(middle), word); {
-		case order == 0:
-			return int32(ix.wordTerms[middle])
-		case order < 0:
-			low = middle + 1
-		default:
-			high = middle
-		}
+	if at := ix.words.Find(word); at >= 0 {
+		return int32(ix.wordTerms[at])
 	}
 	return None
 }

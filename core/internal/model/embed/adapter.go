@@ -42,10 +42,8 @@ func (a *Adapter) Apply(s *Scratch, vectors []float32) {
 	for ; len(vectors) > 0; vectors = vectors[dims:] {
 		v := vectors[:dims]
 		vector.Normalize(v)
-		clear(s.states)
-		copy(s.states, v)
-		a.down.Apply(s.other, s.states, &s.linear)
-		a.up.Apply(s.states, s.other, &s.linear)
+		a.down.Apply(s.other, v, &s.linear)
+		a.up.Apply(s.states, s.other[:AdapterRank], &s.linear)
 		for j := range v {
 			v[j] += s.states[j]
 		}

@@ -206,7 +206,6 @@ func (m *Model) encodeTool(scratch *Scratch, out []float32, p Passage) {
 }
 
 // run returns the last state of each token. The second segment starts at the token numbered second.
-// Rows that only fill a tile are computed but never attended to.
 func (e *Encoder) run(s *encoderScratch, ids []int32, second int, shape *Shape, dims int) []float32 {
 	rows := tensor.Rows(len(ids))
 	s.states, s.other = num.Zeroed(s.states, rows*dims), num.Zeroed(s.other, rows*dims)
@@ -220,18 +219,18 @@ func (e *Encoder) run(s *encoderScratch, ids []int32, second int, shape *Shape, 
 			row[j] += e.Segment[j]
 		}
 	}
-	e.Norm.AddAndApply(s.states[:len(ids)*dims], e.Positions)
+	states, mixed, inner := s.states[:len(ids)*dims], s.other[:len(ids)*dims], s.wide[:len(ids)*shape.Inner]
+	e.Norm.AddAndApply(states, e.Positions)
 	for i := range e.Layers {
 		layer := &e.Layers[i]
-		layer.QKV.Apply(s.wide, s.states, &s.linear)
-		s.attention.Apply(s.other, s.wide, len(ids), dims, shape.Heads)
-		layer.Mixed.Apply(s.wide, s.other, &s.linear)
-		layer.MixedNorm.AddAndApply(s.states, s.wide)
-		inner := s.wide[:rows*shape.Inner]
-		layer.Up.Apply(inner, s.states, &s.linear)
+		layer.QKV.Apply(s.wide, states, &s.linear)
+		s.attention.Apply(mixed, s.wide, len(ids), dims, shape.Heads)
+		layer.Mixed.Apply(s.wide, mixed, &s.linear)
+		layer.MixedNorm.AddAndApply(states, s.wide)
+		layer.Up.Apply(s.wide, states, &s.linear)
 		tensor.GELU(inner)
 		layer.Down.Apply(s.other, inner, &s.linear)
-		layer.DownNorm.AddAndApply(s.states, s.other)
+		layer.DownNorm.AddAndApply(states, s.other)
 	}
-	return s.states[:len(ids)*dims]
+	return states
 }

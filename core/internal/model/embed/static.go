@@ -2,9 +2,7 @@ package embed
 
 import (
 	"math"
-	"slices"
 
-	"github.com/toolsift/toolsift/core/internal/model/tensor"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/vector"
@@ -103,12 +101,26 @@ func (t *staticTable) embedRequest(tokenizer *Tokenizer, scratch *Scratch, out [
 // addPairs adds what neighbouring tokens say only together, as "kick off" does. A clause starts after [CLS].
 func (t *staticTable) addPairs(sums []int32, previous int32, ids []int32) {
 	for _, id := range ids[:min(len(ids), maxStaticTokens/2)] {
-		if at, found := slices.BinarySearch(t.pairs, uint32(previous)<<16|uint32(id)); found {
+		if at := t.findPair(uint32(previous)<<16 | uint32(id)); at >= 0 {
 			row := int32(len(t.weights) - len(t.pairs) + at)
 			vector.AddCodes(sums, t.row(row), t.levels, t.weights[row]/maxGate)
 		}
 		previous = id
 	}
+}
+
+// findPair returns a pair's place, or -1. The module doesn't inline the library's search.
+func (t *staticTable) findPair(pair uint32) int {
+	at := 0
+	for rest := len(t.pairs); rest > 1; rest -= rest / 2 {
+		if t.pairs[at+rest/2] <= pair {
+			at += rest / 2
+		}
+	}
+	if at < len(t.pairs) && t.pairs[at] == pair {
+		return at
+	}
+	return -1
 }
 
 // gatesOf returns gateWidth values for each of scratch's tokens. A table with no gate halves earlier turns.
@@ -121,7 +133,7 @@ func (t *staticTable) gatesOf(scratch *Scratch, contextTokens int) []float32 {
 		}
 		return s.gates
 	}
-	s.directions = num.Zeroed(s.directions, tensor.Rows(len(scratch.ids))*t.dims)
+	s.directions = num.Zeroed(s.directions, len(scratch.ids)*t.dims)
 	for at, id := range scratch.ids {
 		vector.Decode(s.directions[at*t.dims:], t.row(id), t.levels)
 	}

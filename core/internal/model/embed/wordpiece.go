@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -22,6 +23,9 @@ type Casing struct {
 
 // normalize is BERT's normaliser.
 func (t *Tokenizer) normalize(s string) string {
+	if plain, isPlain := t.normalizePrintable(s); isPlain {
+		return plain
+	}
 	s = strings.Map(func(r rune) rune {
 		switch {
 		case r >= ' ' && r < 0x7f:
@@ -47,6 +51,20 @@ func (t *Tokenizer) normalize(s string) string {
 		s = strings.ToLower(s)
 	}
 	return s
+}
+
+// normalizePrintable normalises a text of printable ASCII, as most are, in one pass.
+func (t *Tokenizer) normalizePrintable(s string) (string, bool) {
+	out := []byte(s)
+	for i, c := range out {
+		if c < ' ' || c > '~' {
+			return "", false
+		}
+		if c-'A' < 26 && t.casing.Lowercase {
+			out[i] += 'a' - 'A'
+		}
+	}
+	return section.String(out), true
 }
 
 func (t *Tokenizer) appendPlain(ids []int32, s string, limit int) []int32 {

@@ -9,9 +9,10 @@ import (
 // The scalar twins of the kernels. They define the results, and run where there is no SIMD. Rows
 // have a multiple of 8 values. Sums are kept in 8 lanes, and lane i is then added to lane i+4.
 
-func productScalar(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32) {
+// productScalar fills the first rows of a tile. Its twins may write anything to the others.
+func productScalar(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32, rows int) {
 	k, n := l.Inputs, len(l.Bias)
-	for t := range Tile {
+	for t := range rows {
 		row := s.inputs[t*k:][:k]
 		for first := 0; first < n; first += panel {
 			var sums [panel]int32

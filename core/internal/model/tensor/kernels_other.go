@@ -2,8 +2,8 @@
 
 package tensor
 
-func product(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32) {
-	productScalar(out, s, l, rowScales)
+func product(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32, rows int) {
+	productScalar(out, s, l, rowScales, rows)
 }
 
 func mix(out, weights, rows []float32, stride int, scale float32) {

@@ -5,13 +5,13 @@ package tensor
 import "github.com/toolsift/toolsift/core/internal/num"
 
 //go:noescape
-func productSIMD(out *float32, in *int16, weights *int8, scales, bias *float32, rowScales *[Tile]float32, spread *int32, k, n int)
+func productSIMD(out *float32, in *int16, weights *int8, scales, bias *float32, rowScales *[Tile]float32, rows, k, n int)
 
-func product(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32) {
+func product(out []float32, s *Scratch, l *Linear, rowScales *[Tile]float32, rows int) {
 	if num.HasSIMD {
-		productSIMD(&out[0], &s.inputs[0], &l.Weights[0], &l.Scales[0], &l.Bias[0], rowScales, &s.spread[0], l.Inputs, len(l.Bias))
+		productSIMD(&out[0], &s.inputs[0], &l.Weights[0], &l.Scales[0], &l.Bias[0], rowScales, rows, l.Inputs, len(l.Bias))
 	} else {
-		productScalar(out, s, l, rowScales)
+		productScalar(out, s, l, rowScales, rows)
 	}
 }
 

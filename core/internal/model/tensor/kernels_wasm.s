@@ -7,23 +7,32 @@
 #define ADVANCE(r, by) Get r; Get by; I64Add; Set r
 #define BYTES(r, size) Get r; I64Const $size; I64Mul; Set r
 
-#define SPREAD(from, at) AT(R9); AT(from); I32Load $0; I32x4Splat; STORE(at); STEP(from, 4)
-
-// Adds one row's spread pair of inputs times a panel's weights, in V8 and V9, to its sums.
-#define PAIR(at, low, high) \
-	LOAD(R9, at); Tee V10; Get V8; I32x4DotI16x8S; Get low; I32x4Add; Set low; \
-	Get V10; Get V9; I32x4DotI16x8S; Get high; I32x4Add; Set high
-
-#define PAIRS(weights, at) \
-	LOAD(R2, weights); Tee V10; I16x8ExtendLowI8x16S; Set V8; Get V10; I16x8ExtendHighI8x16S; Set V9; \
-	PAIR(at, V0, V1); PAIR((at+16), V2, V3); PAIR((at+32), V4, V5); PAIR((at+48), V6, V7)
+// Adds one row's pair of inputs times a panel's weights, in V8 and V9, to its sums.
+#define PAIR(row, low, high) \
+	SPLAT(row, 0); Tee V10; Get V8; I32x4DotI16x8S; Get low; I32x4Add; Set low; \
+	Get V10; Get V9; I32x4DotI16x8S; Get high; I32x4Add; Set high; STEP(row, 4)
 
 #define SCALE(sum, at) \
 	AT(R9); Get sum; F32x4ConvertI32x4S; LOAD(R3, at); F32x4Mul; Get V10; F32x4Mul; LOAD(R4, at); F32x4Add; STORE(at)
 
 #define FINISH(at, low, high) SPLAT(R5, at); Set V10; SCALE(low, 0); SCALE(high, 16); ADVANCE(R9, R11)
 
-// Each pair of inputs is first copied across a vector, once, so that the inner loop only loads it.
+#define PAIRS1 PAIR(R9, V0, V1)
+#define PAIRS2 PAIRS1; PAIR(R12, V2, V3)
+#define PAIRS3 PAIRS2; PAIR(R13, V4, V5)
+#define PAIRS4 PAIRS3; PAIR(R14, V6, V7)
+
+// Sums a panel if the tile has this many rows. Unrolling the loop would make V8 spill its registers.
+#define PANEL(rows, pairs) \
+	Get R6; I64Const $rows; I64Eq; \
+	If; \
+		Loop; \
+			WIDEN(R2, 0); Set V8; WIDEN(R2, 8); Set V9; STEP(R2, 16); \
+			pairs; \
+			Get R9; Get R10; I64Ne; BrIf $0; \
+		End; \
+	End
+
 TEXT ·productSIMD(SB), NOSPLIT, $0-72
 	MOVD out+0(FP), R0
 	MOVD in+8(FP), R1
@@ -31,30 +40,18 @@ TEXT ·productSIMD(SB), NOSPLIT, $0-72
 	MOVD scales+24(FP), R3
 	MOVD bias+32(FP), R4
 	MOVD rowScales+40(FP), R5
-	MOVD spread+48(FP), R6
+	MOVD rows+48(FP), R6
 	MOVD k+56(FP), R7
 	MOVD n+64(FP), R8
-	Get R7; Set R11; BYTES(R11, 2)
-	Get R1; Get R11; I64Add; Tee R12
-	Get R11; I64Add; Tee R13
-	Get R11; I64Add; Set R14
-	Get R6; Set R9
-	Get R7; Set R10
-	Loop
-		SPREAD(R1, 0); SPREAD(R12, 16); SPREAD(R13, 32); SPREAD(R14, 48)
-		STEP(R9, 64)
-		REPEAT(R10, 2)
-	End
+	BYTES(R7, 2)
 	Get R8; Set R11; BYTES(R11, 4)
 	Loop
 		ZERO8
-		Get R6; Set R9
-		Get R7; Set R10
-		Loop
-			PAIRS(0, 0)
-			STEP(R2, 16); STEP(R9, 64)
-			REPEAT(R10, 2)
-		End
+		Get R1; Tee R9
+		Get R7; I64Add; Tee R10; Tee R12
+		Get R7; I64Add; Tee R13
+		Get R7; I64Add; Set R14
+		PANEL(4, PAIRS4); PANEL(3, PAIRS3); PANEL(2, PAIRS2); PANEL(1, PAIRS1)
 		Get R0; Set R9
 		FINISH(0, V0, V1); FINISH(4, V2, V3); FINISH(8, V4, V5); FINISH(12, V6, V7)
 		STEP(R0, 32); STEP(R3, 32); STEP(R4, 32)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/section"
 )
 
 const (
@@ -65,34 +66,33 @@ func QuantiseWeights(out []int8, row []float32) float32 {
 func peakOf(row []float32) float32 {
 	var found [8]float32
 	extremes(row, &found)
-	peak := float32(1e-20)
-	for lane := range 4 {
-		peak = max(peak, -found[lane], found[4+lane])
+	// Magnitudes are in the order of their bits, and integers are compared without a branch.
+	peak := uint64(math.Float32bits(1e-20))
+	for _, x := range section.Cast[uint32](found[:]) {
+		peak = max(peak, uint64(x&math.MaxInt32))
 	}
-	return peak
+	return math.Float32frombits(uint32(peak))
 }
 
 // Scratch is the working memory of Apply.
-type Scratch struct {
-	inputs []int16
-	spread []int32
-}
+type Scratch struct{ inputs []int16 }
 
-// Apply maps rows of in, a multiple of Tile of them, to rows of out. Inputs are quantised to 13 bits.
+// Apply maps rows of in to rows of out, which has room for whole tiles. Inputs are quantised to 13 bits.
 func (l *Linear) Apply(out, in []float32, s *Scratch) {
 	k, n := l.Inputs, len(l.Bias)
 	if len(s.inputs) < Tile*k {
-		s.inputs, s.spread = make([]int16, Tile*k), make([]int32, Tile*k*2)
+		s.inputs = make([]int16, Tile*k)
 	}
-	for ; len(in) > 0; in, out = in[Tile*k:], out[Tile*n:] {
+	for first, count := 0, len(in)/k; first < count; first += Tile {
 		var rowScales [Tile]float32
-		for t := range Tile {
-			row := in[t*k:][:k]
+		rows := min(Tile, count-first)
+		for t := range rows {
+			row := in[(first+t)*k:][:k]
 			peak := peakOf(row)
 			quantise(s.inputs[t*k:][:k], row, inputScale/peak)
 			rowScales[t] = peak / inputScale
 		}
-		product(out[:Tile*n], s, l, &rowScales)
+		product(out[first*n:][:Tile*n], s, l, &rowScales, rows)
 	}
 }
 

@@ -39,6 +39,7 @@ func TestKernelsMatchTheirScalarTwins(t *testing.T) {
 		m, n := newMaker(t), 8*rapid.IntRange(1, 9).Draw(t, "n")
 		x, y, z, rows := m.row(n), m.row(n), m.row(n), m.row(40*n)
 		layer := NewLinear(m.row(n*2*Width), m.row(2*Width))
+		filled := rapid.IntRange(1, Tile).Draw(t, "rows of the tile")
 		for name, run := range map[string]func(simd bool, x, out []float32, lanes *[8]float32){
 			"mix":      func(s bool, x, out []float32, _ *[8]float32) { pick(s, mix, mixScalar)(out, x[1:], rows, 40, 0.3) },
 			"extremes": func(s bool, x, _ []float32, l *[8]float32) { pick(s, extremes, extremesScalar)(x, l) },
@@ -51,9 +52,10 @@ func TestKernelsMatchTheirScalarTwins(t *testing.T) {
 				pick(s, exponentials, exponentialsScalar)(x, newCurve(-1, 0.7), l)
 			},
 			"quantise and product": func(s bool, _, out []float32, _ *[8]float32) {
-				scratch := &Scratch{make([]int16, Tile*n), make([]int32, Tile*n*2)}
+				scratch := &Scratch{make([]int16, Tile*n)}
 				pick(s, quantise, quantiseScalar)(scratch.inputs, rows[:Tile*n], inputScale/peakOf(rows))
-				pick(s, product, productScalar)(out, scratch, &layer, &[Tile]float32{1, 0.3, 7, 0.001})
+				pick(s, product, productScalar)(out, scratch, &layer, &[Tile]float32{1, 0.3, 7, 0.001}, filled)
+				clear(out[filled*2*Width : Tile*2*Width])
 			},
 		} {
 			var results [2][]float32

@@ -168,7 +168,7 @@ func (s *Searcher) describeMeaning(f *features, c *candidate, p *Plan) {
 	sum := &s.summary
 	f[cosine] = c.Cosine
 	f[cosineGap] = gapScale * (c.Cosine - sum.cosine)
-	f[cosineShare] = larger(-1, (c.Cosine-sum.centrality)/(larger(0, sum.cosine-sum.centrality)+0.05))
+	f[cosineShare] = num.Larger(-1, (c.Cosine-sum.centrality)/(num.Larger(0, sum.cosine-sum.centrality)+0.05))
 	f[ungatedCosine] = c.ungatedCosine
 	f[ungatedGap] = gapScale * (c.ungatedCosine - sum.ungatedCosine)
 	f[typicality] = s.rescale(s.Index.Vectors.Cosine(s.centroid, int(c.Record)))
@@ -177,11 +177,11 @@ func (s *Searcher) describeMeaning(f *features, c *candidate, p *Plan) {
 	for clause := range p.Clauses {
 		own := c.clauses[clause].cosine
 		gap := gapScale * (own - sum.clauses[clause].cosine)
-		f[clauseCosine], f[lastClauseGap] = larger(f[clauseCosine], own), gap
+		f[clauseCosine], f[lastClauseGap] = num.Larger(f[clauseCosine], own), gap
 		if p.Clauses[clause].Aside {
 			continue
 		}
-		f[clauseGap] = larger(f[clauseGap], gap)
+		f[clauseGap] = num.Larger(f[clauseGap], gap)
 		if first {
 			f[firstClauseGap], first = gap, false
 		}
@@ -201,17 +201,17 @@ func (s *Searcher) describeWords(f *features, c *candidate, p *Plan) {
 	f[hasEveryWord] = oneIf(s.hasEveryWord(c, p))
 	f[nameShare] = s.nameShare(c)
 	f[nameOfQuery] = c.inName / (sum.queryIDF + 1)
-	f[nameLeftOver] = saturate(larger(0, nameIDF-c.inName), sum.rarest)
+	f[nameLeftOver] = saturate(num.Larger(0, nameIDF-c.inName), sum.rarest)
 	f[isNamed] = oneIf(c.Named)
 	for clause := range p.Clauses {
 		own := &c.clauses[clause]
 		if p.Clauses[clause].Aside || own.keyword == 0 {
 			continue
 		}
-		f[clauseKeywordShare] = larger(f[clauseKeywordShare], own.keyword/(sum.clauses[clause].keyword+keywordFloor))
+		f[clauseKeywordShare] = num.Larger(f[clauseKeywordShare], own.keyword/(sum.clauses[clause].keyword+keywordFloor))
 		if shared := own.inName; shared > 0 {
-			overlap := shared * shared / (larger(shared, sum.clauseIDF[clause]) * larger(shared, nameIDF))
-			f[nameSpelledOut] = larger(f[nameSpelledOut], overlap*overlap)
+			overlap := shared * shared / (num.Larger(shared, sum.clauseIDF[clause]) * num.Larger(shared, nameIDF))
+			f[nameSpelledOut] = num.Larger(f[nameSpelledOut], overlap*overlap)
 		}
 	}
 	perName := 1 / (nameIDF + 1)
@@ -229,15 +229,9 @@ func (s *Searcher) hasEveryWord(c *candidate, p *Plan) bool {
 func (s *Searcher) describeRecord(f *features, c *candidate) {
 	f[descriptionLength] = saturate(float32(s.Index.Keywords.Lengths[c.Record]), 40)
 	f[needsID] = oneIf(len(s.Index.Links.At(int(c.Record))) > 0)
-	sum := &s.summary
-	bestCosine, bestKeyword := c.Cosine, c.Keyword
-	for i := range s.pool {
-		if other := &s.pool[i]; other.server == c.server {
-			bestCosine, bestKeyword = larger(bestCosine, other.Cosine), larger(bestKeyword, other.Keyword)
-		}
-	}
-	f[serverCosineGap] = gapScale * (bestCosine - sum.cosine)
-	f[serverKeywordShare] = bestKeyword / (sum.keyword + keywordFloor)
+	sum, best := &s.summary, &s.servers[c.server]
+	f[serverCosineGap] = gapScale * (best.cosine - sum.cosine)
+	f[serverKeywordShare] = best.keyword / (sum.keyword + keywordFloor)
 }
 
 func oneIf(holds bool) float32 {

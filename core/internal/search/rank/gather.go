@@ -123,21 +123,31 @@ func (s *Searcher) admitBest(scores []float32, n int, floor float32) {
 // the next call.
 func (s *Searcher) best(scores []float32, n int, floor float32) []scored {
 	top := s.top[:0]
-	for record := vector.FirstAbove(scores, floor); record < len(scores); record += 1 + vector.FirstAbove(scores[record+1:], floor) {
-		if !s.Accepts(int32(record)) {
-			continue
-		}
-		if len(top) < n {
-			top = append(top, scored{})
-		}
-		score, at := scores[record], len(top)-1
-		for ; at > 0 && top[at-1].score < score; at-- {
-			top[at] = top[at-1]
-		}
-		if top[at] = (scored{int32(record), score}); len(top) == n {
-			floor = top[n-1].score
+	for start := 0; start < len(scores); start += vector.SkipBlock {
+		start += vector.Skip(scores[start:], floor)
+		for i, score := range scores[start:min(start+vector.SkipBlock, len(scores))] {
+			if score <= floor || !s.Accepts(int32(start+i)) {
+				continue
+			}
+			top = insertScored(top, n, scored{int32(start + i), score})
+			if len(top) == n {
+				floor = top[n-1].score
+			}
 		}
 	}
 	s.top = top
+	return top
+}
+
+// insertScored keeps top in order and at most n long. Of equal scores, the earlier stays ahead.
+func insertScored(top []scored, n int, next scored) []scored {
+	if len(top) < n {
+		top = append(top, scored{})
+	}
+	at := len(top) - 1
+	for ; at > 0 && top[at-1].score < next.score; at-- {
+		top[at] = top[at-1]
+	}
+	top[at] = next
 	return top
 }

@@ -73,22 +73,22 @@ func (s *Searcher) measure(p *Plan) {
 		if len(p.ungated) > 0 {
 			c.ungatedCosine = s.rescale(s.Index.Vectors.Cosine(p.ungated, int(c.Record)))
 		}
-		sum.ungatedCosine = larger(sum.ungatedCosine, c.ungatedCosine)
+		sum.ungatedCosine = num.Larger(sum.ungatedCosine, c.ungatedCosine)
 		if c.Cosine > sum.cosine {
 			sum.best, sum.cosine, sum.secondCosine = c, c.Cosine, sum.cosine
 		} else {
-			sum.secondCosine = larger(sum.secondCosine, c.Cosine)
+			sum.secondCosine = num.Larger(sum.secondCosine, c.Cosine)
 		}
 		sum.meanCosine += c.Cosine / float32(len(s.pool))
-		sum.keyword, sum.salient = larger(sum.keyword, c.Keyword), larger(sum.salient, c.salient)
-		sum.name = larger(sum.name, s.nameShare(c))
+		sum.keyword, sum.salient = num.Larger(sum.keyword, c.Keyword), num.Larger(sum.salient, c.salient)
+		sum.name = num.Larger(sum.name, s.nameShare(c))
 		for clause := range p.Clauses {
 			own, best := &c.clauses[clause], &sum.clauses[clause]
 			own.cosine = c.Cosine
 			if clauseVector := p.Clauses[clause].Vector; len(clauseVector) > 0 {
 				own.cosine = s.rescale(s.Index.Vectors.Cosine(clauseVector, int(c.Record)))
 			}
-			best.cosine, best.keyword = larger(best.cosine, own.cosine), larger(best.keyword, own.keyword)
+			best.cosine, best.keyword = num.Larger(best.cosine, own.cosine), num.Larger(best.keyword, own.keyword)
 		}
 	}
 	if len(s.pool) == 1 {
@@ -99,6 +99,25 @@ func (s *Searcher) measure(p *Plan) {
 	}
 	for clause := range p.Clauses {
 		s.measureCloseness(clause)
+	}
+	s.summariseServers()
+}
+
+// serverSummary holds the best values among one server's candidates.
+type serverSummary struct{ cosine, keyword float32 }
+
+func (s *Searcher) summariseServers() {
+	if len(s.servers) != s.Index.Servers() {
+		s.servers = make([]serverSummary, s.Index.Servers())
+	}
+	for i := range s.pool {
+		c := &s.pool[i]
+		s.servers[c.server] = serverSummary{c.Cosine, c.Keyword}
+	}
+	for i := range s.pool {
+		c := &s.pool[i]
+		best := &s.servers[c.server]
+		best.cosine, best.keyword = num.Larger(best.cosine, c.Cosine), num.Larger(best.keyword, c.Keyword)
 	}
 }
 
@@ -125,8 +144,8 @@ func (s *Searcher) measureCloseness(clause int) {
 	bestFit := float32(1e-6)
 	for i := range s.pool {
 		own := &s.pool[i].clauses[clause]
-		own.closeness = larger(0, own.cosine+own.keyword/(2*(best.keyword+keywordFloor)))
-		bestFit = larger(bestFit, own.closeness)
+		own.closeness = num.Larger(0, own.cosine+own.keyword/(2*(best.keyword+keywordFloor)))
+		bestFit = num.Larger(bestFit, own.closeness)
 	}
 	for i := range s.pool {
 		own := &s.pool[i].clauses[clause]
@@ -158,7 +177,7 @@ func (s *Searcher) matchTerms() {
 			}
 			c.inName += inName
 			c.salient += num.Mul(score, term.salience)
-			c.bestTerm = larger(c.bestTerm, score)
+			c.bestTerm = num.Larger(c.bestTerm, score)
 			for clauses := term.clauses; clauses != 0; clauses &= clauses - 1 {
 				own := &c.clauses[bits.TrailingZeros8(clauses)]
 				own.keyword, own.inName = own.keyword+score, own.inName+inName
@@ -171,14 +190,6 @@ func (s *Searcher) matchTerms() {
 // nameShare is how much of a candidate's name the request has.
 func (s *Searcher) nameShare(c *candidate) float32 {
 	return c.inName / (s.Index.Keywords.NameMass[c.Record] + 1)
-}
-
-// larger is max without its handling of NaN, which in WebAssembly costs a call.
-func larger(a, b float32) float32 {
-	if a > b {
-		return a
-	}
-	return b
 }
 
 // Similarity returns the rescaled cosine of a record with the query of the last Rank.

@@ -146,7 +146,7 @@ func (s *Searcher) notePick(p *Plan, hit *candidate) {
 	for _, link := range s.Index.Links.At(int(hit.Record)) {
 		if slot := s.slots[link.Supplier()]; slot > 0 && !p.givesID {
 			feature := &s.pool[slot-1].pick[suppliesAHit]
-			*feature = larger(*feature, link.Strength())
+			*feature = num.Larger(*feature, link.Strength())
 		}
 	}
 	if len(s.cosines) > 0 {
@@ -160,7 +160,7 @@ func (s *Searcher) notePick(p *Plan, hit *candidate) {
 			c.pick[sameServer] = oneIf(c.server == hit.server)
 		}
 		if len(s.cosines) > 0 {
-			c.pick[likeAHit] = larger(c.pick[likeAHit], s.rescale(s.Index.Vectors.Cosine(s.hitVector, int(c.Record))))
+			c.pick[likeAHit] = num.Larger(c.pick[likeAHit], s.rescale(s.Index.Vectors.Cosine(s.hitVector, int(c.Record))))
 		}
 	}
 	s.updateScores()
@@ -175,7 +175,7 @@ func (s *Searcher) assignClauses(p *Plan) {
 		c.pick[openClause] = 0
 		for clause := 0; clause < len(p.Clauses) && len(p.Clauses) > 1; clause++ {
 			closeness, open := c.clauses[clause].closeness, s.picks.open[clause]
-			c.pick[openClause] = larger(c.pick[openClause], closeness*open)
+			c.pick[openClause] = num.Larger(c.pick[openClause], closeness*open)
 			if fit := closeness * (answeredShare + open); fit > bestFit {
 				bestFit, c.Clause = fit, clause
 			}

@@ -33,7 +33,7 @@ func (s *Searcher) notePrerequisites(hit Hit) {
 			end++
 		}
 		if supplier, found := s.likeliestSupplier(links[:end]); found {
-			probability := larger(s.demandFor(supplier.Supplier()), num.Mul(hit.Score, supplier.Strength()))
+			probability := num.Larger(s.demandFor(supplier.Supplier()), num.Mul(hit.Score, supplier.Strength()))
 			s.wanted = append(s.wanted, wantedTool{supplier.Supplier(), hit.Record, probability})
 		}
 		links = links[end:]
@@ -87,7 +87,7 @@ func (s *Searcher) addPrerequisite(next *candidate) bool {
 	}
 	needed := float32(possiblePrerequisite)
 	if next != nil {
-		needed = min(likelyPrerequisite, larger(needed, clearlyLikelier*next.Score))
+		needed = min(likelyPrerequisite, num.Larger(needed, clearlyLikelier*next.Score))
 	}
 	if best.probability < needed {
 		return false

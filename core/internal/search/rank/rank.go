@@ -58,6 +58,7 @@ type Searcher struct {
 	postings       []keyword.Posting
 	matches        []termMatch
 	summary        poolSummary
+	servers        []serverSummary // by server, and current only for those in the pool
 	inputs         []float32
 	networkScratch networkScratch
 
