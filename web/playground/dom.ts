@@ -64,3 +64,13 @@ export function showIdeas(id: string, ideas: string[], pick: (idea: string) => v
 
 export const count = (n: number, noun: string): string =>
   `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** Hands the user a file. */
+export function download(name: string, content: BlobPart): void {
+  const link = Object.assign(h("a", ""), {
+    href: URL.createObjectURL(new Blob([content])),
+    download: name,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,10 +1,10 @@
 // The frame of the page: its tabs, its theme, and the files that are dropped on it.
-import { startAsk } from "./ask.ts";
-import { Dataset } from "./dataset.ts";
-import { byId, field, h, onClick } from "./dom.ts";
-import { startSearch } from "./search.ts";
+import { startAsk } from "./ask/ask.ts";
+import { byId, download, field, h, onClick } from "./dom.ts";
+import { startSearch } from "./search/search.ts";
 import { showProblem } from "./status.ts";
-import { startTeach } from "./teach.ts";
+import { startTeach } from "./teach/teach.ts";
+import { Workspace } from "./workspace.ts";
 
 const VIEWS = ["search", "teach", "ask"];
 const HINTS = {
@@ -12,30 +12,30 @@ const HINTS = {
   corpus: "Drop in your own as CSV, JSON or YAML.",
 };
 
-const catalog = new Dataset("catalog");
-const corpus = new Dataset("corpus");
+const catalog = new Workspace("catalog");
+const corpus = new Workspace("corpus");
 const viewOf = (): string => VIEWS.find((view) => location.hash === `#/${view}`) ?? "search";
-const currentDataset = (): Dataset => (viewOf() === "ask" ? corpus : catalog);
+const currentWorkspace = (): Workspace => (viewOf() === "ask" ? corpus : catalog);
 
 function showSource(): void {
-  const dataset = currentDataset();
-  const [name, holds] = dataset.describe() ?? [];
-  const hint = dataset.files ? "" : ` ${HINTS[dataset.kind]}`;
-  const idle = dataset.loading
-    ? `Opening the ${dataset.kind}…`
-    : `No ${dataset.kind} is open.${hint}`;
+  const workspace = currentWorkspace();
+  const [name, holds] = workspace.describe() ?? [];
+  const hint = workspace.isSample ? ` ${HINTS[workspace.kind]}` : "";
+  const idle = workspace.busy
+    ? `Opening the ${workspace.kind}…`
+    : `No ${workspace.kind} is open.${hint}`;
   byId("source-about").replaceChildren(
     ...(name ? [h("strong", "", name), ` · ${holds}.${hint}`] : [idle]),
   );
-  byId("use-sample").hidden = dataset.index ? !dataset.files : dataset.loading;
-  const warnings = dataset.index?.info.warnings ?? [];
+  byId("use-sample").hidden = workspace.index ? workspace.isSample : workspace.busy;
+  byId("undo").hidden = !workspace.undoable;
+  const warnings = workspace.index?.info.warnings ?? [];
   byId("warnings").replaceChildren(...warnings.map((warning) => h("li", "", warning)));
   byId("warnings").hidden = warnings.length === 0 || !byId("problem").hidden;
 }
 
 function open(files?: File[]): void {
-  field("types").value = "";
-  if (files?.length !== 0) void currentDataset().load(files);
+  if (files?.length !== 0) void currentWorkspace().load(files);
   showSource();
 }
 
@@ -47,7 +47,7 @@ function showView(): void {
     byId(`tab-${view}`).tabIndex = selected ? 0 : -1;
   }
   showProblem();
-  if (currentDataset().index || currentDataset().loading) showSource();
+  if (currentWorkspace().index || currentWorkspace().busy) showSource();
   else open();
 }
 
@@ -88,6 +88,11 @@ remembered(() => {
   document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
 });
 
+onClick("undo", () => currentWorkspace().undo());
+onClick("download", async () => {
+  const bytes = await currentWorkspace().save();
+  if (bytes) download(viewOf() === "ask" ? "documents.sift" : "tools.sift", bytes);
+});
 onClick("choose", () => field("files").click());
 onClick("use-sample", () => {
   byId("choose").focus(); // this button is about to be hidden
@@ -106,11 +111,11 @@ for (const type of ["dragover", "dragleave", "drop"] as const) {
   });
 }
 
-for (const dataset of [catalog, corpus]) {
-  for (const type of ["change", "failure", "taught"]) dataset.addEventListener(type, showSource);
+for (const workspace of [catalog, corpus]) {
+  workspace.onStatus(showSource);
   // It waits for the first result, so that its own downloads don't compete with the page's.
   const keepOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
-  dataset.addEventListener("change", keepOffline, { once: true });
+  workspace.onChange(keepOffline);
 }
 startSearch(catalog);
 startTeach(catalog);

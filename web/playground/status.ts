@@ -1,6 +1,6 @@
 // The page's one progress bar, and its one place for errors.
 import type { LongWork } from "toolsift";
-import { messageOf } from "../src/errors.ts";
+import { messageOf, ToolsiftError } from "../src/errors.ts";
 import { byId, onClick } from "./dom.ts";
 
 // Work that ends sooner than this shows no progress.
@@ -11,7 +11,9 @@ onClick("cancel", () => {
   for (const work of running) work.abort();
 });
 
+/** Shows an error, or clears it. Work that was cut short because its index was replaced is no error. */
 export function showProblem(error?: unknown): void {
+  if (error instanceof ToolsiftError && error.code === "disposed") return;
   byId("problem").textContent = error ? messageOf(error) : "";
   byId("problem").hidden = !error;
   if (error) byId("problem").scrollIntoView({ block: "nearest" });

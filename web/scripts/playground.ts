@@ -1,5 +1,5 @@
-// Builds the playground's scripts and samples into playground/site, where they are committed.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Builds the playground's page, styles, scripts and samples into playground/site, where they are committed.
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { parse } from "yaml";
 import { WORKBOOK_NOTICE } from "./notices.ts";
@@ -21,9 +21,15 @@ const samples = {
     .split("\n")
     .map((line) => JSON.parse(line)),
 };
+rmSync(SITE, { recursive: true, force: true });
+mkdirSync(SITE);
 writeFileSync(`${SITE}/samples.json`, JSON.stringify(samples));
 
-for (const name of readdirSync(SITE)) if (name.endsWith(".js")) rmSync(`${SITE}/${name}`);
+const source = (path: string): string => readFileSync(`playground/${path}`, "utf8");
+const page = source("index.html").replace(/<!-- include (\S+) -->/g, (_, path) => source(path));
+writeFileSync(`${SITE}/index.html`, page);
+copyFileSync("playground/icon.svg", `${SITE}/icon.svg`);
+
 const shared = { bundle: true, minify: true, target: "es2022", outdir: SITE } as const;
 await bundleYamlParser(SITE);
 await build({
@@ -33,6 +39,7 @@ await build({
   external: [YAML_PARSER],
   banner: { js: WORKBOOK_NOTICE },
 });
+await build({ ...shared, entryPoints: ["playground/playground.css"] });
 await build({ ...shared, entryPoints: ["src/worker.ts"] });
 
 const own = readdirSync(SITE).filter((name) => name !== "index.html");

@@ -1,7 +1,7 @@
 import { type Answer, chatEndpoint, type Field, type Index, type LLM, type Step } from "toolsift";
-import type { Dataset } from "./dataset.ts";
-import { button, byId, count, field, folded, h, onSubmit, showIdeas } from "./dom.ts";
-import { showProblem, withProgress } from "./status.ts";
+import { button, byId, count, field, folded, h, onSubmit, showIdeas } from "../dom.ts";
+import { showProblem, withProgress } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
 
 const IDEAS = [
   "How many easy trails under 10 km allow dogs?",
@@ -102,7 +102,7 @@ const typesIn = (text: string): Record<string, string> =>
     [...text.matchAll(/([^=]+)=(\S+)/g)].map(([, name = "", type = ""]) => [name.trim(), type]),
   );
 
-export function startAsk(corpus: Dataset): void {
+export function startAsk(corpus: Workspace): void {
   let current: AbortController | undefined;
   const clear = (): void => {
     current?.abort();
@@ -128,18 +128,18 @@ export function startAsk(corpus: Dataset): void {
     await withProgress("Asking", run, current);
   };
   const offerTypes = (): void => {
-    byId("typing").hidden = !corpus.tried;
+    byId("typing").hidden = !corpus.takesTypes;
   };
 
-  onSubmit("asking", () => ask(corpus.index, field("question").value));
-  onSubmit("typing", () => corpus.load(corpus.tried, typesIn(field("types").value)));
-  corpus.addEventListener("failure", offerTypes);
-  corpus.addEventListener("change", async () => {
-    const { index, files } = corpus;
+  onSubmit("asking", async () => ask(await corpus.current(), field("question").value));
+  onSubmit("typing", () => corpus.setTypes(typesIn(field("types").value)));
+  corpus.onStatus(offerTypes);
+  corpus.onChange(async () => {
+    const { index, isSample } = corpus;
     offerTypes();
-    showIdeas("question-ideas", files ? [] : IDEAS.slice(1), (idea) => ask(index, idea));
+    showIdeas("question-ideas", !isSample ? [] : IDEAS.slice(1), (idea) => ask(index, idea));
     // Nothing goes to an endpoint unless the user asks.
-    void ask(index, files ? "" : (IDEAS[0] ?? ""), false);
+    void ask(index, !isSample ? "" : (IDEAS[0] ?? ""), false);
     const fields = (await index?.fields().catch(showProblem)) ?? [];
     byId("fields").replaceChildren(...fields.filter(({ name }) => name !== "id").map(fieldOf));
   });

@@ -1,15 +1,16 @@
 import type { Example, Index, LongWork, StoredRecord } from "toolsift";
+import { button, byId, count, enable, field, h, onClick } from "../dom.ts";
+import { aboutOf } from "../records.ts";
+import { samples } from "../samples.ts";
+import { showProblem } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
 import { chartOf } from "./chart.ts";
-import { type Dataset, samples } from "./dataset.ts";
-import { button, byId, count, enable, field, h, onClick } from "./dom.ts";
-import { aboutOf } from "./search.ts";
-import { showProblem, withProgress } from "./status.ts";
 
 const LISTED = 8;
 const SAMPLE_LESSON = "ship it";
 
 /** Lists the hits of the lesson's request, and keeps those that the user has marked. */
-function startMarking(catalog: Dataset, marked: Map<string, StoredRecord>): () => Promise<void> {
+function startMarking(catalog: Workspace, marked: Map<string, StoredRecord>): () => Promise<void> {
   let latest = 0;
   const ready = (): void =>
     enable("add-example", marked.size > 0 && !!field("lesson").value.trim());
@@ -76,21 +77,10 @@ async function train(index: Index, examples: Example[], hooks: LongWork): Promis
   return plain && taught ? chartOf(caption, plain, taught) : [];
 }
 
-function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
-  const link = Object.assign(h("a", ""), {
-    href: URL.createObjectURL(new Blob([bytes])),
-    download: name,
-  });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}
-
-export function startTeach(catalog: Dataset): void {
+export function startTeach(catalog: Workspace): void {
   const marked = new Map<string, StoredRecord>();
   const examples = new Map<string, Example>();
-  const history: { policy?: string; chart: Element[] }[] = [];
   const listMarks = startMarking(catalog, marked);
-  let busy = false;
 
   function show(chart?: Element[]): void {
     const rows = [...examples.values()].map(({ query, gold }) => {
@@ -111,49 +101,16 @@ export function startTeach(catalog: Dataset): void {
     byId("examples-count").textContent = examples.size
       ? count(examples.size, "example")
       : "No examples yet";
-    byId("sample-examples").hidden = !!catalog.files;
+    byId("sample-examples").hidden = !catalog.isSample;
     if (chart) byId("chart").replaceChildren(...chart);
     byId("chart").hidden = !byId("chart").hasChildNodes();
-    enable("train", examples.size > 0 && !busy);
-    enable("undo", history.length > 0 && !busy);
-    enable("download", !!catalog.index);
+    enable("train", examples.size > 0);
   }
 
-  /** Runs a change of the policy, unless another catalog has been opened by the time that it ends. */
-  async function change(name: string, work: (index: Index, hooks: LongWork) => Promise<Element[]>) {
-    const { index } = catalog;
-    if (!index) return;
-    busy = true;
-    show();
-    const chart = await withProgress(name, (hooks) => work(index, hooks));
-    busy = false;
-    show(index === catalog.index ? chart : undefined);
-    catalog.dispatchEvent(new Event("taught"));
-    await listMarks();
-  }
-
-  const apply = (index: Index, policy?: string): Promise<void> =>
-    policy ? index.applyPolicy(policy) : index.removePolicy();
-  let original: string | undefined; // the policy that the catalog came with
   onClick("train", () =>
-    change("Training", async (index, hooks) => {
-      const policy = index.info.policy ? await index.exportPolicy() : undefined;
-      if (history.length === 0) original = policy;
-      // Training starts afresh from the list, so that an example that was removed from it is forgotten.
-      await apply(index, original);
-      const chart = await train(index, [...examples.values()], hooks).catch(async (error) => {
-        await apply(index, policy);
-        throw error;
-      });
-      history.push({ policy, chart: [...byId("chart").children] });
-      return chart;
-    }),
-  );
-  onClick("undo", () =>
-    change("Undoing", async (index) => {
-      const last = history.pop();
-      await apply(index, last?.policy);
-      return last?.chart ?? [];
+    catalog.change("Training", async ({ index, hooks }) => {
+      await index.removePolicy();
+      show(await train(index, [...examples.values()], hooks));
     }),
   );
   onClick("add-example", () => {
@@ -169,15 +126,12 @@ export function startTeach(catalog: Dataset): void {
     for (const example of (await samples()).examples) examples.set(example.query, example);
     show();
   });
-  onClick("download", async () => {
-    const bytes = await catalog.index?.save().catch(showProblem);
-    if (bytes) download("tools.sift", bytes);
-  });
-  catalog.addEventListener("change", () => {
-    for (const collection of [marked, examples]) collection.clear();
-    history.length = 0;
-    [field("lesson").value, field("other").value] = [catalog.files ? "" : SAMPLE_LESSON, ""];
-    show([]);
+  catalog.onChange((cause) => {
+    if (cause === "opened") {
+      for (const collection of [marked, examples]) collection.clear();
+      [field("lesson").value, field("other").value] = [catalog.isSample ? SAMPLE_LESSON : "", ""];
+    }
+    show(cause === "edited" ? undefined : []);
     void listMarks();
   });
   show();

@@ -1,10 +1,11 @@
-import type { Hit, Match, Result, StoredRecord, ToolDefinition } from "toolsift";
+import type { Hit, Match, Result, ToolDefinition } from "toolsift";
 import { anthropicTool } from "toolsift/anthropic";
 import { chatTool, responsesTool } from "toolsift/openai";
-import { definitionOf, safeDefinitions } from "toolsift/tools";
-import type { Dataset } from "./dataset.ts";
-import { bar, byId, count, enable, field, folded, h, onClick, showIdeas } from "./dom.ts";
-import { showProblem } from "./status.ts";
+import { safeDefinitions } from "toolsift/tools";
+import { bar, byId, count, enable, field, folded, h, onClick, showIdeas } from "../dom.ts";
+import { aboutOf } from "../records.ts";
+import { showProblem } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
 
 const IDEAS = [
   "refund the invoice, then post a message in the team channel",
@@ -25,9 +26,6 @@ const FORMATS: Record<string, (tools: ToolDefinition[]) => unknown> = {
   chat: (tools) => tools.map(chatTool),
   mcp: (tools) => ({ tools }),
 };
-
-export const aboutOf = (stored: StoredRecord): string =>
-  String(definitionOf(stored).description || stored.record.text || "").slice(0, 600);
 
 function reasonsOf({ explanation: why }: Hit, hits: Hit[]): HTMLElement[] {
   if (!why) return [];
@@ -64,7 +62,7 @@ function cardOf(hit: Hit, place: number, hits: Hit[]): HTMLElement {
   );
 }
 
-export function startSearch(catalog: Dataset): void {
+export function startSearch(catalog: Workspace): void {
   const query = field("query");
   let shown: Result | undefined;
   let latest = 0;
@@ -108,10 +106,9 @@ export function startSearch(catalog: Dataset): void {
   query.value ||= IDEAS[0] ?? "";
   query.addEventListener("input", search);
   byId("k").addEventListener("change", search);
-  catalog.addEventListener("taught", search);
-  catalog.addEventListener("change", () => {
-    showIdeas("query-ideas", catalog.files ? [] : IDEAS.slice(1), tryOut);
-    tryOut(catalog.files && IDEAS.includes(query.value) ? "" : query.value);
+  catalog.onChange(() => {
+    showIdeas("query-ideas", !catalog.isSample ? [] : IDEAS.slice(1), tryOut);
+    tryOut(!catalog.isSample && IDEAS.includes(query.value) ? "" : query.value);
   });
   onClick("copy", async () => {
     const tools = FORMATS[field("format").value]?.(safeDefinitions(shown?.hits ?? []));

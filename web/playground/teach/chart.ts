@@ -1,5 +1,5 @@
 import type { Metrics } from "toolsift";
-import { bar, h } from "./dom.ts";
+import { bar, h } from "../dom.ts";
 
 const MEASURES = [
   ["sufficiency", "Every needed tool is in the top"],

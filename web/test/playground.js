@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { launch } from "../scripts/chromium.ts";
+import { filesIn, SITE, serve } from "../scripts/site.ts";
+
+const browser = await launch();
+after(() => browser.close());
+
+/** Also checks, as the test ends, that nothing failed and that nothing left the page. */
+export async function playground(t, { allowed, ...options } = {}) {
+  const site = await serve(filesIn(SITE));
+  const context = await browser.newContext({
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  context.on("request", (request) => {
+    const own =
+      request.url().startsWith(site.url) &&
+      request.method() === "GET" &&
+      !request.url().includes("?");
+    if (!own && !(allowed && request.url().startsWith(allowed))) faults.push(request.url());
+  });
+  t.after(async () => {
+    await context.close();
+    site.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(site.url);
+  const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+  await shows("#hits h3", "chat_post_message");
+  return { page, shows, site };
+}
+
+export const choose = (page, name, text) =>
+  page.setInputFiles("#files", { name, mimeType: "text/plain", buffer: Buffer.from(text) });
