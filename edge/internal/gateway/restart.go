@@ -92,7 +92,15 @@ func (u *upstream) confirm(catalog []byte) {
 			u.outdated[tool.Get("name").Str] = true
 		}
 	}
-	u.remembered = nil
+	u.remembered, u.confirmedAt = nil, time.Now()
+}
+
+type chosenAtKey struct{}
+
+// BeforeLookup notes the time, before a call's tool is looked up. A server's first list may then arrive
+// between the look-up and the call, which was approved from the remembered definition all the same.
+func BeforeLookup(ctx context.Context) context.Context {
+	return context.WithValue(ctx, chosenAtKey{}, time.Now())
 }
 
 // awaitConfirmed holds back a call that was chosen and approved from a remembered definition, until the server has
@@ -100,10 +108,11 @@ func (u *upstream) confirm(catalog []byte) {
 func (u *upstream) awaitConfirmed(ctx context.Context, tool string) error {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if u.remembered == nil {
+	chosenAt, isKnown := ctx.Value(chosenAtKey{}).(time.Time)
+	if u.remembered == nil && (!isKnown || chosenAt.After(u.confirmedAt)) {
 		return nil
 	}
-	if !u.listing {
+	if u.remembered != nil && !u.listing {
 		u.due = time.Now()
 	}
 	for failures := u.failures; u.remembered != nil; {

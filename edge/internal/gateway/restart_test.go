@@ -27,10 +27,17 @@ func TestARestartServesTheLastListAndChecksItBeforeACall(t *testing.T) {
 	}
 	r = newRig(t, server, Options{Cache: cache})
 	r.expect(t, "starting", `["first","gone"]`)
+	early := BeforeLookup(t.Context())
 	if _, err := r.Call(t.Context(), "s", "first", nil); !strings.Contains(fmt.Sprint(err), "has changed") {
 		t.Errorf("a call from an old definition gave %v", err)
 	}
 	r.expect(t, "up", `["first"]`)
+	if _, err := r.Call(early, "s", "first", nil); !strings.Contains(fmt.Sprint(err), "has changed") {
+		t.Errorf("a call that was looked up before the server's list came gave %v", err)
+	}
+	if _, err := r.Call(BeforeLookup(t.Context()), "s", "first", nil); err != nil {
+		t.Errorf("a call that was looked up after it gave %v", err)
+	}
 	r.process(t, "")
 
 	server.Restrictions.Exclude = []string{"first"}

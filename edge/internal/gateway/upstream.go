@@ -62,6 +62,7 @@ type upstream struct {
 	restored         bool            // from the Cache
 	lastInstructions string          // the Cache's
 	remembered       []byte          // the Cache's catalog, until the server gives its own
+	confirmedAt      time.Time       // when it gave it
 	outdated         map[string]bool // the tools that differed between the two
 	forwarding
 }

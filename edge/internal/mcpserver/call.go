@@ -75,6 +75,7 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 	if len(call.Arguments) > 0 && json.Unmarshal(call.Arguments, new(map[string]json.RawMessage)) != nil {
 		return nil, core.ErrInvalid.Errorf("the arguments must be a JSON object")
 	}
+	ctx = gateway.BeforeLookup(ctx)
 	record, err := s.findTool(ctx, state, call.keyArguments)
 	if err != nil {
 		return nil, err
