@@ -27,7 +27,7 @@ func (f *llmFlags) add(command *cobra.Command, job string) {
 	flags.StringVar(&f.address, "llm", "", "the `URL` of an OpenAI-compatible endpoint to "+job+"; its key is $TOOLSIFT_LLM_KEY")
 	flags.StringVar(&f.model, "llm-model", "", "the endpoint's model `NAME`")
 	flags.StringArrayVar(&f.fields, "llm-field", nil, "add `NAME=VALUE` to each request; the value is JSON or else text, and null leaves the field out (repeatable)")
-	flags.DurationVar(&f.timeout, "llm-timeout", 30*time.Second, "how long each of up to three attempts may take")
+	flags.DurationVar(&f.timeout, "llm-timeout", 30*time.Second, "how long to wait for each answer")
 }
 
 func (f *llmFlags) llm() (core.LLM, error) {

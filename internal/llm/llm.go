@@ -22,19 +22,21 @@ import (
 )
 
 const (
-	maxReplyBytes = 4 << 20
-	completions   = "/chat/completions"
+	maxReplyBytes  = 4 << 20
+	shortestSecret = 8
+	completions    = "/chat/completions"
 )
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {
 	Model     string
 	Key       string
-	Timeout   time.Duration // for each attempt
+	Timeout   time.Duration // for an answer; a time-out isn't retried
 	Retry     retry.Policy
 	Transport http.RoundTripper // nil for the default
 
 	address string
+	query   url.Values
 	fields  map[string]json.RawMessage
 	// Reasoning models refuse a temperature and max_tokens, and need far more tokens than a reply has.
 	plain atomic.Bool
@@ -56,7 +58,7 @@ func New(base string, fields map[string]json.RawMessage) (*Client, error) {
 	}
 	address.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(address.Path, "/"), completions), "/v1") + completions
 	policy := retry.Policy{Attempts: 3, FirstWait: 500 * time.Millisecond, MaxWait: 30 * time.Second}
-	return &Client{address: address.String(), fields: fields, Timeout: 30 * time.Second, Retry: policy}, nil
+	return &Client{address: address.String(), query: address.Query(), fields: fields, Timeout: 30 * time.Second, Retry: policy}, nil
 }
 
 // Chat is a core.LLM.
@@ -75,7 +77,7 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 	if err != nil {
 		return core.LLMReply{}, err
 	}
-	if response.StatusCode == http.StatusOK {
+	if response.StatusCode == http.StatusOK && gjson.GetBytes(body, "choices.0.message").IsObject() {
 		limit := chat.MaxTokens
 		if plain {
 			limit = 0
@@ -87,7 +89,7 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 		c.plain.Store(true)
 		return c.attempt(ctx, chat)
 	}
-	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "error").Str, strings.TrimSpace(string(body)))
+	said := reasonIn(body)
 	refuses := func(field string) bool {
 		return response.StatusCode == http.StatusBadRequest && strings.Contains(said, field) && c.fields[field] == nil
 	}
@@ -99,10 +101,22 @@ func (c *Client) attempt(ctx context.Context, chat core.LLMRequest) (core.LLMRep
 		c.noReasoning.Store(true)
 		return c.attempt(ctx, chat)
 	}
+	return core.LLMReply{}, retry.ForStatus(response, explainAnswer(response, c.withoutSecrets(said)))
+}
+
+// withoutSecrets hides the key, and whatever in the URL's query is long enough to be one.
+func (c *Client) withoutSecrets(text string) string {
 	if c.Key != "" {
-		said = strings.ReplaceAll(said, c.Key, "(the key)")
+		text = strings.ReplaceAll(text, c.Key, "(the key)")
 	}
-	return core.LLMReply{}, retry.ForStatus(response, fmt.Errorf("the LLM answered %s: %.200q", response.Status, said))
+	for _, values := range c.query {
+		for _, value := range values {
+			if len(value) >= shortestSecret {
+				text = strings.NewReplacer(value, "(the key)", url.QueryEscape(value), "(the key)").Replace(text)
+			}
+		}
+	}
+	return text
 }
 
 func (c *Client) bodyOf(chat core.LLMRequest, plain, noReasoning bool) map[string]any {
@@ -157,9 +171,10 @@ func (c *Client) post(ctx context.Context, fields map[string]any) (*http.Respons
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, nil, retry.Transient(fmt.Errorf("the LLM didn't answer within %v", c.Timeout))
+		// A server that is stuck or too slow would be so again, so this isn't retried.
+		return nil, nil, fmt.Errorf("the LLM didn't answer within %v; %s", c.Timeout, checkStuck)
 	case err != nil:
-		return nil, nil, retry.Transient(fmt.Errorf("the LLM can't be reached: %w", err))
+		return nil, nil, retry.Transient(fmt.Errorf("the LLM can't be reached: %w; %s", err, checkServer))
 	case len(body) > maxReplyBytes:
 		return nil, nil, errors.New("the LLM's answer is over the limit of 4 MiB")
 	}

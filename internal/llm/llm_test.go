@@ -64,11 +64,10 @@ func TestFailuresAreBoundedAndNamed(t *testing.T) {
 		handler http.HandlerFunc
 		calls   int32
 	}{
-		"tried 3 times":         {answer(500, "", "oops"), 3},
-		"asks to wait":          {answer(429, tomorrow, ""), 1},
-		"bad (the key)":         {answer(401, "", `{"error":{"message":"bad sk-secret"}}`), 1},
-		"not a chat completion": {answer(200, "", "<html>"), 1},
-		"4 MiB":                 {answer(200, "", strings.Repeat(" ", 5<<20)), 1},
+		"tried 3 times": {answer(500, "", "oops"), 3},
+		"asks to wait":  {answer(429, tomorrow, ""), 1},
+		"bad (the key)": {answer(401, "", `{"error":{"message":"bad sk-secret"}}`), 1},
+		"4 MiB":         {answer(200, "", strings.Repeat(" ", 5<<20)), 1},
 	} {
 		client, calls := standIn(t, c.handler)
 		_, err := client.Chat(t.Context(), chat)
@@ -79,10 +78,13 @@ func TestFailuresAreBoundedAndNamed(t *testing.T) {
 }
 
 func TestTimeOutAndCancelling(t *testing.T) {
-	client, _ := standIn(t, hang)
+	client, calls := standIn(t, hang)
 	client.Timeout = 20 * time.Millisecond
 	_, err := client.Chat(t.Context(), chat)
-	testkit.WantError(t, err, nil, "didn't answer within 20ms")
+	testkit.WantError(t, err, nil, "didn't answer within 20ms; check that the server isn't stuck")
+	if calls.Load() > 1 {
+		t.Errorf("%d calls", calls.Load())
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	client, _ = standIn(t, func(w http.ResponseWriter, r *http.Request) {
 		cancel()

@@ -1,89 +1,10 @@
 // Clients of OpenAI-compatible endpoints.
-import { fail, messageOf, ToolsiftError, unlessAborted } from "./errors.ts";
+import { CHECK_URL } from "./endpoint-advice.ts";
+import { addressOf, type Endpoint, EndpointError, post } from "./endpoint-post.ts";
+import { fail } from "./errors.ts";
 import type { Embedder, JsonObject, LLM, LLMReply } from "./types.ts";
 
-export interface Endpoint {
-  /** A base URL, such as `http://localhost:11434/v1`. */
-  url: string;
-  model?: string;
-  /** Anyone who can read a page can read a key in it. */
-  key?: string;
-  headers?: Record<string, string>;
-  /** Fields to add to each request, which replace the client's own. One that is null is left out. */
-  fields?: JsonObject;
-  /** For each of up to three attempts, in milliseconds: 30,000 by default. */
-  timeout?: number;
-}
-
-const ATTEMPTS = 3;
-const FIRST_WAIT = 500;
-const MAX_WAIT = 30_000;
-
-function addressOf({ url }: Endpoint, path: string): URL {
-  // Only a path from the root is the page's own: a host with no scheme must not pass for one.
-  const base = /^\/[^/]/.test(url) ? globalThis.location?.href : undefined;
-  const address = URL.canParse(url, base) ? new URL(url, base) : undefined;
-  if (!address || !/^https?:$/.test(address.protocol)) {
-    throw fail(
-      "invalid",
-      "an endpoint needs an http or https URL, such as http://localhost:11434/v1",
-    );
-  }
-  const stem = address.pathname.replace(/\/+$/, "");
-  address.pathname = stem.endsWith(path) ? stem : (stem || "/v1") + path;
-  return address;
-}
-
-function waitAfter(response: Response): number {
-  const asked = response.headers.get("retry-after") ?? "";
-  return (/^[\d.]+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now()) || 0;
-}
-
-function reasonIn(text: string, key?: string): string {
-  let reason = text;
-  try {
-    const { error } = JSON.parse(text);
-    reason = String(error?.message ?? error ?? text);
-  } catch {
-    // It isn't JSON.
-  }
-  return (key ? reason.replaceAll(key, "(the key)") : reason).slice(0, 200);
-}
-
-async function post(
-  to: Endpoint,
-  url: URL,
-  body: object,
-  given?: AbortSignal,
-): Promise<JsonObject> {
-  const { key, model, timeout = 30_000 } = to;
-  const authorization: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
-  const fields = Object.entries({ model, ...body, ...to.fields });
-  const sent = JSON.stringify(Object.fromEntries(fields.filter(([, value]) => value !== null)));
-  for (let attempt = 1; ; attempt++) {
-    const late = AbortSignal.timeout(timeout);
-    let [failure, wait] = ["", FIRST_WAIT * 2 ** (attempt - 1)];
-    try {
-      const response = await fetch(url, {
-        method: "POST",
-        headers: { "content-type": "application/json", ...authorization, ...to.headers },
-        body: sent,
-        redirect: "manual",
-        signal: given ? AbortSignal.any([given, late]) : late,
-      });
-      const text = await response.text();
-      if (response.ok) return JSON.parse(text) ?? {};
-      failure = `answered ${response.status}: ${reasonIn(text, key)}`;
-      const passing = [408, 429].includes(response.status) || response.status >= 500;
-      wait = passing ? Math.max(wait, waitAfter(response)) : Number.POSITIVE_INFINITY;
-    } catch (error) {
-      given?.throwIfAborted();
-      failure = late.aborted ? `didn't answer within ${timeout} ms` : `failed: ${messageOf(error)}`;
-    }
-    if (attempt === ATTEMPTS || wait > MAX_WAIT) throw fail("endpoint", `the endpoint ${failure}`);
-    await unlessAborted(new Promise((resolve) => setTimeout(resolve, wait)), given);
-  }
-}
+export type { Endpoint };
 
 // Some servers send a list of parts, with the model's thinking among them.
 const textOf = (content?: string | JsonObject[] | null): string =>
@@ -97,7 +18,8 @@ function readCompletion(
   limit: number,
 ): { reply: LLMReply; spentOnReasoning: boolean } {
   const { message, finish_reason: reason } = choices?.[0] ?? {};
-  if (!message) throw fail("endpoint", "the endpoint's answer is not a chat completion");
+  if (!message)
+    throw fail("endpoint", `the endpoint's answer is not a chat completion; ${CHECK_URL}`);
   const { role: _, content: parts, tool_calls: toolCalls, ...extra } = message;
   const content = textOf(parts);
   // Some servers give no reason.
@@ -140,9 +62,8 @@ export function chatEndpoint(endpoint: Endpoint): LLM {
       if (!spentOnReasoning) return reply;
       plain = true;
     } catch (error) {
-      const said = error instanceof ToolsiftError ? error.message : "";
       const refuses = (field: string): boolean =>
-        said.includes("answered 400: ") && said.includes(field) && !isSet(field);
+        error instanceof EndpointError && error.refuses(field) && !isSet(field);
       if (bounds && (refuses("max_tokens") || refuses("temperature"))) plain = true;
       else if (tools && !effort && refuses("reasoning_effort")) noReasoning = true;
       else throw error;
@@ -157,7 +78,8 @@ export function embeddingEndpoint(endpoint: Endpoint): Embedder {
   const url = addressOf(endpoint, "/embeddings");
   return async (input, { signal }) => {
     const { data } = await post(endpoint, url, { input }, signal);
-    if (!Array.isArray(data)) throw fail("endpoint", "the endpoint's answer has no embeddings");
+    if (!Array.isArray(data))
+      throw fail("endpoint", `the endpoint's answer has no embeddings; ${CHECK_URL}`);
     return data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding);
   };
 }

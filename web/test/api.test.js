@@ -239,7 +239,7 @@ test("the chat client retries, adapts and drives the agent", async (t) => {
   assert.equal(requests[3].headers.authorization, "Bearer sk-secret");
   assert.equal(
     (await index.search("lake", { llm })).rewrite.fallback,
-    "the endpoint answered 401: bad key (the key)",
+    "the endpoint answered 401: bad key (the key); check the API key",
   );
   assert.equal((await index.search("lake", { llm: async () => "ocean" })).rewrite.text, "ocean");
 });
