@@ -17,6 +17,8 @@ type AlignOptions struct {
 	Seed uint64 `json:"seed,omitempty"`
 	// Fresh forgets the examples that the index has learned from before.
 	Fresh bool `json:"fresh,omitempty"`
+	// Remove lists requests whose examples the index forgets before it learns the new ones, of which there may then be none.
+	Remove []string `json:"remove,omitempty"`
 	// Force installs the policy's weights even if they are clearly worse than none.
 	Force bool `json:"force,omitempty"`
 	// OnProgress, if set, is called between bounded steps of the work.
@@ -49,20 +51,14 @@ type PolicyInfo struct {
 // Align returns the index with a policy that rewrites queries, trained on examples, and leaves ix
 // as it is. Feedback is more examples: they join those that the index already has, and one with the
 // same query as an older one replaces it. An example's own query always finds its tools first, whatever
-// its case, punctuation and spacing. The index stores the examples' text.
+// its case, punctuation and spacing. The index stores the examples' text. Once its last example is
+// removed, it has no policy.
 func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOptions) (*Index, Alignment, error) {
-	given, err := ix.checkedExamples(examples)
+	all, skipped, err := ix.examplesAfter(examples, options)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
-	if len(given) == 0 {
-		return nil, Alignment{}, fault.Invalid.Errorf(`there is nothing to learn from: each example has an empty list of ids, or a "context"`)
-	}
-	skipped := len(examples) - len(given)
-	if ix.policy != nil && !options.Fresh {
-		given = append(ix.policy.Portable().Examples, given...)
-	}
-	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(teaching.Latest(given), options.Seed, options.Force)
+	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(all, options.Seed, options.Force)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
@@ -73,6 +69,20 @@ func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOpt
 	// The agent's sections come last, whichever was learned first.
 	aligned, err := ix.derived(policy.Put(trained, ix.agent))
 	return aligned, result, err
+}
+
+// examplesAfter returns the examples that Align leaves the index with, and how many of the given ones it skips.
+func (ix *Index) examplesAfter(examples []Example, options AlignOptions) (all []align.Example, skipped int, err error) {
+	var given []align.Example
+	if onlyRemoves := len(examples) == 0 && len(options.Remove) > 0; onlyRemoves {
+		err = ix.needModel("taught")
+	} else if given, err = ix.checkedExamples(examples); err == nil && len(given) == 0 {
+		err = fault.Invalid.Errorf(`there is nothing to learn from: each example has an empty list of ids, or a "context"`)
+	}
+	if err == nil && !options.Fresh {
+		all, err = teaching.Without(ix.storedExamples(), options.Remove)
+	}
+	return teaching.Latest(append(all, given...)), len(examples) - len(given), err
 }
 
 // checkedExamples checks examples as their searches would, and gives each its records' ids. It leaves out

@@ -19,6 +19,18 @@ func (ix *Index) Align(ctx context.Context, examples []core.Example, options cor
 	return next, result.Alignment, err
 }
 
+// Examples is [core.Index.Examples] in the module.
+func (ix *Index) Examples(ctx context.Context, options core.ExamplesOptions) ([]core.StoredExample, error) {
+	var examples []core.StoredExample
+	err := ix.call(ctx, func(p indexParams) request {
+		return request{op: "examples", onProgress: options.OnProgress, params: struct {
+			indexParams
+			core.ExamplesOptions
+		}{p, options}}
+	}, &examples)
+	return examples, err
+}
+
 // Pairs is [core.Index.Pairs] in the module.
 func (ix *Index) Pairs(ctx context.Context, examples []core.Example, options core.SampleOptions) ([]core.Pair, error) {
 	var pairs []core.Pair

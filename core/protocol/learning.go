@@ -12,6 +12,10 @@ type (
 		Examples []core.Example `json:"examples"`
 		core.AlignOptions
 	}
+	examplesParams struct {
+		indexParams
+		core.ExamplesOptions
+	}
 	pairsParams struct {
 		indexParams
 		Examples []core.Example `json:"examples"`
@@ -32,6 +36,13 @@ func align(c call, ix *core.Index, p alignParams) (any, error) {
 			return nil, err
 		}
 		return aligned{opened{c.register(next), next.Info()}, alignment}, nil
+	})
+}
+
+func listExamples(c call, ix *core.Index, p examplesParams) (any, error) {
+	return c.start(func(ctx context.Context, j *job) (any, error) {
+		p.OnProgress = j.report
+		return ix.Examples(ctx, p.ExamplesOptions)
 	})
 }
 

@@ -52,6 +52,8 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(passages)
 	case "align":
 		return onIndex(align)
+	case "examples":
+		return onIndex(listExamples)
 	case "pairs":
 		return onIndex(pairs)
 	case "exportPolicy":

@@ -111,6 +111,8 @@ for (const start of [native, wazero, workerd]) {
       assert.equal((await ok(api.post("taught/align?seed=2", examples))).alignment.installed, true);
       const again = { examples: examples.slice(1), seed: 2, fresh: true, force: true };
       assert.equal((await ok(api.post("taught/align", again))).info.policy.examples, 1);
+      const removal = { examples: [], remove: [examples[1].query] };
+      assert.equal((await ok(api.post("taught/align", removal))).info.policy, null);
       await refused(api.post("taught/align", { examples, seed: "2" }), 400, /a whole number/);
       await ok(api.post("taught/align", { examples, seed: 2, fresh: true }));
       await ok(api.put("taught/sources/more", [tool("other")]));

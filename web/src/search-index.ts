@@ -118,6 +118,11 @@ export class Index extends Handled {
     return (await this.teach<{ alignment: T.Alignment }>("align", examples, options)).alignment;
   }
 
+  /** The examples that the index was taught, oldest first. */
+  async examples(options: T.ExamplesOptions = {}): Promise<T.StoredExample[]> {
+    return (await this.run<T.StoredExample[]>("examples", ...split(options))).result;
+  }
+
   /** Trains the built-in policy of `ask`. */
   async train(examples: Examples, options: T.TrainOptions = {}): Promise<T.Training> {
     return (await this.teach<{ training: T.Training }>("train", examples, options)).training;

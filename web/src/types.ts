@@ -202,6 +202,23 @@ export interface TrainOptions extends LongWork {
 export interface AlignOptions extends TrainOptions {
   /** Installs the policy's weights even if they are clearly worse than none. */
   force?: boolean;
+  /** Requests whose examples are forgotten first. The list of new examples may then be empty. */
+  remove?: string[];
+}
+
+export interface ExamplesOptions extends LongWork {
+  /** Lists only the example of this request, whatever its case, accents, punctuation and spacing. */
+  query?: string;
+  /** Adds each example's ranks, which costs two searches for each. */
+  ranks?: boolean;
+}
+
+/** An example that an index was taught. */
+export interface StoredExample {
+  query: string;
+  gold: string[];
+  /** The place of each id of `gold`, without teaching and with it. It is 0 if not in the first 50. */
+  ranks?: { before: number[]; after: number[] };
 }
 
 export interface Alignment {

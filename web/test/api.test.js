@@ -85,6 +85,27 @@ test("teaching changes the ranking, and can be exported and removed", async () =
   assert.equal(index.info.policy.examples, 3);
 });
 
+test("examples are listed and removed, and an align that fails or is cancelled changes nothing", async () => {
+  const index = await build(few);
+  const untaught = await index.save();
+  await index.align([{ query: "Email Paris!", gold: "book_flight" }]);
+  const taught = await index.save();
+  const stop = new AbortController();
+  const cancelled = {
+    remove: ["email paris"],
+    signal: stop.signal,
+    onProgress: () => stop.abort(),
+  };
+  await assert.rejects(index.align([{ query: "ping", gold: "send_email" }], cancelled));
+  await assert.rejects(index.align([{ query: "ping", gold: "gone" }], { fresh: true }), /gone/);
+  assert.deepEqual(await index.save(), taught);
+  assert.deepEqual(await (await open(taught)).examples({ query: "email paris", ranks: true }), [
+    { query: "Email Paris!", gold: ["book_flight"], ranks: { before: [2], after: [1] } },
+  ]);
+  await index.align([], { remove: ["email paris"] });
+  assert.deepEqual([await index.examples(), await index.save()], [[], untaught]);
+});
+
 test("ask streams its steps, and the agent trains and lends its tools", async () => {
   const index = await build(trails);
   const asking = index.ask("how many easy trails under 10 km allow dogs?");

@@ -138,3 +138,26 @@ func Latest(examples []align.Example) (latest []align.Example) {
 	}
 	return latest
 }
+
+// Without leaves out the examples of some requests, each of which must have one.
+func Without(examples []align.Example, requests []string) ([]align.Example, error) {
+	removed := map[string]bool{}
+	for _, request := range requests {
+		removed[align.RequestKey(request)] = false
+	}
+	var kept []align.Example
+	for _, example := range examples {
+		key := align.RequestKey(example.Query)
+		if _, listed := removed[key]; listed {
+			removed[key] = true
+		} else {
+			kept = append(kept, example)
+		}
+	}
+	for _, request := range requests {
+		if !removed[align.RequestKey(request)] {
+			return nil, fault.NotFound.Errorf("the index has no example of the request %.60q", request)
+		}
+	}
+	return kept, nil
+}

@@ -13,8 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/atomicfile"
@@ -26,10 +24,9 @@ const maxExamples = 1000
 // File is the path of some examples, as the JSON Lines that `toolsift align` reads. Several processes can share one.
 type File string
 
-// idOf is the same for queries that differ only in case, punctuation and spacing.
+// idOf is the same for queries that the engine takes as one request.
 func idOf(query string) string {
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-	digest := sha256.Sum256([]byte(strings.Join(words, " ")))
+	digest := sha256.Sum256([]byte(core.RequestKey(query)))
 	return fmt.Sprintf("%x", digest[:5])
 }
 

@@ -44,3 +44,9 @@ func TestWhichSearchACallIsPutDownTo(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIDFollowsTheEnginesRuleForOneRequest(t *testing.T) {
+	if idOf("Log in to the café!") != idOf("login to the cafe") || idOf("?") == idOf("!") {
+		t.Error("ids differ from the engine's requests")
+	}
+}

@@ -105,6 +105,8 @@ func examplesIn(data []byte, options *core.AlignOptions) ([]core.Example, error)
 			return nil, err
 		} else if !list.IsArray() {
 			return nil, core.ErrInvalid.Errorf(`expected a list in "examples"`)
+		} else if len(options.Remove) > 0 && !list.Get("0").Exists() {
+			return nil, nil
 		}
 		// Padding with newlines makes the line numbers in errors match the body.
 		data = append(bytes.Repeat([]byte("\n"), bytes.Count(data[:list.Index], []byte("\n"))), list.Raw...)

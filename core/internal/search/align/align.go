@@ -74,9 +74,13 @@ func NewTrainer(ranker *rank.Searcher, examples []Example, plans []*rank.Plan, s
 	return tr, nil
 }
 
-// Train returns the index with a policy trained on examples, of which at least one names a record of it.
+// Train returns the index with a policy trained on examples, or with no policy if there are none.
 // It always keeps the examples. It leaves out weights that are clearly worse than none, unless forced.
 func (t Target) Train(examples []Example, seed uint64, force bool) (*index.Index, Report, error) {
+	if len(examples) == 0 {
+		untaught, err := Remove(t.Index)
+		return untaught, Report{}, err
+	}
 	tr, err := t.trainer(examples, seed)
 	if err != nil {
 		return nil, Report{}, err

@@ -193,7 +193,9 @@ func (t *Trainer) Fit() (int, error) { return t.train(t.usable, maxPairs) }
 func (t *Trainer) run() (Report, error) {
 	n := len(t.usable)
 	report, foldsRun := Report{Examples: n}, folds
-	if n < MinToValidate {
+	if n == 0 { // every example's tools have left the catalog
+		return report, nil
+	} else if n < MinToValidate {
 		foldsRun = 0
 	} else if n >= oneFoldFrom {
 		foldsRun = 1
