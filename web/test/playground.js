@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import axe from "axe-core";
 import { launch } from "../scripts/chromium.ts";
 import { filesIn, SITE, serve } from "../scripts/site.ts";
 
@@ -36,3 +37,27 @@ export async function playground(t, { allowed, ...options } = {}) {
 
 export const choose = (page, name, text) =>
   page.setInputFiles("#files", { name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+/** Fails if axe-core has a serious finding on what the page shows now, in the light or the dark theme. */
+export async function accessible(page) {
+  await page.evaluate(axe.source);
+  const findings = await page.evaluate(async () => {
+    const { style } = document.documentElement;
+    const [chosen, found] = [style.colorScheme, []];
+    for (const [theme, runOnly] of [["light"], ["dark", ["color-contrast"]]]) {
+      style.colorScheme = theme;
+      const { violations } = await axe.run({
+        runOnly,
+        resultTypes: ["violations"],
+        preload: false,
+      });
+      for (const { id, impact, nodes } of violations) {
+        if (impact !== "serious" && impact !== "critical") continue;
+        found.push(...nodes.map(({ target }) => `${theme}: ${id} at ${target}`));
+      }
+    }
+    style.colorScheme = chosen;
+    return found;
+  });
+  assert.deepEqual(findings, []);
+}
