@@ -23,9 +23,11 @@ const (
 
 // AskOptions shapes a question. The zero value uses the built-in policy.
 type AskOptions struct {
-	// K is the most evidence to list, up to 1000. With 0 it lists up to 20 cited documents, and adds
-	// the next best of a look-up to make 5.
+	// K is the most evidence to list, up to 1000. With 0 it lists up to 20 documents that meet the
+	// question's conditions, and adds the next best of a look-up to make 5.
 	K int `json:"k,omitempty"`
+	// Keys asks for the key of every cited document, however many there are.
+	Keys bool `json:"keys,omitempty"`
 	// MaxSteps is the most tool calls: 12 if it is 0, and at most 100.
 	MaxSteps int `json:"maxSteps,omitempty"`
 	// MaxTokens bounds what the LLM reads and writes over all its turns: 100,000 if it is 0.
@@ -73,8 +75,11 @@ type Answer struct {
 	// Sentence has, as its Passage, the whole sentence that best answers a look-up. It is nil, and Cited is 0,
 	// if the documents are unlikely to hold an answer.
 	Sentence *Evidence `json:"sentence,omitempty"`
-	// Cited is how many documents the answer rests on. Evidence starts with them.
-	Cited int    `json:"cited"`
+	// Cited is how many documents the answer rests on. Evidence starts with them, and an Answer of ids has their order.
+	// A top three rests on three, and a sum on the documents that have its field.
+	Cited int `json:"cited"`
+	// Keys has all the cited documents in that order, if [AskOptions] asks for them.
+	Keys  []Key  `json:"keys,omitempty"`
 	Steps []Step `json:"steps"`
 	// Notes tell of ties, missing values, spent budgets and citations that were struck out.
 	Notes  []string `json:"notes,omitempty"`
@@ -120,13 +125,18 @@ func (ix *Index) Ask(ctx context.Context, question string, options AskOptions) (
 		Answer: result.Answer, Values: result.Values, Groups: result.Groups, Confidence: result.Confidence,
 		Text:     display.Text(result.Values, result.Groups),
 		Readings: convertAll(result.Offers, func(o policy.Offer) Reading { return Reading(o) }),
-		Reading:  result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Cited),
+		Reading:  result.Reading, Unread: result.Unread, Evidence: []Evidence{}, Cited: len(result.Basis()),
 		Steps: append([]Step{}, convertAll(result.Steps, stepOf)...), Notes: result.Notes, Tokens: result.Tokens, Fallback: result.Fallback,
 	}
 	if s := result.Sentence; s != nil {
 		answer.Sentence = &Evidence{ix.key(int(s.Record)), ix.index.Names.At(int(s.Record)), s.Text, result.Why[s.Record]}
 	}
-	k := cmp.Or(options.K, max(minEvidence, min(answer.Cited, defaultEvidence)))
+	if options.Keys {
+		for _, record := range result.Basis() {
+			answer.Keys = append(answer.Keys, ix.key(int(record)))
+		}
+	}
+	k := cmp.Or(options.K, max(minEvidence, min(len(result.Cited), defaultEvidence)))
 	for _, record := range result.Evidence(k) {
 		passage := ix.asker.Corpus().Passage(record, question, toolbox.PassageBytes)
 		if passage == "" {

@@ -60,7 +60,7 @@ to hold one. With --reader it reads the answer itself out of them, or declines.`
 		},
 	}
 	flags := command.Flags()
-	flags.IntVarP(&options.K, "k", "k", 0, "how much evidence to list (default: up to 20 cited documents, or 5 of a look-up)")
+	flags.IntVarP(&options.K, "k", "k", 0, "how much evidence to list (default: up to 20 documents, or 5 of a look-up)")
 	flags.StringVar(&queries, "queries", "", queriesHelp)
 	flags.BoolVar(&asJSON, "json", false, "print one line of JSON for each question")
 	flags.StringVar(&options.Now, "now", "", "the `DATE` that \"last month\" and the like count from, as 2024-05-31 (default: today)")
@@ -129,13 +129,18 @@ func printStep(out *console, n int, step core.Step) {
 }
 
 func printEvidence(out *console, answer core.Answer) {
-	rows := [][]string{{"#", "ID", "TITLE", "PASSAGE"}}
+	rows := [][]string{{"#", "ID", "TITLE", "SOURCE", "PASSAGE"}}
 	for i, evidence := range answer.Evidence {
 		place := strconv.Itoa(i + 1)
 		if i >= answer.Cited {
 			place = "(" + place + ")"
 		}
-		rows = append(rows, []string{place, cut(evidence.ID, 32), cut(evidence.Name, 40), evidence.Passage})
+		rows = append(rows, []string{place, cut(evidence.ID, 32), cut(evidence.Name, 40), cut(evidence.Source, 24), evidence.Passage})
+	}
+	if mixed := slices.ContainsFunc(answer.Evidence, func(e core.Evidence) bool { return e.Source != answer.Evidence[0].Source }); !mixed {
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], 3, 4)
+		}
 	}
 	if hasTitles := slices.ContainsFunc(answer.Evidence, func(e core.Evidence) bool { return e.Name != e.ID }); !hasTitles {
 		for i := range rows {

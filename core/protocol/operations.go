@@ -44,6 +44,8 @@ func operation(op string) func(call) (any, error) {
 		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Info(), nil })
 	case "get":
 		return onIndex(func(_ call, ix *core.Index, p getParams) (any, error) { return ix.Get(p.Key) })
+	case "getMany":
+		return onIndex(getMany)
 	case "list":
 		return onIndex(func(_ call, ix *core.Index, p listParams) (any, error) { return ix.List(p.Offset, p.Limit) })
 	case "request":
@@ -130,6 +132,7 @@ type (
 	getParams struct {
 		indexParams
 		core.Key
+		Keys []core.Key `json:"keys"`
 	}
 	listParams struct {
 		indexParams
@@ -174,6 +177,16 @@ func (c call) openedIndex(ix *core.Index, err error) (any, error) {
 		return nil, err
 	}
 	return opened{c.register(ix), ix.Info()}, nil
+}
+
+func getMany(_ call, ix *core.Index, p getParams) (_ any, err error) {
+	records := make([]core.Record, len(p.Keys))
+	for i, key := range p.Keys {
+		if records[i], err = ix.Get(key); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
 }
 
 func hello(_ call, p helloParams) (any, error) {

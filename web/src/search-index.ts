@@ -162,6 +162,12 @@ export class Index extends Handled {
     return (await this.run<T.StoredRecord>("get", keyOf(key))).result;
   }
 
+  /** Many records in one call, in the order of their keys. */
+  async getMany(keys: readonly (string | T.Key)[]): Promise<T.StoredRecord[]> {
+    if (!Array.isArray(keys)) throw fail("invalid", "getMany takes a list of ids or keys");
+    return (await this.run<T.StoredRecord[]>("getMany", { keys: keys.map(keyOf) })).result;
+  }
+
   /** Runs an OpenAPI operation. Any status is a reply; it rejects only if there is none. */
   async call(key: string | T.Key, input: object, options: CallOptions): Promise<OperationReply> {
     const known = ["url", "headers", "credentials", "responseBytes", "signal"];

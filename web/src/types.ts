@@ -332,6 +332,8 @@ export interface ToolResult {
 export interface AskOptions extends Cancellable {
   /** The most evidence to list. */
   k?: number;
+  /** Asks for the key of every cited document, however many there are. */
+  keys?: boolean;
   maxSteps?: number;
   maxTokens?: number;
   tools?: ToolName[];
@@ -383,6 +385,8 @@ export interface Answer {
   sentence?: Evidence;
   /** How many documents the answer rests on. The evidence starts with them. */
   cited: number;
+  /** All the cited documents in that order, if there are any and the option `keys` is set. */
+  keys?: Key[];
   steps: Step[];
   notes?: string[];
   tokens?: number;

@@ -58,8 +58,9 @@ type Result struct {
 	Confidence float64
 	Unread     []string
 	Offers     []policy.Offer
-	// Cited are the documents that the answer rests on, and Others the next best of a look-up.
+	// Cited are the documents that meet the question's conditions or that a look-up needs, and Others its next best.
 	Cited, Others []int32
+	basis         []int32
 	Why           map[int32]string // how each document was found
 	Sentence      *prose.Sentence  // the one that best answers a look-up
 	Steps         []loop.Step
@@ -69,10 +70,25 @@ type Result struct {
 	Unanswered    bool   // the LLM ended without any answer, not even null
 }
 
-// Evidence returns the first n documents of Cited and then Others.
+// Basis returns the documents that the answer rests on. A top three rests on three, however many were compared.
+func (r *Result) Basis() []int32 {
+	if r.basis != nil {
+		return r.basis
+	}
+	return r.Cited
+}
+
+// Evidence returns the first n documents of Basis, the rest of Cited, and Others.
 func (r *Result) Evidence(n int) []int32 {
-	records := slices.Concat(r.Cited[:min(len(r.Cited), n)], r.Others)
-	return records[:min(len(records), n)]
+	records := slices.Clone(r.Basis()[:min(len(r.Basis()), n)])
+	for _, more := range [][]int32{r.Cited, r.Others} {
+		for _, record := range more {
+			if len(records) < n && !slices.Contains(records, record) {
+				records = append(records, record)
+			}
+		}
+	}
+	return records
 }
 
 // Ask answers a question. If the LLM fails, the built-in policy goes on with the steps that are left.
@@ -83,7 +99,7 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		result = Result{Reply: policy.ReplyOf(a.Corpus(), episode.Answer), Cited: episode.Cited, Steps: episode.Steps, Notes: episode.Notes, Tokens: episode.Tokens}
+		result = Result{Reply: policy.ReplyOf(a.Corpus(), episode.Answer, episode.Cited), Cited: episode.Cited, Steps: episode.Steps, Notes: episode.Notes, Tokens: episode.Tokens}
 		if err == nil {
 			result.Unanswered = !episode.Answered
 			return result, nil
@@ -108,7 +124,7 @@ func (a *Agent) Ask(ctx context.Context, question string, options Options) (Resu
 	}
 	result.Reply, result.Reading, result.Confidence = outcome.Reply, outcome.Reading, outcome.Confidence
 	result.Unread, result.Offers = outcome.Unread, outcome.Offers
-	result.Cited, result.Others, result.Why = outcome.Cited, outcome.Others, outcome.Why
+	result.Cited, result.basis, result.Others, result.Why = outcome.Cited, outcome.Basis, outcome.Others, outcome.Why
 	result.Notes = append(result.Notes, outcome.Notes...)
 	if isLookUp := len(outcome.Why) > 0; isLookUp {
 		a.answerFromProse(question, &result, options.Reader, report)

@@ -28,7 +28,7 @@ func (a *Agent) answerFromProse(question string, result *Result, reader prose.Re
 	if reader != nil && lookUp.WorthReading() {
 		answer := lookUp.Read(reader, func(pass prose.Pass) bool { return report(a.stepOf(pass)) == nil })
 		if answer.IsSure() {
-			result.Reply, result.Confidence, result.Sentence = policy.ReplyOf(a.Corpus(), answer.Text), answer.Confidence, answer.Sentence
+			result.Reply, result.Confidence, result.Sentence = policy.ReplyOf(a.Corpus(), answer.Text, nil), answer.Confidence, answer.Sentence
 			result.Reading, result.Unread, result.Offers, result.Notes = answer.How, nil, nil, nil
 			return
 		}

@@ -64,7 +64,7 @@ func SampleTrajectory(ctx context.Context, llm chat.LLM, lesson *policy.Lesson, 
 		if err != nil {
 			return nil, err
 		}
-		score := lesson.Score(policy.ReplyOf(lesson.Table.Corpus, episode.Answer), episode.Cited, len(episode.Steps))
+		score := lesson.Score(policy.ReplyOf(lesson.Table.Corpus, episode.Answer, episode.Cited), episode.Cited, len(episode.Steps))
 		isRight := score.Exact && score.DocumentF1 > 0
 		if !lesson.HasAnswer() {
 			isRight = score.DocumentF1 == 1

@@ -89,5 +89,5 @@ func (e *Environment) Reward(lesson *policy.Lesson, reply string) reward.Reward 
 	if final.malformed {
 		return reward.Reward{} // otherwise no answer at all would score as a correct null
 	}
-	return lesson.Score(policy.ReplyOf(lesson.Table.Corpus, final.answer), final.cited, e.calls)
+	return lesson.Score(policy.ReplyOf(lesson.Table.Corpus, final.answer, final.cited), final.cited, e.calls)
 }

@@ -16,10 +16,10 @@ import (
 // finalAnswer is an LLM's last reply, parsed.
 type finalAnswer struct {
 	answer    any
-	cited     []int32
-	problem   string // what the LLM should correct, if anything
-	malformed bool   // the reply holds no JSON object with an answer
-	prose     bool   // the answer was given in plain words
+	cited     []int32 // it starts with the documents that the answer lists
+	problem   string  // what the LLM should correct, if anything
+	malformed bool    // the reply holds no JSON object with an answer
+	prose     bool    // the answer was given in plain words
 }
 
 // maxBraces bounds the search of a reply for its object.
@@ -56,9 +56,9 @@ func (e *Environment) parseFinal(reply string) (final finalAnswer) {
 			unretrieved = append(unretrieved, name)
 		}
 		for _, record := range records {
-			ids = append(ids, e.Session.Index.IDs.At(int(record)))
 			if !isCited[record] {
 				isCited[record] = true
+				ids = append(ids, e.Session.Index.IDs.At(int(record)))
 				final.cited = append(final.cited, record)
 			}
 		}
@@ -78,7 +78,7 @@ func (e *Environment) parseFinal(reply string) (final finalAnswer) {
 		cite(citation.String())
 	}
 	if unretrieved != nil {
-		final.problem = fmt.Sprintf("no tool retrieved %.60q, so that can't be cited", unretrieved[:min(len(unretrieved), 10)])
+		final.problem = fmt.Sprintf("no tool retrieved %.60q by that id, so that can't be cited", unretrieved[:min(len(unretrieved), 10)])
 	}
 	return final
 }
@@ -101,8 +101,19 @@ func (e *Environment) listAnswer(answer gjson.Result, cite func(string) []string
 
 // namesDocuments reports whether a name is a record's id or a set's handle.
 func (e *Environment) namesDocuments(name string) bool {
-	first, end := e.Session.Index.WithID(name)
-	return first < end || e.citableSet(name) != nil
+	return e.recordsNamed(name) != nil || e.citableSet(name) != nil
+}
+
+// recordsNamed returns the records that have an id, or else the one with a source and an id, as previews write it.
+func (e *Environment) recordsNamed(name string) (records []int32) {
+	for id, more := name, true; more && records == nil; _, id, more = strings.Cut(id, toolbox.RefSeparator) {
+		for record, end := e.Session.Index.WithID(id); record < end; record++ {
+			if id == name || e.Session.Ref(int32(record)) == name {
+				records = append(records, int32(record))
+			}
+		}
+	}
+	return records
 }
 
 // citableSet returns the set with a handle, or nil. "all" can be cited only after a call.
@@ -114,12 +125,11 @@ func (e *Environment) citableSet(name string) *toolbox.Set {
 	return nil
 }
 
-// resolveCitation returns nil unless a name is the id of a retrieved document, or the handle of a set.
+// resolveCitation returns nil unless a name stands for just one retrieved document, or is the handle of a set.
 func (e *Environment) resolveCitation(name string) []int32 {
-	for record, end := e.Session.Index.WithID(name); record < end; record++ {
-		if e.retrieved[record] {
-			return []int32{int32(record)}
-		}
+	retrieved := slices.DeleteFunc(e.recordsNamed(name), func(record int32) bool { return !e.retrieved[record] })
+	if len(retrieved) == 1 {
+		return retrieved
 	}
 	if set := e.citableSet(name); set != nil {
 		return append([]int32{}, set.Records...)

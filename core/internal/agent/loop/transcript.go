@@ -36,7 +36,7 @@ func finalReply(lesson *policy.Lesson, outcome policy.Outcome) string {
 	}{chat.RawJSON(cmp.Or(lesson.Answer, jsonio.String(outcome.Answer))), []string{}}
 	if outcome.Answer == nil {
 		for _, record := range outcome.Cited {
-			reply.Citations = append(reply.Citations, lesson.Table.Index.IDs.At(int(record)))
+			reply.Citations = append(reply.Citations, lesson.Table.Ref(record))
 		}
 		return jsonio.String(reply)
 	}

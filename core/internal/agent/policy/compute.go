@@ -76,6 +76,6 @@ func distinctReadings(readings []*parser.Reading) (distinct []*parser.Reading) {
 func (s state) compute(reading *parser.Reading) (*state, bool) {
 	result, ok := reading.Program.Run(s.Table.Corpus, s.call)
 	s.Reply, s.Cited, s.Notes = Said(&result), result.Cited, slices.Concat(result.Notes, s.Notes)
-	s.Reading = reading.Program.String()
+	s.Reading, s.Basis = reading.Program.String(), reading.Program.Basis(s.Table.Corpus, &result)
 	return &s, ok
 }

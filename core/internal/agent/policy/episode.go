@@ -46,7 +46,9 @@ type Outcome struct {
 	Steps      []Step
 	// Cited are the documents that the answer rests on, and Others are the best that a look-up retrieved but didn't cite.
 	Cited, Others []int32
-	Why           map[int32]string
+	// Basis, if it isn't nil, is the part of Cited that a computed answer names or counts, in the order to show it.
+	Basis []int32
+	Why   map[int32]string
 }
 
 // state is a point in an episode. States never change, so samples of one episode share them.

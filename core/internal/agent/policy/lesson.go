@@ -29,18 +29,16 @@ func Said(result *program.Result) Reply {
 	return Reply{result.Answer, result.Values, result.Groups, result.Ranked}
 }
 
-// ReplyOf gives an LLM's answer its values, in which documents have their names.
-func ReplyOf(corpus *toolbox.Corpus, answer any) Reply {
+// ReplyOf gives an LLM's answer its values, in which documents have their names. The cited records start
+// with those that it lists, whose ids alone don't tell two sources apart.
+func ReplyOf(corpus *toolbox.Corpus, answer any, cited []int32) Reply {
 	reply := Reply{Answer: answer}
 	ids, areIDs := answer.([]string)
 	if answer != nil && !areIDs {
 		reply.Values = []any{answer}
 	}
-	for _, id := range ids {
-		if record, end := corpus.Index.WithID(id); record < end {
-			id = corpus.Index.Names.At(record)
-		}
-		reply.Values = append(reply.Values, id)
+	for _, record := range cited[:len(ids)] {
+		reply.Values = append(reply.Values, corpus.Index.Names.At(int(record)))
 	}
 	return reply
 }

@@ -18,12 +18,15 @@ const (
 )
 
 // inRowOrder sorts the rows of a table that has no ids of its own, which as text would put 10 before 2.
-func (e *execution) inRowOrder(records []int32) []int32 {
-	places, err := e.corpus.Column(rowNumber)
-	if err != nil || places.Present < len(e.corpus.All.Records) {
+func inRowOrder(corpus *toolbox.Corpus, records []int32) []int32 {
+	places, err := corpus.Column(rowNumber)
+	if err != nil || places.Present < len(corpus.All.Records) {
 		return records
 	}
-	return order.SortFunc(slices.Clone(records), func(a, b int32) int { return cmp.Compare(places.Numbers[a], places.Numbers[b]) })
+	sources := corpus.Index.ServerOf
+	return order.SortFunc(slices.Clone(records), func(a, b int32) int {
+		return cmp.Or(int(sources[a])-int(sources[b]), cmp.Compare(places.Numbers[a], places.Numbers[b]))
+	})
 }
 
 // showRecords answers with the Show field of some records. A plain list gives each value once.
@@ -32,6 +35,7 @@ func (e *execution) showRecords(records []int32) {
 	if err != nil {
 		return
 	}
+	e.Picked = records
 	var values []any
 	seen := map[any]bool{}
 	add := func(value any) {

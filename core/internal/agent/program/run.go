@@ -22,7 +22,8 @@ type Result struct {
 	Values []any          // the answer as a person would be told it: numbers and strings
 	Groups map[string]any // a figure for each group
 	Ranked bool           // the order of the values is part of the answer
-	Cited  []int32
+	Cited  []int32        // the documents that meet the conditions
+	Picked []int32        // those of them that the answer names, in its order, if it names any
 	Notes  []string
 }
 
@@ -55,7 +56,7 @@ func (p *Program) Run(corpus *toolbox.Corpus, call Call) (Result, bool) {
 	case Measure:
 		ok = e.measureAll()
 	case Show:
-		e.showRecords(e.inRowOrder(e.Cited))
+		e.showRecords(inRowOrder(corpus, e.Cited))
 		ok = true
 	case Rank:
 		ok = e.rank()
@@ -177,8 +178,11 @@ func (e *execution) neighbour() bool {
 	e.matched = &toolbox.Result{}
 	found, ok := e.filter(toolbox.Condition{Field: rowNumber, Op: "eq", Value: place})
 	if ok {
-		e.Cited = slices.Concat(found.Set.Records, e.Cited)
-		e.showRecords(found.Set.Records)
+		// Every file numbers its rows from 1.
+		source := e.corpus.Index.SourceOf(int(e.Cited[0]))
+		next := slices.DeleteFunc(slices.Clone(found.Set.Records), func(record int32) bool { return e.corpus.Index.SourceOf(int(record)) != source })
+		e.Cited = slices.Concat(next, e.Cited)
+		e.showRecords(next)
 	}
 	return ok
 }
@@ -193,5 +197,13 @@ func (e *execution) citeFirst(picked *toolbox.Set) {
 		isPicked[record] = true
 	}
 	rest := slices.DeleteFunc(slices.Clone(e.Cited), func(record int32) bool { return isPicked[record] })
-	e.Cited = slices.Concat(picked.Records, rest)
+	e.Cited, e.Picked = slices.Concat(picked.Records, rest), picked.Records
+}
+
+// Basis returns the documents that a result rests on: those that it names, or else those that counted toward it.
+func (p *Program) Basis(corpus *toolbox.Corpus, result *Result) []int32 {
+	if result.Picked != nil {
+		return result.Picked
+	}
+	return inRowOrder(corpus, corpus.Having(corpus.Having(result.Cited, p.By), p.Field))
 }

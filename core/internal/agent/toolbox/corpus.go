@@ -23,6 +23,9 @@ const (
 	TitleField = "title"
 )
 
+// RefSeparator stands between the source and the id in a [Corpus.Ref].
+const RefSeparator = "#"
+
 // Corpus is the documents of an index. It is safe for concurrent use.
 type Corpus struct {
 	Index   *index.Index
@@ -162,6 +165,24 @@ func (c *Corpus) Text(column *field.Column, record int32) string {
 		place.Store(1 + (uint64(start)<<32 | uint64(start+len(value)))) // 0 stands for unknown
 	}
 	return value
+}
+
+// Ref is what a model calls a document: its id, after its source's label if another source has that id too.
+func (c *Corpus) Ref(record int32) string {
+	id := c.Index.IDs.At(int(record))
+	if first, end := c.Index.WithID(id); end-first > 1 {
+		return c.Index.SourceOf(int(record)) + RefSeparator + id
+	}
+	return id
+}
+
+// Having returns the records that have a value of a field, or all of them if there is no such field.
+func (c *Corpus) Having(records []int32, name string) []int32 {
+	column, err := c.Column(name)
+	if err != nil {
+		return records
+	}
+	return (&Set{Records: records}).where(func(record int32) bool { return c.has(column, record) }).Records
 }
 
 // Body returns the prose of a document.

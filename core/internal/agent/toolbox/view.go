@@ -89,8 +89,8 @@ func (c *Corpus) View(r *Result) View {
 
 // Preview returns a document's title, its passage that suits the set best, and its first fields.
 func (c *Corpus) Preview(record int32, set *Set, bytes int) Preview {
-	p := Preview{ID: c.Text(c.id, record), Text: c.Passage(record, set.Query, bytes), Fields: map[string]any{}}
-	if title := c.Text(c.title, record); title != p.ID {
+	p := Preview{ID: c.Ref(record), Text: c.Passage(record, set.Query, bytes), Fields: map[string]any{}}
+	if title := c.Text(c.title, record); title != c.Text(c.id, record) {
 		p.Title = clipped(title, 2*maxValueBytes)
 	}
 	for _, column := range append([]*field.Column{set.By}, c.Columns...) {
