@@ -25,9 +25,11 @@ rmSync(SITE, { recursive: true, force: true });
 mkdirSync(SITE);
 writeFileSync(`${SITE}/samples.json`, JSON.stringify(samples));
 
-const source = (path: string): string => readFileSync(`playground/${path}`, "utf8");
-const page = source("index.html").replace(/<!-- include (\S+) -->/g, (_, path) => source(path));
-writeFileSync(`${SITE}/index.html`, page);
+const htmlOf = (path: string): string =>
+  readFileSync(`playground/${path}`, "utf8").replace(/<!-- include (\S+) -->/g, (_, part) =>
+    htmlOf(part),
+  );
+writeFileSync(`${SITE}/index.html`, htmlOf("index.html"));
 copyFileSync("playground/icon.svg", `${SITE}/icon.svg`);
 
 const shared = { bundle: true, minify: true, target: "es2022", outdir: SITE } as const;

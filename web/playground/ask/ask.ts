@@ -1,7 +1,8 @@
-import { type Answer, chatEndpoint, type Field, type Index, type LLM, type Step } from "toolsift";
+import type { Answer, Field, Index, Step } from "toolsift";
 import { button, byId, count, field, folded, h, onSubmit, showIdeas } from "../dom.ts";
-import { showProblem, withProgress } from "../status.ts";
+import { showProblem } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
+import { answerOf, remarkOnLLM } from "./llm.ts";
 
 const IDEAS = [
   "How many easy trails under 10 km allow dogs?",
@@ -53,10 +54,10 @@ function verdictOf(result: Answer): HTMLElement {
 }
 
 function showAnswer(answer: Answer, choose: (reading: number) => void): void {
-  const { reading, readings = [], notes = [], fallback, evidence, cited } = answer;
+  const { reading, readings = [], notes = [], evidence, cited } = answer;
   const remarks = [
     reading && answer.answer !== null && `Read as: ${reading}.`,
-    fallback && `Answered without the LLM: ${fallback}.`,
+    remarkOnLLM(answer),
     ...notes.map((note) => `Note: ${note}.`),
     cited > evidence.length &&
       `The evidence shows ${evidence.length} of ${count(cited, "document")}.`,
@@ -91,11 +92,6 @@ function fieldOf({ name, type, commonest, min, max }: Field): HTMLElement {
   return h("div", "", h("dt", "", h("code", "", name), h("span", "tag", type)), listed);
 }
 
-function llmOf(): LLM | undefined {
-  const [url, model, key] = ["llm-url", "llm-model", "llm-key"].map((id) => field(id).value.trim());
-  return url ? chatEndpoint({ url, model: model || undefined, key, timeout: 120_000 }) : undefined;
-}
-
 /** Reads "unit price=number:comma sold=date:dmy". */
 const typesIn = (text: string): Record<string, string> =>
   Object.fromEntries(
@@ -118,14 +114,18 @@ export function startAsk(corpus: Workspace): void {
     field("question").value = question;
     clear();
     if (!index || !question.trim()) return;
-    current = new AbortController();
-    const run = async ({ signal }: { signal: AbortSignal }): Promise<void> => {
-      const asking = index.ask(question, { signal, reading, llm: withLLM ? llmOf() : undefined });
-      for await (const step of asking) if (!signal.aborted) byId("steps").append(stepOf(step));
-      const answer = await asking;
-      if (!signal.aborted) showAnswer(answer, (chosen) => ask(index, question, false, chosen));
-    };
-    await withProgress("Asking", run, current);
+    const stop = new AbortController();
+    current = stop;
+    const onStep = (step: Step): void => byId("steps").append(stepOf(step));
+    const answer = await answerOf(index, {
+      text: question,
+      options: { reading },
+      withLLM,
+      stop,
+      onStep,
+    });
+    if (answer && !stop.signal.aborted)
+      showAnswer(answer, (chosen) => ask(index, question, false, chosen));
   };
   const offerTypes = (): void => {
     byId("typing").hidden = !corpus.takesTypes;
