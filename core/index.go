@@ -92,7 +92,7 @@ func (ix *Index) Model() *Model { return ix.model }
 type Info struct {
 	Tools     int          `json:"tools"`
 	Documents int          `json:"documents"`
-	Tokens    int          `json:"tokens"`  // an estimate for all the records' JSON, at four bytes a token
+	Tokens    int          `json:"tokens"`  // the sum of every record's EstimateTokens
 	Dims      int          `json:"dims"`    // 0 if the index has no vectors
 	Model     *ModelInfo   `json:"model"`   // nil if it has none, or the caller's own
 	Policy    *PolicyInfo  `json:"policy"`  // nil if it hasn't been aligned
@@ -115,7 +115,7 @@ type SourceInfo struct {
 func (ix *Index) Info() Info {
 	in := ix.index
 	info := Info{
-		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Tokens: (in.JSONBytes() + 3) / 4,
+		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Tokens: in.TotalTokens(),
 		Dims: in.Dims, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
 	if in.Model != "" {
@@ -184,12 +184,18 @@ func (r *RawJSON) UnmarshalJSON(data []byte) error {
 }
 
 // Description returns what a tool says of itself, or the prose of a document.
-func (r Record) Description() string {
-	record := catalog.Record{Kind: catalog.Tool, Name: r.Name, JSON: string(r.JSON)}
+func (r Record) Description() string { return r.inner().Description() }
+
+// EstimateTokens returns what the record costs in a prompt, at four bytes a token. It counts a tool's name,
+// description and input schema, and a document's fields without any vector, icons or _meta.
+func (r Record) EstimateTokens() int { return r.inner().Tokens() }
+
+func (r Record) inner() *catalog.Record {
+	record := &catalog.Record{Kind: catalog.Tool, Name: r.Name, JSON: string(r.JSON)}
 	if r.Kind == KindDocument {
 		record.Kind = catalog.Document
 	}
-	return record.Description()
+	return record
 }
 
 func (ix *Index) record(i int) (Record, error) {

@@ -135,9 +135,9 @@ func TestNothingIsFusedOnArm64(t *testing.T) {
 func TestListingAllAndCountingTokens(t *testing.T) {
 	size, records := 0, testkit.Must(sample().List(0, 0))
 	for _, record := range records {
-		size += len(record.JSON)
+		size += record.EstimateTokens()
 	}
-	if info := sample().Info(); len(records) != info.Tools || info.Tokens != (size+3)/4 {
-		t.Errorf("got %+v for %d records of %d bytes", info, len(records), size)
+	if info := sample().Info(); len(records) != info.Tools || info.Tokens != size {
+		t.Errorf("got %+v for %d records of %d tokens", info, len(records), size)
 	}
 }

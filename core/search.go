@@ -80,7 +80,7 @@ type Hit struct {
 	Record
 	// Score orders the hits of one search. It is roughly the probability that the record is needed, if any is.
 	Score float32 `json:"score"`
-	// Tokens estimates what the record's JSON costs in a prompt, at four bytes a token.
+	// Tokens is the record's [Record.EstimateTokens], which the index has stored.
 	Tokens      int          `json:"tokens"`
 	Explanation *Explanation `json:"explanation,omitempty"`
 }
@@ -131,7 +131,7 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		hit := Hit{Record: record, Score: ranked[i].Score, Tokens: (len(record.JSON) + 3) / 4}
+		hit := Hit{Record: record, Score: ranked[i].Score, Tokens: int(ix.index.Tokens[ranked[i].Record])}
 		if options.MaxTokens > 0 && result.Tokens+hit.Tokens > options.MaxTokens {
 			if i < k {
 				result.OverBudget = append(result.OverBudget, record.Key)

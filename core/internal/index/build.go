@@ -90,7 +90,7 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 	var groups []string
 	var sources []uint32
 	serverOf, kinds := make([]uint32, len(entries)), make([]catalog.Kind, len(entries))
-	keys := make([]uint64, 0, 2*len(entries))
+	keys, tokens := make([]uint64, 0, 2*len(entries)), make([]uint32, len(entries))
 	for i, e := range entries {
 		number, known := numbers[server{e.source.label, e.Group}]
 		if !known {
@@ -99,7 +99,7 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 			groups, sources = append(groups, e.Group), append(sources, uint32(source))
 			numbers[server{e.source.label, e.Group}] = number
 		}
-		serverOf[i], kinds[i] = number, e.Kind
+		serverOf[i], kinds[i], tokens[i] = number, e.Kind, uint32(e.Tokens())
 		for _, name := range [...]string{e.ID, e.Name} {
 			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
 		}
@@ -109,6 +109,7 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 	w.PutStrings("RNAM", len(entries), func(i int) string { return entries[i].Name })
 	w.PutStrings("RJSN", len(entries), func(i int) string { return entries[i].JSON })
 	section.Put(w, "RKND", kinds)
+	section.Put(w, "RTOK", tokens)
 	section.Put(w, "RSRV", serverOf)
 	w.PutStrings("SGRP", len(groups), func(i int) string { return groups[i] })
 	section.Put(w, "SSRC", sources)

@@ -48,6 +48,7 @@ type Index struct {
 	IDs       section.Strings
 	Names     section.Strings
 	Kinds     []catalog.Kind
+	Tokens    []uint32 // what each record costs in a prompt
 	ServerOf  []uint32 // a server is one group of one source
 	Keywords  keyword.Index
 	Vectors   vector.Matrix
@@ -114,10 +115,24 @@ func OpenRecords(data []byte) (*Index, error) {
 		f.Check(section.Below(ix.ChunkOf, n) && slices.IsSorted(ix.ChunkOf), "CREC")
 	}
 	ix.Columns = field.Get(f, n)
+	ix.Tokens = ix.readTokens()
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
 	return ix, nil
+}
+
+// readTokens returns the stored counts, or makes them for a file that has none.
+func (ix *Index) readTokens() []uint32 {
+	if _, found := ix.File.Find("RTOK"); found || ix.File.Err() != nil {
+		return section.Get[uint32](ix.File, "RTOK", ix.Len())
+	}
+	tokens := make([]uint32, ix.Len())
+	for i := range tokens {
+		record := catalog.Record{Kind: ix.Kinds[i], JSON: ix.json.At(i)}
+		tokens[i] = uint32(record.Tokens())
+	}
+	return tokens
 }
 
 // Len returns the number of records.
@@ -193,8 +208,13 @@ func (ix *Index) Resolve(id string) (first, end int) {
 	return first, end
 }
 
-// JSONBytes returns the size of all the records' JSON.
-func (ix *Index) JSONBytes() int { return ix.json.Size() }
+// TotalTokens returns what all the records cost in a prompt.
+func (ix *Index) TotalTokens() (total int) {
+	for _, tokens := range ix.Tokens {
+		total += int(tokens)
+	}
+	return total
+}
 
 // With returns the index with the sections that put adds, in place of those whose tags start with prefix.
 func (ix *Index) With(prefix string, put func(*section.Writer)) (*Index, error) {

@@ -78,9 +78,6 @@ type Strings struct{ lists Lists[byte] }
 // Len returns the number of strings.
 func (s *Strings) Len() int { return s.lists.Len() }
 
-// Size returns the bytes of all the strings together.
-func (s *Strings) Size() int { return len(s.lists.All()) }
-
 // At returns string i, which shares the file's memory.
 func (s *Strings) At(i int) string { return String(s.lists.At(i)) }
 

@@ -115,7 +115,7 @@ func countTools(ctx context.Context, s *service.Service, servers map[string]Serv
 		if !isKnown {
 			server.State = "indexed"
 		}
-		server.Tools, server.Tokens = append(server.Tools, record.ID), server.Tokens+len(record.JSON)/bytesPerToken
+		server.Tools, server.Tokens = append(server.Tools, record.ID), server.Tokens+record.EstimateTokens()
 		servers[record.Source] = server
 	}
 	return err

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/problem"
@@ -24,7 +28,20 @@ type description struct {
 
 func (s *Server) describeTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (description, error) {
 	record, err := s.findTool(ctx, state, arguments)
+	record.JSON = withoutBulk(record.JSON)
 	return description{record, s.callWith(state, record), s.instructionsOf(state, record.Source)}, err
+}
+
+// withoutBulk drops a tool's icons and vector, which a model would pay for and can't use.
+func withoutBulk(tool core.RawJSON) core.RawJSON {
+	var kept []string
+	for key, value := range gjson.Parse(string(tool)).ForEach {
+		isBulk := value.IsArray() && slices.Contains([]string{"icons", "vector", "embedding"}, key.Str)
+		if !isBulk {
+			kept = append(kept, key.Raw+":"+value.Raw)
+		}
+	}
+	return core.RawJSON("{" + strings.Join(kept, ",") + "}")
 }
 
 // findTool returns a tool with its hints corrected.

@@ -35,7 +35,7 @@ func (s *Server) summarize(state *service.RequestState, record core.Record, whol
 	record = s.corrected(state, record)
 	brief := summary{Key: record.Key, Name: record.Name, Group: record.Group, Annotations: safetyHints(record.JSON), CallWith: s.callWith(state, record)}
 	if whole {
-		brief.Record = record.JSON
+		brief.Record = withoutBulk(record.JSON)
 	} else {
 		brief.Description = truncate(record.Description(), summaryBytes)
 	}

@@ -32,7 +32,11 @@ func Decode(data []byte, into any) error {
 // Encode writes a response's JSON. It leaves <, > and & as they are, so that a tool comes back as it went in.
 func Encode(value any) ([]byte, error) {
 	if result, isResult := value.(core.Result); isResult {
-		return append(result.AppendJSON(make([]byte, 0, 4*result.Tokens+256*len(result.Hits))), '\n'), nil
+		size := 0
+		for i := range result.Hits {
+			size += len(result.Hits[i].JSON) + 256
+		}
+		return append(result.AppendJSON(make([]byte, 0, size)), '\n'), nil
 	}
 	return jsonio.Line(value)
 }

@@ -127,7 +127,7 @@ func (h *head) read(record gjson.Result, wrapped bool) {
 		case "outputSchema", "returns":
 			h.output = value
 		case "vector", "embedding":
-			if value.IsArray() && value.Get("0").Type == gjson.Number {
+			if isVector(value) {
 				h.vector = value
 			}
 		default:
