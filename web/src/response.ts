@@ -1,16 +1,10 @@
-// Strings are matched too, so that the digits in them are passed over.
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+import { deferSpellings, isTree, parseQuoting } from "./numbers.ts";
 
-type Tree = Record<string, unknown>;
+const isLong = (number: string): boolean =>
+  /^-?\d+$/.test(number) && !Number.isSafeInteger(Number(number));
 
-function quoteIfLong(token: string): string {
-  const isLong = /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-  return isLong ? `"${token}"` : token;
-}
-
-function copyDocuments(to: unknown, from: unknown): void {
-  if (typeof to !== "object" || to === null) return;
-  const [target, exact] = [to as Tree, from as Tree];
+function copyDocuments(target: unknown, exact: unknown): void {
+  if (!isTree(target) || !isTree(exact)) return;
   for (const key of Object.keys(target)) {
     if (key === "record") {
       // A tool's long numbers are bounds in its schema, which must stay numbers.
@@ -20,11 +14,17 @@ function copyDocuments(to: unknown, from: unknown): void {
   }
 }
 
+/** The tools in the result of a search, a list or a get. */
+function toolsIn(result: unknown): object[] {
+  const found = (isTree(result) && result.hits) || result;
+  const stored = Array.isArray(found) ? found : [found];
+  return stored.filter((item) => item?.kind === "tool" && item.record).map((item) => item.record);
+}
+
 /** Parses the engine's reply. A document's integers that a number would round become strings. */
 export function parseResponse<T>(text: string): T {
   const response = JSON.parse(text);
-  if (/[:,[]-?\d{16}/.test(text)) {
-    copyDocuments(response, JSON.parse(text.replace(STRING_OR_NUMBER, quoteIfLong)));
-  }
+  if (/[:,[]-?\d{16}/.test(text)) copyDocuments(response, parseQuoting(text, isLong));
+  deferSpellings(toolsIn(response.result), response, text);
   return response;
 }

@@ -330,7 +330,13 @@ test("a chat endpoint joins content that comes in parts", async (t) => {
 
 test("toolsift/tools exports what is documented, and gives Gemini's tools as JSON Schema", async () => {
   const tools = await import("toolsift/tools");
-  assert.deepEqual(Object.keys(tools), ["ToolLoader", "definitionOf", "safeDefinitions"]);
+  assert.deepEqual(Object.keys(tools), [
+    "ToolLoader",
+    "definitionOf",
+    "exactJson",
+    "mcpTools",
+    "safeDefinitions",
+  ]);
   const parameters = { type: "OBJECT", properties: { city: { type: "STRING" } } };
   const index = await build([{ functionDeclarations: [{ name: "weather", parameters }] }]);
   const [{ inputSchema }] = tools.safeDefinitions(await index.list());

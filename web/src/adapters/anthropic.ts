@@ -44,7 +44,7 @@ export function anthropicTool({ name, description, ...tool }: ToolDefinition): A
   if (aliases.size === 0) return { name, description, input_schema: inputSchema };
   const properties = renamed(inputSchema.properties, aliases);
   const required = inputSchema.required?.map((key: string) => aliases.get(key) ?? key) ?? [];
-  return { name, description, input_schema: { ...inputSchema, properties, required } };
+  return { name, description, input_schema: Object.assign(inputSchema, { properties, required }) };
 }
 
 class AnthropicSearch extends ToolLoader {

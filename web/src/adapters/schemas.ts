@@ -1,4 +1,5 @@
 // A provider refuses a whole request for one schema that it can't take, and a loaded tool is in every later one.
+import { exactJson, keepSpellings, parseExactly } from "../numbers.ts";
 import type { JsonObject, ToolDefinition } from "../types.ts";
 
 const NESTED =
@@ -88,7 +89,7 @@ function mended(given: JsonObject): JsonObject {
   if ([schema.type].flat().includes("array")) schema.items ??= {};
   if (!Array.isArray(schema.required)) delete schema.required;
   if (/^#\/(all|any|one)Of\//.test(schema.$ref)) delete schema.$ref; // its target is merged away
-  return schema;
+  return keepSpellings(given, schema);
 }
 
 interface Fields {
@@ -115,7 +116,7 @@ function fieldsOf(schema: JsonObject, root: JsonObject, known: Map<unknown, Fiel
   }
   // Branches mostly narrow a property that the object itself describes.
   for (const [name, property] of Object.entries(schema.properties ?? {}))
-    fields.properties.set(name, new Set([JSON.stringify(property)]));
+    fields.properties.set(name, new Set([exactJson(property)]));
   fields.required = [...new Set(required)];
   return fields;
 }
@@ -124,11 +125,12 @@ function fieldsOf(schema: JsonObject, root: JsonObject, known: Map<unknown, Fiel
 export function portable(given: JsonObject): ToolDefinition["inputSchema"] {
   const schema = mended(given);
   const { allOf, anyOf, oneOf, $ref, not: _, enum: __, ...rest } = schema;
-  if (!(allOf || anyOf || oneOf || $ref)) return { ...rest, type: "object" };
+  const plain = keepSpellings(schema, { ...rest, type: "object" as const });
+  if (!(allOf || anyOf || oneOf || $ref)) return plain;
   const { properties, required } = fieldsOf(schema, schema, new Map());
   const merged = [...properties].map(([name, texts]) => {
-    const forms = [...texts].map((text) => JSON.parse(text));
+    const forms = [...texts].map((text) => parseExactly(text));
     return [name, forms.length === 1 ? forms[0] : { anyOf: forms }];
   });
-  return { ...rest, type: "object", properties: Object.fromEntries(merged), required };
+  return Object.assign(plain, { properties: Object.fromEntries(merged), required });
 }

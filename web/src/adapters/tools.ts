@@ -1,10 +1,20 @@
 // What the providers' adapters share: tools under safe names, loaded once for a conversation.
 import { SCHEMA_KEYS, WRAPPER_KEYS } from "../dialects.ts";
+import { isTree, keepSpellings, loadSpellings, parseExactly } from "../numbers.ts";
 import type { Index } from "../search-index.ts";
 import type { JsonObject, Match, SearchOptions, StoredRecord, ToolDefinition } from "../types.ts";
 import { adviceOn, BAD_INPUT, matchOf } from "./advice.ts";
 import { contextIn, queryIn } from "./queries.ts";
 import { portable } from "./schemas.ts";
+
+export { exactJson } from "../numbers.ts";
+
+/** A definition with what an MCP client also reads, though a model doesn't. */
+export interface McpTool extends ToolDefinition {
+  title?: string;
+  annotations?: JsonObject;
+  outputSchema?: JsonObject;
+}
 
 export interface LoadedTool extends StoredRecord {
   /** Its definition, under the name that the model knows. */
@@ -42,7 +52,7 @@ const MAX_NAME = 64;
 function schemaOf(given: unknown): JsonObject {
   let schema = given as JsonObject;
   try {
-    if (typeof given === "string") schema = JSON.parse(given);
+    if (typeof given === "string") schema = parseExactly(given);
   } catch {
     return { description: given };
   }
@@ -61,14 +71,18 @@ function schemaOf(given: unknown): JsonObject {
   return isBare ? { properties: schema } : schema;
 }
 
+function unwrapped(record: JsonObject): JsonObject {
+  loadSpellings(record);
+  return WRAPPER_KEYS.map((key) => record[key]).find((inner) => inner?.name) ?? record;
+}
+
 // This is synchronous, and also takes hits from REST or from storage, where there is no engine to ask.
 // It therefore looks in the record itself, under the keys that the engine lists.
 /** Gives a tool of any dialect as MCP defines one. */
 export function definitionOf({ name, record }: StoredRecord): ToolDefinition {
-  const tool: JsonObject =
-    WRAPPER_KEYS.map((key) => record[key]).find((inner) => inner?.name) ?? record;
+  const tool = unwrapped(record);
   const schema = schemaOf(SCHEMA_KEYS.map((key) => tool[key]).find((value) => value != null));
-  const inputSchema = { properties: {}, ...schema, type: "object" as const };
+  const inputSchema = keepSpellings(schema, { properties: {}, ...schema, type: "object" as const });
   return { name, description: String(tool.description ?? tool.title ?? ""), inputSchema };
 }
 
@@ -81,9 +95,8 @@ function hashOf(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/** Defines a tool with a schema and a name that every provider takes. It picks a free name, and adds it to `taken`. */
-function safeDefinition(stored: StoredRecord, taken: Set<string>): ToolDefinition {
-  const { id, source, name, group } = stored;
+/** Picks a free name that every provider takes, and adds it to `taken`. */
+function takeName({ id, source, name, group }: StoredRecord, taken: Set<string>): string {
   const isFree = (name: string): boolean =>
     name !== "" && name.length <= MAX_NAME && !taken.has(name);
   let chosen = [safeName(name), safeName(`${group}_${name}`)].find(isFree);
@@ -92,14 +105,35 @@ function safeDefinition(stored: StoredRecord, taken: Set<string>): ToolDefinitio
     chosen = [`${safeName(name).slice(0, MAX_NAME - 8)}_${hash}`].find(isFree);
   }
   taken.add(chosen);
+  return chosen;
+}
+
+/** Defines a tool with a schema and a name that every provider takes. */
+function safeDefinition(stored: StoredRecord, taken: Set<string>): ToolDefinition {
   const { description, inputSchema } = definitionOf(stored);
-  return { name: chosen, description, inputSchema: portable(inputSchema) };
+  return { name: takeName(stored, taken), description, inputSchema: portable(inputSchema) };
 }
 
 /** Defines hits for one request, in their order, under names that every provider takes. */
 export function safeDefinitions(records: StoredRecord[]): ToolDefinition[] {
   const taken = new Set<string>();
   return records.map((stored) => safeDefinition(stored, taken));
+}
+
+/** Defines hits for an MCP `tools/list`, under the names of `safeDefinitions` but with their own schemas. */
+export function mcpTools(records: StoredRecord[]): McpTool[] {
+  const taken = new Set<string>();
+  return records.map((stored) => {
+    const { title, annotations, outputSchema } = unwrapped(stored.record);
+    return {
+      ...definitionOf(stored),
+      name: takeName(stored, taken),
+      ...(typeof title === "string" && { title }),
+      ...(isTree(annotations) && !Array.isArray(annotations) && { annotations }),
+      // A client refuses the whole list for an output schema of another type.
+      ...(outputSchema?.type === "object" && { outputSchema }),
+    };
+  });
 }
 
 /** The tools that one conversation has found. The list only grows, and no entry ever changes. */
