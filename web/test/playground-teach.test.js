@@ -1,36 +1,117 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { open } from "toolsift";
-import { playground } from "./playground.js";
+import { build, open } from "toolsift";
+import { tool } from "./helpers.js";
+import { accessible, choose, playground } from "./playground.js";
 
-test("Teach: mark, train, chart, download and undo", async (t) => {
-  const { page, shows } = await playground(t);
+async function teaching(t, options) {
+  const { page, shows } = await playground(t, options);
   await page.click("#tab-teach");
-  await page.fill("#lesson", "bat signal");
-  await page.fill("#other", "declare an incident");
-  await page
-    .locator("#marks label", { hasText: /^\w*Incident / })
-    .first()
-    .locator("input")
-    .check();
+  const mark = (name) => page.locator("#marks label", { hasText: name }).first();
+  return {
+    page,
+    shows,
+    mark,
+    ticked: () => page.locator("#ticked button").allInnerTexts(),
+    row: (text) => page.locator("#examples li", { hasText: text }),
+    async tick(name) {
+      await page.fill("#other", name);
+      await mark(name).locator("input").check();
+    },
+    async downloaded(button) {
+      const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
+      return readFileSync(await download.path());
+    },
+  };
+}
+
+test("Teach: ticks belong to one request, and corrections last", async (t) => {
+  const viewport = { width: 1280, height: 800 };
+  const { page, shows, mark, tick, ticked, row } = await teaching(t, { viewport });
+  await page.fill("#lesson", "Going dark for two hours!");
+  await tick("merge_pull_request");
+  await page.fill("#other", "");
+  await mark("merge_pull_request").waitFor({ state: "detached" });
+  assert.equal(await page.locator("#marks :checked").count(), 0, "it isn't put among the hits");
+  assert.deepEqual(await ticked(), ["merge_pull_request ✕"]);
+  const { y, height } = await page.locator("#add-example").boundingBox();
+  assert.ok((await page.evaluate(() => scrollY)) === 0 && y + height <= viewport.height);
   await page.click("#add-example");
-  await shows("#examples li", "bat signal");
-  await page.click("#train");
-  await shows("#chart", "On your examples themselves");
+  await shows("#outcome-taught", "first for 1 of 1 request. Without teaching, they did for none.");
+  await shows("#outcome-others", "takes five examples");
+  assert.match(await row("Going dark").innerText(), /rank (over )?\d+ → 1/);
+
+  await page.fill("#lesson", "going dark, for two hours");
+  await shows("#lesson-note", "You taught this as “Going dark for two hours!”");
+  await tick("create_issue");
+  await page.click("#add-example");
+  await shows("#examples li", /going dark, for.*create_issue.*merge_pull_request/);
+  assert.equal(await page.innerText("#examples-count"), "1 example");
+
+  await page.fill("#lesson", "one request");
+  await tick("create_issue");
+  await page.fill("#lesson", "another request");
+  assert.deepEqual(await ticked(), []);
+
   await page.click("#sample-examples");
-  await shows("#examples-count", "11 examples");
-  await page.click("#train");
-  await shows("#chart", "Each of 11 examples");
-  const [before, now] = (await page.locator("#chart .bar").allInnerTexts()).map((text) =>
-    Number(/\d+/.exec(text)),
-  );
-  assert.ok(now > before, `${before} to ${now}`);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
-  assert.equal((await open(readFileSync(await download.path()))).info.policy.examples, 11);
+  await shows("#outcome-taught", "first for 10 of 10 requests");
+  await shows("#examples-status", "Added 9 sample examples. Kept your own tools for 1 request.");
+  await shows("#outcome-others", /10 examples were each held out.*top 5 for \d+ of them/);
+  assert.match(await row("going dark, for").innerText(), /merge_pull_request/);
+  await page.fill("#lesson", "bat signal, checkout is down");
+  await shows("#marks .moved", "up from");
+  await row("going dark, for").getByRole("button", { name: "Edit" }).click();
+  await shows("#ticked", "create_issue");
+  await accessible(page);
+});
+
+test("Teach: a loaded index's examples are edited and removed by keyboard, on a phone", async (t) => {
+  const index = await build([tool("merge", "Merge a branch"), tool("land", "Land a plane")]);
+  const untaught = await index.save();
+  await index.align([{ query: "Land it!", gold: "merge" }]);
+  const viewport = { width: 390, height: 800 };
+  const { page, shows, ticked, downloaded } = await teaching(t, { viewport });
+  await choose(page, "taught.sift", await index.save());
+  await shows("#examples li", /Land it!.*merge.*rank 2 → 1/);
+  await shows("#outcome-others", "hasn’t been measured");
+  await page.press("#train", "Enter");
+  await shows("#outcome-others", "takes five examples");
+
+  await page.press("#examples:not([aria-busy]) button[aria-label^=Edit]", "Enter");
+  await shows("#lesson-note", "You are editing “Land it!”");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("land my work");
+  assert.deepEqual(await ticked(), ["merge ✕"]);
+  await page.keyboard.press("Enter");
+  await shows("#examples li", "land my work");
+  assert.equal(await page.locator("#examples li").count(), 1);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+
+  await page.press("#examples button[aria-label^=Remove]", "Enter");
+  await shows("#examples-count:focus", "No examples yet");
+  assert.ok(await page.isHidden("#outcome"));
+  assert.ok((await downloaded("#download")).equals(untaught));
   await page.click("#undo");
-  await shows("#source-about", "taught 1 example.");
-  await page.click("#undo");
-  await shows("#source-about", "10 sources.");
-  assert.ok(await page.isHidden("#chart"));
+  await shows("#examples li", "land my work");
+});
+
+test("Teach: examples go in and out as JSON Lines, and a bad file changes nothing", async (t) => {
+  const { page, shows, downloaded } = await teaching(t);
+  const lines = (...gold) =>
+    gold.map((id, at) => `${JSON.stringify({ query: `<b>${at}</b>`, gold: [id] })}\n`).join("");
+  const give = (text) =>
+    page.setInputFiles("#examples-file", {
+      name: "mine.jsonl",
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    });
+  const good = lines("send_email", "create_issue");
+  await give(good);
+  await shows("#examples li", "<b>1</b>");
+  await give(lines("create_issue", "no_such_tool"));
+  await shows("#problem", /2.*no_such_tool/);
+  assert.equal(String(await downloaded("#export-examples")), good);
+  const saved = await open(await downloaded("#download"));
+  assert.equal((await saved.search("<b>0</b>")).hits[0].id, "send_email");
 });

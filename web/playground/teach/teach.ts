@@ -1,138 +1,118 @@
-import type { Example, Index, LongWork, StoredRecord } from "toolsift";
-import { button, byId, count, enable, field, h, onClick } from "../dom.ts";
-import { aboutOf } from "../records.ts";
+// The index is the only store of examples: each change trains at once, and can be undone.
+import type { Examples } from "toolsift";
+import { byId, count, download, field, onClick } from "../dom.ts";
 import { samples } from "../samples.ts";
 import { showProblem } from "../status.ts";
-import type { Workspace } from "../workspace.ts";
-import { chartOf } from "./chart.ts";
+import type { Draft, Workspace } from "../workspace.ts";
+import { startExamples } from "./examples.ts";
+import { Lesson } from "./lesson.ts";
+import { aboutOthers, type Measurement, signatureOf } from "./outcome.ts";
+import { namesOf } from "./tools.ts";
 
-const LISTED = 8;
-const SAMPLE_LESSON = "ship it";
+const MEASUREMENT = "teach.measurement";
 
-/** Lists the hits of the lesson's request, and keeps those that the user has marked. */
-function startMarking(catalog: Workspace, marked: Map<string, StoredRecord>): () => Promise<void> {
-  let latest = 0;
-  const ready = (): void =>
-    enable("add-example", marked.size > 0 && !!field("lesson").value.trim());
-  const markOf = (tool: StoredRecord, groups: string): HTMLElement => {
-    const box = Object.assign(h("input", ""), { type: "checkbox", checked: marked.has(tool.id) });
-    box.addEventListener("change", () => {
-      if (box.checked) marked.set(tool.id, tool);
-      else marked.delete(tool.id);
-      ready();
-    });
-    return h(
-      "label",
-      "",
-      box,
-      h(
-        "span",
-        "",
-        h("code", "", tool.name),
-        " ",
-        h("span", "tag", groups),
-        h("span", "small", aboutOf(tool)),
-      ),
-    );
-  };
-  const list = async (): Promise<void> => {
-    const turn = ++latest;
-    const query = field("other").value.trim() || field("lesson").value.trim();
-    const result = query
-      ? await catalog.index?.search(query, { k: LISTED }).catch(showProblem)
-      : undefined;
-    if (turn !== latest) return;
-    // An example names a tool by its id, so it teaches every source's tool of that id.
-    const hits = (result?.hits ?? []).filter(
-      (hit, at, all) => all.findIndex(({ id }) => id === hit.id) === at,
-    );
-    const groupsOf = ({ id }: StoredRecord): string =>
-      result?.hits.flatMap((hit) => (hit.id === id ? hit.group : [])).join(" and ") ?? "";
-    const others = [...marked.values()].filter(({ id }) => !hits.some((hit) => hit.id === id));
-    const marks = [...others, ...hits].map((tool) => markOf(tool, groupsOf(tool) || tool.group));
-    byId("marks").replaceChildren(
-      ...(marks.length ? marks : [h("p", "small", "Type a request above.")]),
-    );
-    ready();
-  };
-  for (const id of ["lesson", "other"]) byId(id).addEventListener("input", list);
-  return list;
+async function align({ index, notes, hooks }: Draft, examples: Examples, remove: string[] = []) {
+  const alignment = await index.align(examples, { ...hooks, remove });
+  notes[MEASUREMENT] = { of: signatureOf(index.info), alignment } satisfies Measurement;
+  return alignment;
 }
 
-/** Trains, and returns the chart. With too few examples to hold some out, it measures on the training examples. */
-async function train(index: Index, examples: Example[], hooks: LongWork): Promise<HTMLElement[]> {
-  const { heldOut, before, after, installed } = await index.align(examples, hooks);
-  if (before?.[0] && after?.[0]) {
-    const verdict = installed
-      ? ""
-      : " That was clearly worse, so only the examples’ own requests were taught.";
-    const caption = `Each of ${count(heldOut, "example")} is scored by a policy that never saw it.`;
-    return chartOf(caption + verdict, before[0], after[0]);
+async function importExamples(draft: Draft, file: File): Promise<string> {
+  const total = (): number => draft.index.info.policy?.examples ?? 0;
+  const before = total();
+  const { skipped } = await align(draft, file);
+  const added = `Imported ${file.name}, which added ${count(total() - before, "example")}.`;
+  const replaced = before > 0 && "Where it repeats a request, its tools replace the earlier ones.";
+  const left = skipped && `Skipped ${count(skipped, "line")} with no tool or with a context.`;
+  return [added, replaced, left].filter(Boolean).join(" ");
+}
+
+/** Trains on the stored examples again. Teaching one of them anew does that. */
+async function retrain(draft: Draft): Promise<string> {
+  for (const example of await draft.index.examples()) {
+    const names = await namesOf(draft.index, example.gold);
+    if (example.gold.some((id) => !names.has(id))) continue;
+    await align(draft, [example]);
+    return "Trained again on these examples.";
   }
-  const measure = async (noPolicy: boolean) =>
-    (await index.evaluate(examples, { noPolicy })).metrics[0];
-  const [plain, taught] = [await measure(true), await measure(false)];
-  const caption =
-    "On your examples themselves. From five on, it can tell how it does on new requests.";
-  return plain && taught ? chartOf(caption, plain, taught) : [];
+  throw new Error("Each example names a tool that this catalog lacks. Edit or remove them first.");
 }
 
 export function startTeach(catalog: Workspace): void {
-  const marked = new Map<string, StoredRecord>();
-  const examples = new Map<string, Example>();
-  const listMarks = startMarking(catalog, marked);
+  const say = (text: string): void => {
+    byId("examples-status").textContent = text;
+  };
 
-  function show(chart?: Element[]): void {
-    const rows = [...examples.values()].map(({ query, gold }) => {
-      const remove = button("quiet", "✕", () => {
-        examples.delete(query);
-        show();
-        byId("train").focus();
-      });
-      remove.setAttribute("aria-label", `Remove the example ${query}`);
-      const tools = h("code", "");
-      const nameOf = async (id: string) =>
-        (await catalog.index?.get(id).catch(() => {}))?.name ?? id;
-      const ids = [gold ?? []].flat();
-      void Promise.all(ids.map(nameOf)).then((names) => tools.append(names.join(", ")));
-      return h("li", "", h("span", "", query, tools), remove);
+  /** Runs a change, and shows the sentence that it gives if it takes effect. */
+  async function change(label: string, work: (draft: Draft) => Promise<string>): Promise<boolean> {
+    let said = "";
+    say("");
+    const done = await catalog.change(label, async (draft) => {
+      said = await work(draft);
     });
-    byId("examples").replaceChildren(...rows);
-    byId("examples-count").textContent = examples.size
-      ? count(examples.size, "example")
-      : "No examples yet";
-    byId("sample-examples").hidden = !catalog.isSample;
-    if (chart) byId("chart").replaceChildren(...chart);
-    byId("chart").hidden = !byId("chart").hasChildNodes();
-    enable("train", examples.size > 0);
+    if (done) say(said);
+    return done;
   }
 
-  onClick("train", () =>
-    catalog.change("Training", async ({ index, hooks }) => {
-      await index.removePolicy();
-      show(await train(index, [...examples.values()], hooks));
+  const lesson = new Lesson(catalog, (example, replaces) =>
+    change(replaces ? "Editing an example" : "Teaching an example", async (draft) => {
+      await align(draft, [example], replaces ? [replaces] : []);
+      return `Taught “${example.query}”.`;
     }),
   );
-  onClick("add-example", () => {
-    const query = field("lesson").value.trim();
-    examples.set(query, { query, gold: [...marked.keys()] });
-    marked.clear();
-    [field("lesson").value, field("other").value] = ["", ""];
-    field("lesson").focus();
-    show();
-    return listMarks();
+  const removing = new Set<string>();
+  startExamples(catalog, {
+    Edit: (example) => lesson.edit(example),
+    async Remove({ query }) {
+      if (removing.has(query)) return;
+      removing.add(query);
+      await change("Removing an example", async (draft) => {
+        await align(draft, [], [query]);
+        return `Removed “${query}”. Undo brings it back.`;
+      });
+      removing.delete(query);
+    },
   });
-  onClick("sample-examples", async () => {
-    for (const example of (await samples()).examples) examples.set(example.query, example);
-    show();
-  });
-  catalog.onChange((cause) => {
-    if (cause === "opened") {
-      for (const collection of [marked, examples]) collection.clear();
-      [field("lesson").value, field("other").value] = [catalog.isSample ? SAMPLE_LESSON : "", ""];
+
+  async function addSamples(): Promise<void> {
+    const [{ examples }, index] = await Promise.all([samples(), catalog.current()]);
+    const untaught: typeof examples = [];
+    for (const example of examples) {
+      const taught = await index?.examples({ query: example.query });
+      if (!taught?.length) untaught.push(example);
     }
-    show(cause === "edited" ? undefined : []);
-    void listMarks();
+    if (untaught.length === 0) return say("Every sample request is already taught.");
+    await change("Adding the sample examples", async (draft) => {
+      await align(draft, untaught);
+      const kept = examples.length - untaught.length;
+      const own = kept ? ` Kept your own tools for ${count(kept, "request")}.` : "";
+      return `Added ${count(untaught.length, "sample example")}.${own}`;
+    });
+  }
+
+  async function exportExamples(): Promise<void> {
+    const examples = (await (await catalog.current())?.examples()) ?? [];
+    download("examples.jsonl", examples.map((example) => `${JSON.stringify(example)}\n`).join(""));
+  }
+
+  onClick("sample-examples", () => addSamples().catch(showProblem));
+  onClick("export-examples", () => exportExamples().catch(showProblem));
+  onClick("import-examples", () => field("examples-file").click());
+  field("examples-file").addEventListener("change", () => {
+    const file = field("examples-file").files?.[0];
+    field("examples-file").value = "";
+    if (file) void change("Importing examples", (draft) => importExamples(draft, file));
   });
-  show();
+  onClick("train", async () => {
+    if (await change("Training", retrain)) byId("examples-count").focus();
+  });
+  catalog.onChange(() => {
+    const [info, last] = [catalog.index?.info, catalog.note<Measurement>(MEASUREMENT)];
+    const alignment = info && last?.of === signatureOf(info) ? last.alignment : undefined;
+    byId("outcome").hidden = !info?.policy;
+    byId("outcome-others").textContent = aboutOthers(alignment);
+    byId("train").hidden = !!alignment || !info?.policy?.usable;
+    byId("sample-examples").hidden = !catalog.isSample;
+    say("");
+  });
 }
