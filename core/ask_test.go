@@ -172,6 +172,17 @@ func TestAnLLMMendsItsCallsAndCitations(t *testing.T) {
 	}
 }
 
+func TestAnLLMThatCallsNoToolIsNoted(t *testing.T) {
+	const guess = `{"answer":12,"citations":[]}`
+	for noted, replies := range map[bool][]string{true: {guess}, false: {`aggregate {"op":"count"}`, guess}} {
+		llm, _ := scripted(replies...)
+		answer := testkit.Must(trails().Ask(t.Context(), "lakes?", core.AskOptions{LLM: llm}))
+		if strings.Contains(fmt.Sprint(answer.Notes), "support tool calls") != noted {
+			t.Errorf("after %q: %q", replies, answer.Notes)
+		}
+	}
+}
+
 func TestAnLLMIsHeldToItsBudgets(t *testing.T) {
 	looping := `keyword_search {"query":"lake"}`
 	llm, requests := scripted(looping)

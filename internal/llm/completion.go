@@ -35,9 +35,14 @@ func readCompletion(body []byte, limit int) (reply core.LLMReply, spentOnReasoni
 		end = "length" // Some servers give no reason.
 	}
 	reply.Truncated = end == "length" || end == "content_filter"
+	// A reply stops short of the limit if the context fills, or if the user's fields have a lower one.
+	spent, read := limit, usage.Get("prompt_tokens")
+	if written := reply.Tokens - int(read.Int()); read.Exists() && written > 0 {
+		spent = min(written, limit)
+	}
 	// A token is at least a byte, so a shorter text means that tokens went to reasoning that isn't shown.
 	reasoningTokens := usage.Get("completion_tokens_details.reasoning_tokens").Int()
-	reasoned := len(reply.Content) < limit || strings.Contains(reply.Content, "<think>") || reasoningTokens > 0
+	reasoned := len(reply.Content) < spent || strings.Contains(reply.Content, "<think>") || reasoningTokens > 0
 	return reply, limit > 0 && end == "length" && reasoned, nil
 }
 

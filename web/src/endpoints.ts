@@ -25,9 +25,12 @@ function readCompletion(
   // Some servers give no reason.
   const end = reason || (limit > 0 && usage?.completion_tokens >= limit ? "length" : "stop");
   const truncated = end === "length" || end === "content_filter";
+  // A reply stops short of the limit if the context fills, or if `fields` has a lower one.
+  const written = usage?.total_tokens - usage?.prompt_tokens;
+  const spent = written > 0 ? Math.min(written, limit) : limit;
   // A token is at least a byte, so a shorter text means that tokens went to reasoning that isn't shown.
   const reasoned =
-    new TextEncoder().encode(content).length < limit ||
+    new TextEncoder().encode(content).length < spent ||
     content.includes("<think>") ||
     usage?.completion_tokens_details?.reasoning_tokens > 0;
   const tokens = usage?.total_tokens;

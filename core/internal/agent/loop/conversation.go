@@ -72,6 +72,7 @@ func Run(ctx context.Context, corpus *toolbox.Corpus, question string, options O
 	err := c.takeTurns(ctx)
 	if err == nil {
 		c.acceptDraft()
+		c.noteUnusedTools()
 	}
 	return c.Episode, err
 }
@@ -187,6 +188,15 @@ func (c *conversation) acceptDraft() {
 		c.note("the LLM answered in plain words, not in the JSON that has its citations")
 	case draft.answer != nil && len(draft.cited) == 0 && draft.answer != 0.0:
 		c.note("the LLM cited nothing for its answer")
+	}
+}
+
+// noteUnusedTools is the only sign of a server that drops the tools, as llama.cpp's silently does
+// for a chat template that has no place for them.
+func (c *conversation) noteUnusedTools() {
+	replied := c.Tokens > 0
+	if replied && len(c.Steps) == 0 && len(c.tools) > 0 {
+		c.note("the LLM called no tool, so it read no document; check that the model and its chat template support tool calls")
 	}
 }
 
