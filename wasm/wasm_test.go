@@ -163,6 +163,10 @@ func TestLearningGivesTheNativeBytes(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) || !bytes.Equal(taught.Bytes(), native.Bytes()) {
 		t.Fatalf("got %v, %v, want %v and the same file", got, err, want)
 	}
+	ranked := core.ExamplesOptions{Ranks: true}
+	if listed := testkit.Must(taught.Examples(t.Context(), ranked)); len(listed) == 0 || !reflect.DeepEqual(listed, testkit.Must(native.Examples(t.Context(), ranked))) {
+		t.Errorf("got the examples %v", listed)
+	}
 	applied := testkit.Must(ix.ApplyPolicy(t.Context(), testkit.Must(taught.ExportPolicy(t.Context())), core.ApplyOptions{}))
 	if !bytes.Equal(applied.Bytes(), taught.Bytes()) || !bytes.Equal(testkit.Must(applied.RemovePolicy(t.Context())).Bytes(), ix.Bytes()) {
 		t.Error("exporting, applying and removing changed the file")
