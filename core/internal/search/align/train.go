@@ -195,7 +195,8 @@ func (t *Trainer) run() (Report, error) {
 	report, foldsRun := Report{Examples: n}, folds
 	if n == 0 { // every example's tools have left the catalog
 		return report, nil
-	} else if n < MinToValidate {
+	}
+	if n < MinToValidate {
 		foldsRun = 0
 	} else if n >= oneFoldFrom {
 		foldsRun = 1
