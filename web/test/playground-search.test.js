@@ -51,7 +51,7 @@ test("Search: groups and a budget, by keyboard on a phone, and after a reload", 
   await page.fill("#group-query", "team 42");
   await page.getByLabel("team 42").check();
   await page.getByLabel("Token budget").fill("100");
-  const leftOut = /100 tokens left out send_report \(the best hit, 2\d\d tokens\)/;
+  const leftOut = /100 tokens left out send_report \(2\d\d tokens, the best hit\)/;
   await shows("#left-out", leftOut);
   assert.deepEqual(await page.locator("#hits h3").allInnerTexts(), ["send_note_42"]);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
@@ -81,7 +81,7 @@ test("Search: namesakes show their sources, and a copy is exact and counted", as
   await page.fill("#budget", "100");
   await page.fill("#query", "resize a disk");
   await shows("#hits li:nth-child(2) .origin", "From west.json");
-  await shows("#tokens", "76 tokens");
+  await shows("#tokens", "74 tokens");
   await page.click("#hits summary");
   await shows("#hits pre", bound);
   let copied;

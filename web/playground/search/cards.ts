@@ -1,4 +1,4 @@
-import type { Hit, Key } from "toolsift";
+import type { Hit, Info, Key } from "toolsift";
 import { exactJson } from "toolsift/tools";
 import { bar, count, h } from "../dom.ts";
 import { aboutOf } from "../records.ts";
@@ -40,13 +40,14 @@ function definitionOf(hit: Hit): HTMLElement {
   return details;
 }
 
-export function cardsOf(hits: Hit[], sources: number): HTMLElement[] {
+export function cardsOf(hits: Hit[], sources: Info["sources"]): HTMLElement[] {
   return hits.map((hit, place) => {
     const score = bar(hit.score);
     score.title = `Score ${hit.score.toFixed(2)}`;
     // A namesake may be outside the hits, so the source is also shown whenever the group doesn't give it away.
-    const isUnplaced = sources > 1 && !hit.source.startsWith(`${hit.group}.`);
-    const origin = originOf(hit, hits) || (isUnplaced ? hit.source : "");
+    const named = sources.filter(({ label }) => label.split(".")[0] === hit.group);
+    const isClear = sources.length === 1 || (named.length === 1 && named[0]?.label === hit.source);
+    const origin = originOf(hit, hits) || (isClear ? "" : hit.source);
     const rank = h("span", "rank", `${place + 1}`);
     return h(
       "li",

@@ -22,8 +22,8 @@ export function budgetNotice(budget: number, { hits }: Result, unlimited: Hit[])
   if (dropped.length === 0) return "";
   const names = dropped.slice(0, NAMED).map((hit) => {
     const origin = originOf(hit, unlimited);
-    const rank = hit === unlimited[0] ? "the best hit" : `hit ${unlimited.indexOf(hit) + 1}`;
-    return `${hit.name}${origin && ` from ${origin}`} (${rank}, ${count(hit.tokens, "token")})`;
+    const rank = hit === unlimited[0] ? "the best hit" : `rank ${unlimited.indexOf(hit) + 1}`;
+    return `${hit.name}${origin && ` from ${origin}`} (${count(hit.tokens, "token")}, ${rank})`;
   });
   if (dropped.length > NAMED) names.push(`${dropped.length - NAMED} more`);
   const needed = unlimited.reduce((sum, { tokens }) => sum + tokens, 0);

@@ -32,8 +32,9 @@ async function find(index: Index, query: string, groups?: string[]): Promise<Out
   const milliseconds = performance.now() - start;
   let aboutBudget = "";
   if (maxTokens && result.overBudget) {
-    // The result has only the keys of what was left out.
-    aboutBudget = budgetNotice(maxTokens, result, (await index.search(query, options)).hits);
+    // The result has only the keys of what was left out. A budget that holds everything ranks in the same way.
+    const unlimited = await index.search(query, { ...options, maxTokens: index.info.tokens });
+    aboutBudget = budgetNotice(maxTokens, result, unlimited.hits);
   }
   return { result, milliseconds, aboutMatch: matchNotice(result, !!groups), aboutBudget };
 }
@@ -63,7 +64,7 @@ export function startSearch(catalog: Workspace): void {
     const hits = outcome?.result.hits ?? [];
     const info = catalog.index?.info;
     const isBudgetValid = field("budget").validity.valid;
-    byId("hits").replaceChildren(...cardsOf(hits, info?.sources.length ?? 0));
+    byId("hits").replaceChildren(...cardsOf(hits, info?.sources ?? []));
     byId("hits").dataset.match = outcome?.result.match ?? "";
     byId("budget").setAttribute("aria-invalid", String(!isBudgetValid));
     showNotice("no-match", outcome?.aboutMatch);
