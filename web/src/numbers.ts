@@ -10,7 +10,8 @@ const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
 
 /** The text of each number in an object or an array, if JavaScript would write any of them otherwise. */
 const spellings = new WeakMap<object, Map<string, string>>();
-const deferred = new WeakMap<object, () => void>();
+// A hidden property, since the collector takes as long over a WeakMap of every hit as parsing does.
+const DEFERRED = Symbol("spellings");
 
 export const isTree = (value: unknown): value is Tree =>
   typeof value === "object" && value !== null;
@@ -64,16 +65,17 @@ export function parseExactly<T>(text: string): T {
 
 /** Notes the text that some records were parsed from. It is read again only if one of them is written. */
 export function deferSpellings(records: object[], parsed: unknown, text: string): void {
+  let unread = text;
   const note = (): void => {
-    for (const record of records) deferred.delete(record);
-    const quoted = parseQuoting(text, () => true);
+    const quoted = unread && parseQuoting(unread, () => true);
     noteSpellings(parsed, quoted);
+    unread = "";
   };
-  for (const record of records) deferred.set(record, note);
+  for (const record of records) Object.defineProperty(record, DEFERRED, { value: note });
 }
 
 /** Call this before taking a record apart. */
-export const loadSpellings = (record: object): void => deferred.get(record)?.();
+export const loadSpellings = (record: object): void => Reflect.get(record, DEFERRED)?.();
 
 /** Gives a copy of an object the spellings of the original. */
 export function keepSpellings<T extends object>(original: object, copy: T): T {
