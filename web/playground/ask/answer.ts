@@ -1,0 +1,68 @@
+// The answer's card, and the steps that led to it.
+import type { Answer, Step } from "toolsift";
+import { count, folded, h } from "../dom.ts";
+import { csvButton } from "./csv.ts";
+import { groupsOf } from "./groups.ts";
+import { remarkOnLLM } from "./llm.ts";
+import { paged } from "./paging.ts";
+
+const PAGE = 10;
+const SHORT_ANSWER = 24;
+
+const shown = (value: unknown): string =>
+  typeof value === "number" ? String(Number(value.toPrecision(12))) : String(value);
+
+export function stepOf({ thought, tool, arguments: input, result, error }: Step): HTMLElement {
+  const found = result?.groups
+    ? count(result.groupCount ?? 0, "group")
+    : count(result?.count ?? 0, "document");
+  const outcome = error ?? (result?.value === undefined ? found : shown(result.value));
+  return h(
+    "li",
+    "",
+    h("p", "", h("code", "", tool), `→ ${outcome}`),
+    h("p", "small", thought),
+    folded("The call and its result", { arguments: input, result, error }),
+  );
+}
+
+function listOf(lines: string[], { values = [] }: Answer): HTMLElement {
+  const draw = (from: number, to: number) => {
+    const items = lines.slice(from, to).map((line) => h("li", "", line));
+    return Object.assign(h("ol", "value", ...items), { start: from + 1 });
+  };
+  return h(
+    "div",
+    "listed",
+    paged({ noun: "values", total: lines.length, size: PAGE, draw }),
+    csvButton("values", () => [["value"], ...values.map((value) => [value])]),
+  );
+}
+
+function verdictOf(result: Answer): HTMLElement {
+  const { answer, text, groups, unread, sentence, readings } = result;
+  if (groups) return h("p", "value", count(Object.keys(groups).length, "group"));
+  if (answer !== null) {
+    const lines = text?.split("\n") ?? ["None"];
+    const [first = ""] = lines;
+    if (lines.length > 1) return listOf(lines, result);
+    return h("p", first.length <= SHORT_ANSWER ? "value short" : "value", first);
+  }
+  if (sentence) return h("p", "value", `From ${sentence.name}: “${sentence.passage}”`);
+  if (unread)
+    return h("p", "value", `No exact answer: it couldn’t account for “${unread.join("”, “")}”.`);
+  return h("p", "value", readings ? "It isn’t sure what the question means." : "No answer.");
+}
+
+export function cardOf(answer: Answer): HTMLElement[] {
+  const { reading, notes = [], groups } = answer;
+  const remarks = [
+    reading && answer.answer !== null && `Read as: ${reading}.`,
+    remarkOnLLM(answer),
+    ...notes.map((note) => `Note: ${note}.`),
+  ];
+  const lines = remarks.flatMap((remark) => (remark ? h("p", "small", remark) : []));
+  // A screen reader announces the card, but shouldn't read out a whole table.
+  const table = groups ? [Object.assign(groupsOf(answer), { ariaLive: "off" })] : [];
+  return [verdictOf(answer), ...lines, ...table];
+}

@@ -1,0 +1,114 @@
+// Questions to try, each with the tool calls that it stands for.
+import type { Field, JsonObject } from "toolsift";
+
+export interface Suggestion {
+  question: string;
+  /** The condition of `filter`. */
+  where?: JsonObject;
+  /** The arguments of `aggregate`. Without them the documents are counted. */
+  aggregate?: JsonObject;
+}
+
+/** Wordings or variants of one kind of question, of which the first that proves right is shown. */
+export type Alternatives = Suggestion[];
+
+const MOST_CATEGORIES = 50;
+const LONGEST_VALUE = 30;
+const COLUMNS_TRIED = 2;
+
+export const SAMPLE_QUESTION = "How many easy trails under 10 km allow dogs?";
+
+export const FOR_THE_SAMPLE: Suggestion[] = [
+  {
+    question: SAMPLE_QUESTION,
+    where: {
+      and: [
+        { field: "difficulty", value: "easy" },
+        { field: "length_km", op: "lt", value: 10 },
+        { field: "dogs_allowed", value: true },
+      ],
+    },
+  },
+  {
+    question: "Which three trails are the longest?",
+    aggregate: { op: "top_k", field: "length_km", k: 3 },
+  },
+  {
+    question: "Which region has the most hard trails?",
+    where: { field: "difficulty", value: "hard" },
+    aggregate: { op: "group_by", by: "region", k: 1 },
+  },
+  {
+    question: "What is the average rating by difficulty?",
+    aggregate: { op: "group_by", by: "difficulty", metric: "average", field: "rating" },
+  },
+];
+
+const wordsOf = ({ name }: Field): string =>
+  name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[_.\s]+/g, " ");
+
+/** Ids, codes and years are numbers that nobody averages. */
+function isQuantity(field: Field): boolean {
+  const { type, min, max, documents } = field;
+  const isSerial = Number(max) - Number(min) + 1 === documents;
+  const isCode = /\b(id|no|code|zip|year)$/i.test(wordsOf(field));
+  return type === "number" && min !== max && !isSerial && !isCode;
+}
+
+function isCategory({ distinct = 0, documents }: Field): boolean {
+  return distinct > 1 && distinct <= MOST_CATEGORIES && distinct < documents;
+}
+
+function countsOf(category: Field): Alternatives {
+  const value = category.commonest?.find(({ length }) => length <= LONGEST_VALUE);
+  if (!value) return [];
+  const where = { field: category.name, value };
+  return [{ question: `How many rows have the ${wordsOf(category)} ${value}?`, where }];
+}
+
+function averagesOf(quantity: Field, categories: Field[]): Alternatives {
+  const [question, field] = [`What is the average ${wordsOf(quantity)}`, quantity.name];
+  const grouped = categories.map((category) => ({
+    question: `${question} by ${wordsOf(category)}?`,
+    aggregate: { op: "group_by", by: category.name, metric: "average", field },
+  }));
+  return [...grouped, { question: `${question}?`, aggregate: { op: "average", field } }];
+}
+
+function topsOf(quantity: Field): Alternatives {
+  const [words, aggregate] = [wordsOf(quantity), { op: "top_k", field: quantity.name, k: 3 }];
+  const questions = [`Which three have the highest ${words}?`, `What are the top 3 by ${words}?`];
+  return questions.map((question) => ({ question, aggregate }));
+}
+
+function commonestOf(category: Field): Alternatives {
+  const [words, aggregate] = [wordsOf(category), { op: "group_by", by: category.name }];
+  return [
+    { question: `Which ${words} is the most common?`, aggregate: { ...aggregate, k: 1 } },
+    { question: `How many rows are there for each ${words}?`, aggregate },
+  ];
+}
+
+function periodsOf({ name, min, max }: Field): Alternatives {
+  const years = Number.parseInt(String(max), 10) - Number.parseInt(String(min), 10);
+  const unit = years > 2 ? "year" : "month";
+  const aggregate = { op: "group_by", by: name, unit };
+  const questions = [`How many rows are there per ${unit}?`, `Count the rows by ${name} ${unit}`];
+  return questions.map((question) => ({ question, aggregate }));
+}
+
+/** Makes questions from a corpus's own columns and values. */
+export function suggestionsFor(fields: Field[]): Alternatives[] {
+  // The engine's own field `source` is a category too, but the table's columns come before it.
+  const categories = fields.filter(isCategory).slice(0, COLUMNS_TRIED);
+  const quantities = fields.filter(isQuantity).slice(0, COLUMNS_TRIED);
+  const dates = fields.filter(({ type }) => type === "date").slice(0, COLUMNS_TRIED);
+  const counts = [...categories.flatMap(countsOf), { question: "How many rows are there?" }];
+  return [
+    counts,
+    quantities.flatMap((quantity) => averagesOf(quantity, categories)),
+    [...quantities].reverse().flatMap(topsOf),
+    [...categories].reverse().flatMap(commonestOf),
+    dates.flatMap(periodsOf),
+  ];
+}
