@@ -1,10 +1,10 @@
-// The answer's card, and the steps that led to it.
+// The answer's card, the readings that a doubtful question is offered, and the steps.
 import type { Answer, Step } from "toolsift";
-import { count, folded, h } from "../dom.ts";
-import { csvButton } from "./csv.ts";
+import { button, count, folded, h } from "../dom.ts";
 import { groupsOf } from "./groups.ts";
 import { remarkOnLLM } from "./llm.ts";
 import { paged } from "./paging.ts";
+import { csvButton } from "./table.ts";
 
 const PAGE = 10;
 const SHORT_ANSWER = 24;
@@ -65,4 +65,17 @@ export function cardOf(answer: Answer): HTMLElement[] {
   // A screen reader announces the card, but shouldn't read out a whole table.
   const table = groups ? [Object.assign(groupsOf(answer), { ariaLive: "off" })] : [];
   return [verdictOf(answer), ...lines, ...table];
+}
+
+/** The buttons stay after a pick, so that the user can try another. */
+export function readingsOf({ readings = [] }: Answer, pick: (reading: number) => void): Node[] {
+  const offers = readings.map(({ reading }, at) => {
+    const offer = button("", reading, () => {
+      for (const other of offers) other.ariaPressed = String(other === offer);
+      pick(at + 1);
+    });
+    offer.ariaPressed = "false";
+    return offer;
+  });
+  return offers.length > 0 ? [h("h3", "", "Did you mean one of these?"), ...offers] : [];
 }

@@ -1,12 +1,11 @@
-import type { Answer, Field, Step } from "toolsift";
+import type { Field, Step } from "toolsift";
 import { button, byId, field, h, onSubmit } from "../dom.ts";
 import { keepField } from "../settings.ts";
 import { showProblem } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
-import { cardOf, stepOf } from "./answer.ts";
+import { cardOf, readingsOf, stepOf } from "./answer.ts";
 import { checked } from "./checking.ts";
 import { answerOf } from "./llm.ts";
-import { learn, readingsOf } from "./readings.ts";
 import { rowsOf } from "./rows.ts";
 import { FOR_THE_SAMPLE, SAMPLE_QUESTION, suggestionsFor } from "./suggestions.ts";
 
@@ -35,7 +34,7 @@ export function startAsk(corpus: Workspace): void {
   function clear(keepReadings = false): void {
     asking.abort();
     asking = new AbortController();
-    for (const id of ["answer", "evidence", "learning"]) fill(id);
+    for (const id of ["answer", "evidence"]) fill(id);
     byId("steps").replaceChildren();
     if (!keepReadings) fill("readings");
   }
@@ -54,19 +53,7 @@ export function startAsk(corpus: Workspace): void {
     fill("answer", cardOf(answer));
     fill("evidence", rowsOf(index, answer));
     const pick = (picked: number) => ask(text, false, picked);
-    if (reading) offerToLearn(text, answer);
-    else fill("readings", readingsOf(answer, pick));
-  }
-
-  function offerToLearn(text: string, answer: Answer): void {
-    const remember = button("", "Remember this reading", async () => {
-      if (!(await learn(corpus, text, answer))) return;
-      field("question").focus(); // the button is gone
-      await ask(text, false);
-      fill("learning", [h("p", "small", "The index now reads the question this way.")]);
-    });
-    const effect = "This trains the index, which can change how it reads other questions too.";
-    fill("learning", [remember, h("p", "small", effect)]);
+    if (!reading) fill("readings", readingsOf(answer, pick));
   }
 
   async function describe(): Promise<void> {

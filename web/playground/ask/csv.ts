@@ -1,5 +1,4 @@
 // Writes CSV that a spreadsheet opens without running or rewriting its text.
-import { button, download } from "../dom.ts";
 import { type Cell, textOf } from "./cells.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";
@@ -30,14 +29,3 @@ function written(cell: Cell): string {
 
 export const csvOf = (rows: Cell[][]): string =>
   BYTE_ORDER_MARK + rows.map((row) => `${row.map(written).join(",")}\r\n`).join("");
-
-/** A button that saves rows as NAME.csv. `rowsOf` gives undefined if it fails or is cancelled. */
-export function csvButton(
-  name: string,
-  rowsOf: () => Cell[][] | Promise<Cell[][] | undefined>,
-): HTMLElement {
-  return button("", `Download ${name} as CSV`, async () => {
-    const rows = await rowsOf();
-    if (rows) download(`${name}.csv`, csvOf(rows));
-  });
-}

@@ -1,9 +1,8 @@
 // An answer with a figure for each group, as a table whose last column is a bar chart.
 import type { Answer, JsonObject, Value } from "toolsift";
 import { h } from "../dom.ts";
-import { csvButton } from "./csv.ts";
 import { paged } from "./paging.ts";
-import { tableOf } from "./table.ts";
+import { csvButton, tableOf } from "./table.ts";
 
 const PAGE = 24;
 

@@ -3,9 +3,8 @@ import type { Answer, Evidence, Index, JsonObject, Key, StoredRecord } from "too
 import { button, byId, count, h } from "../dom.ts";
 import { showProblem, withProgress } from "../status.ts";
 import { type Cell, cellsOf, columnsOf, textOf } from "./cells.ts";
-import { csvButton } from "./csv.ts";
 import { paged } from "./paging.ts";
-import { tableOf } from "./table.ts";
+import { csvButton, tableOf } from "./table.ts";
 
 const PAGE = 10;
 const FETCHED_AT_ONCE = 2000;
@@ -16,8 +15,8 @@ function openRow(stored: StoredRecord): void {
   const pairs = [...cellsOf(stored)].map(([name, cell]) =>
     h("div", "", h("dt", "", name), h("dd", "", textOf(cell))),
   );
-  byId("row-name").textContent = stored.name;
-  byId("row-source").textContent = `From ${stored.source}, with the id ${stored.id}.`;
+  byId("row-name").textContent = stored.name === stored.id ? `Row ${stored.id}` : stored.name;
+  byId("row-source").textContent = `From ${stored.source}`;
   byId("row-cells").replaceChildren(...pairs);
   byId<HTMLDialogElement>("row").showModal();
 }
@@ -33,7 +32,7 @@ function fieldsIn(input: unknown): unknown[] {
   return [by, field, other, ...Object.values(input).flatMap(fieldsIn)];
 }
 
-/** The columns that the question used come first, and prose comes last. */
+/** The columns that the question used come first, and ids and prose come last. */
 function pageOf(records: StoredRecord[], used: unknown[], withSource: boolean): HTMLElement {
   const rows = records.map(cellsOf);
   const all = columnsOf(rows);
@@ -42,7 +41,7 @@ function pageOf(records: StoredRecord[], used: unknown[], withSource: boolean): 
     rows.every((row, at) => textOf(row.get(name)) === records[at]?.name);
   const placeOf = (name: string): number => {
     if (used.includes(name)) return used.indexOf(name) - used.length;
-    return Number(rows.some((row) => textOf(row.get(name)).length > LONG_CELL));
+    return Number(name === "id" || rows.some((row) => textOf(row.get(name)).length > LONG_CELL));
   };
   const first = all.find(holdsNames);
   const names = all.filter((name) => name !== first).sort((a, b) => placeOf(a) - placeOf(b));

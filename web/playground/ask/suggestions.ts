@@ -45,7 +45,9 @@ export const FOR_THE_SAMPLE: Suggestion[] = [
 ];
 
 const wordsOf = ({ name }: Field): string =>
-  name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[_.\s]+/g, " ");
+  name
+    .replace(/(?<=\p{Ll})\p{Lu}+/gu, (capitals) => ` ${capitals.toLowerCase()}`)
+    .replace(/[_.\s]+/g, " ");
 
 /** Ids, codes and years are numbers that nobody averages. */
 function isQuantity(field: Field): boolean {
@@ -58,6 +60,10 @@ function isQuantity(field: Field): boolean {
 function isCategory({ distinct = 0, documents }: Field): boolean {
   return distinct > 1 && distinct <= MOST_CATEGORIES && distinct < documents;
 }
+
+/** The fullest columns come first, and the field that only names a row's file comes last. */
+const byWorth = (a: Field, b: Field): number =>
+  Number(a.name === "source") - Number(b.name === "source") || b.documents - a.documents;
 
 function countsOf(category: Field): Alternatives {
   const value = category.commonest?.find(({ length }) => length <= LONGEST_VALUE);
@@ -99,10 +105,10 @@ function periodsOf({ name, min, max }: Field): Alternatives {
 
 /** Makes questions from a corpus's own columns and values. */
 export function suggestionsFor(fields: Field[]): Alternatives[] {
-  // The engine's own field `source` is a category too, but the table's columns come before it.
-  const categories = fields.filter(isCategory).slice(0, COLUMNS_TRIED);
-  const quantities = fields.filter(isQuantity).slice(0, COLUMNS_TRIED);
-  const dates = fields.filter(({ type }) => type === "date").slice(0, COLUMNS_TRIED);
+  const best = (fits: (field: Field) => boolean): Field[] =>
+    fields.filter(fits).sort(byWorth).slice(0, COLUMNS_TRIED);
+  const [categories, quantities] = [best(isCategory), best(isQuantity)];
+  const dates = best(({ type }) => type === "date");
   const counts = [...categories.flatMap(countsOf), { question: "How many rows are there?" }];
   return [
     counts,

@@ -1,4 +1,6 @@
-import { h } from "../dom.ts";
+import { button, download, h } from "../dom.ts";
+import type { Cell } from "./cells.ts";
+import { csvOf } from "./csv.ts";
 
 export interface Column {
   name: string;
@@ -23,4 +25,15 @@ export function tableOf(label: string, columns: Column[], rows: (Node | string)[
     h("tbody", "", ...rows.map(rowOf)),
   );
   return Object.assign(h("div", "grid", table), { role: "region", ariaLabel: label, tabIndex: 0 });
+}
+
+/** A button that saves rows as NAME.csv. `rowsOf` gives undefined if it fails or is cancelled. */
+export function csvButton(
+  name: string,
+  rowsOf: () => Cell[][] | Promise<Cell[][] | undefined>,
+): HTMLElement {
+  return button("", `Download ${name} as CSV`, async () => {
+    const rows = await rowsOf();
+    if (rows) download(`${name}.csv`, csvOf(rows));
+  });
 }
