@@ -53,7 +53,7 @@ test("it fits a phone, follows the theme, and works offline", async (t) => {
   for (const [view, selector] of Object.entries({
     search: "#hits li",
     teach: "#marks label",
-    ask: "#evidence li",
+    ask: "#evidence td",
   })) {
     await page.click(`#tab-${view}`);
     await shows(selector);
