@@ -28,10 +28,12 @@ WEB_READY := web/node_modules/.package-lock.json
 EDGE_READY := edge/node_modules/.package-lock.json
 WORKER := edge/worker/dist
 WRANGLER := cd edge/worker && WRANGLER_SEND_METRICS=false CLOUDFLARE_CF_FETCH_ENABLED=false npx wrangler
+LLAMA_SERVER ?= .cache/llama/bin/llama-server
+LLAMA_MODEL := .cache/smollm2.gguf
 SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
-.PHONY: help build module fresh-module package web site playground test test-web check-site test-go test-kernels check-module lint model precise adapter ranker prior parser prose agent agent-trainer
+.PHONY: help build module fresh-module package web site playground test test-web test-llama check-site test-go test-kernels check-module lint model precise adapter ranker prior parser prose agent agent-trainer
 .PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-gateway bench-growth bench-limits
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-browser bench-llm bench-agent-llm
 
@@ -108,6 +110,10 @@ test-edge: build worker-bundle
 # The tests import the built package by its name, so tsx must not map that to the source.
 test-web: web
 	cd web && TSX_TSCONFIG_PATH=test/tsconfig.json node --import tsx --test --test-timeout=400000 --test-concurrency=2 test/*.test.js
+
+test-llama: web build $(LLAMA_SERVER) $(LLAMA_MODEL) ## Test the playground and the command against llama.cpp's server
+	cd web && LLAMA_SERVER=$(abspath $(LLAMA_SERVER)) LLAMA_MODEL=$(abspath $(LLAMA_MODEL)) TSX_TSCONFIG_PATH=test/tsconfig.json \
+		node --import tsx --test --test-timeout=600000 --test-reporter=spec test/llama/server.test.js
 
 check-site: $(WEB_READY)
 	@mkdir -p .cache && rm -rf .cache/site && cp -r $(SITE) .cache/site
@@ -281,6 +287,13 @@ $(LINTER):
 	@mkdir -p $(@D)
 	command -v micromamba >/dev/null && micromamba create -qy -p $(abspath .cache/linter) -c conda-forge golangci-lint=$(LINTER_VERSION) && cp .cache/linter/bin/golangci-lint $@ || \
 		GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+
+.cache/llama/bin/llama-server:
+	micromamba create -qy -p $(abspath .cache/llama) -c conda-forge 'llama.cpp=9222=cpu*'
+
+$(LLAMA_MODEL): build/llama/convert.py build/llama/requirements.txt
+	python3 -m venv .cache/gguf && .cache/gguf/bin/pip install -q -r build/llama/requirements.txt
+	.cache/gguf/bin/python $< $@
 
 .cache/lint/installed:
 	python3 -m venv .cache/lint && .cache/lint/bin/pip install -q ruff==0.17.8 mypy==2.5.0 && touch $@
