@@ -70,7 +70,7 @@ package: $(WEB_READY) ## Pack the npm package into this folder
 web: $(WEB_READY)
 	cd web && npm run --silent build
 
-site: $(WEB_READY) ## Build the playground's committed scripts
+site: $(WEB_READY) ## Build the playground's committed files
 	cd web && node --import tsx scripts/playground.ts
 
 playground: $(WEB_READY) ## Serve the playground on port 8080, or PORT
@@ -83,6 +83,7 @@ worker: ## Build the Cloudflare Worker
 	@rm -rf $(WORKER) && mkdir -p $(WORKER) && cp -r $(SITE) $(WORKER)/site
 	@cp $(MODULE) $(WORKER)/site/ && cp core/fastmodel/fast.siftmodel $(WORKER)/site/fast.siftmodel.bin
 	@cp $(PARSER)/default.bin $(WORKER)/site/parser.bin
+	@cp core/precisemodel/precise.siftmodel $(WORKER)/site/precise.siftmodel.bin
 	@touch $(WORKER)/index.bin $(WORKER)/model.bin $(WORKER)/reader.bin
 	$(if $(WORKER_MODEL),go run ./cmd/toolsift model "$(WORKER_MODEL)" -o $(WORKER)/model.bin)
 	$(if $(WORKER_READER),go run ./cmd/toolsift model "$(WORKER_READER)" -o $(WORKER)/reader.bin)

@@ -195,6 +195,7 @@ async function servesPlayground(url) {
     "playground.js": /javascript/,
     "toolsift.wasm": /wasm/,
     "fast.siftmodel.bin": /octet/,
+    "precise.siftmodel.bin": /octet/,
     "parser.bin": /octet/,
   })) {
     const response = await fetch(`${url}/${name}`);

@@ -74,3 +74,9 @@ export function download(name: string, content: BlobPart): void {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
+
+/** Names up to three things, and counts the rest. */
+export const listed = (names: string[]): string =>
+  names.length > 3
+    ? `${names.slice(0, 2).join(", ")} and ${names.length - 2} more`
+    : names.join(", ");

@@ -1,28 +1,73 @@
+// Turns the user's files and folders into sources.
 import type { Source } from "toolsift";
 import { messageOf } from "../src/errors.ts";
 
-const MAX_BYTES = 1 << 30;
+/** A file and its path, which starts with the name of the folder that it was given in, if any. */
+export interface Given {
+  file: File;
+  path: string;
+}
 
-async function sourceOf(file: File, label: string): Promise<Source> {
+export interface Input extends Source {
+  data: Uint8Array;
+}
+
+const MAX_BYTES = 1 << 30;
+const MARKDOWN = /\.(mdx?|markdown)$/i;
+const PAGE = /\.(mdx?|markdown|txt)$/i;
+const DATA = /\.(jsonl?|ndjson|ya?ml|[ct]sv|xlsx)$/i;
+
+/** Whether a file or a folder within a folder is left out. Excel's lock files start with "~$". */
+export const isSkipped = (name: string): boolean => /^(\.|~\$|node_modules$)/.test(name);
+
+async function bytesOf({ file, path }: Given): Promise<Uint8Array> {
   try {
     if (file.size > MAX_BYTES) throw new Error("the file is over the limit of 1 GiB");
-    if (/\.(xls|ods|numbers)$/i.test(label)) throw new Error("save it as .xlsx or CSV first");
-    if (/\.(mdx?|markdown)$/i.test(label))
-      throw new Error("run `toolsift build` on the folder of pages, and drop in the .sift file");
-    return { label, data: new Uint8Array(await file.arrayBuffer()) };
+    if (/\.(xls|ods|numbers)$/i.test(path)) throw new Error("save it as .xlsx or CSV first");
+    return new Uint8Array(await file.arrayBuffer());
   } catch (error) {
-    throw new Error(`${file.name}: ${messageOf(error)}`);
+    throw new Error(`${path}: ${messageOf(error)}`);
   }
 }
 
+async function pagesOf(label: string, pages: Given[]): Promise<Input> {
+  const { documentOf } = await import("./pages.ts");
+  const lines: string[] = [];
+  for (const page of pages) {
+    lines.push(await documentOf(page.path.replace(/^[^/]*\//, ""), await bytesOf(page)));
+  }
+  return { label, kind: "document", data: new TextEncoder().encode(lines.join("\n")) };
+}
+
+/** As on the command line, a folder is one source of pages if it has more pages than other files. */
+async function folderOf(name: string, given: Given[]): Promise<Input[]> {
+  const visible = given.filter(({ path }) => !path.split("/").slice(1).some(isSkipped));
+  visible.sort((a, b) => (a.path < b.path ? -1 : 1));
+  const pages = visible.filter(({ path }) => PAGE.test(path));
+  const others = visible.filter(({ path }) => DATA.test(path));
+  if (pages.length > others.length) return [await pagesOf(name, pages)];
+  const inputOf = async (one: Given): Promise<Input> => {
+    return { label: one.path, path: one.path, data: await bytesOf(one) };
+  };
+  return Promise.all(others.map(inputOf));
+}
+
 /** Files with the same name get numbered labels. */
-export const sourcesOf = (files: File[]): Promise<Source[]> =>
-  Promise.all(
-    files.map((file, place) => {
-      const earlier = files.slice(0, place).filter(({ name }) => name === file.name).length;
-      return sourceOf(
-        file,
-        earlier ? file.name.replace(/(\.[^.]*)?$/, ` ${earlier + 1}$1`) : file.name,
-      );
-    }),
-  );
+async function looseFileOf(one: Given, place: number, all: Given[]): Promise<Input> {
+  const earlier = all.slice(0, place).filter(({ path }) => path === one.path).length;
+  const label = earlier ? one.path.replace(/(\.[^.]*)?$/, ` ${earlier + 1}$1`) : one.path;
+  return MARKDOWN.test(label) ? pagesOf(label, [one]) : { label, data: await bytesOf(one) };
+}
+
+const topOf = ({ path }: Given): string => path.replace(/\/.*/s, "");
+
+/** The names of the files and folders that the user chose. */
+export const namesOf = (given: Given[]): string[] => [...new Set(given.map(topOf))];
+
+export async function inputsOf(given: Given[]): Promise<Input[]> {
+  const loose = given.filter(({ path }) => !path.includes("/"));
+  const nested = given.filter(({ path }) => path.includes("/"));
+  const within = (name: string): Given[] => nested.filter((one) => topOf(one) === name);
+  const folders = namesOf(nested).map((name) => folderOf(name, within(name)));
+  return (await Promise.all([...loose.map(looseFileOf), ...folders])).flat();
+}

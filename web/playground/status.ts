@@ -11,16 +11,40 @@ onClick("cancel", () => {
   for (const work of running) work.abort();
 });
 
+/** A problem that stands until the user settles it, with buttons that do so. */
+interface Standing {
+  message: string;
+  choices: HTMLElement[];
+}
+
+let passing = "";
+let standing: Standing | undefined;
+
+function showTrouble(): void {
+  const message = passing || standing?.message || "";
+  if (byId("problem").textContent === message) return;
+  byId("problem").textContent = message;
+  byId("trouble").hidden = !message;
+  if (message) byId("trouble").scrollIntoView({ block: "nearest" });
+}
+
 /** Shows an error, or clears it. Work that was cut short because its index was replaced is no error. */
 export function showProblem(error?: unknown): void {
   if (error instanceof ToolsiftError && error.code === "disposed") return;
-  byId("problem").textContent = error ? messageOf(error) : "";
-  byId("problem").hidden = !error;
-  if (error) byId("problem").scrollIntoView({ block: "nearest" });
+  passing = error ? messageOf(error) : "";
+  showTrouble();
 }
 
+export function showStanding(problem?: Standing): void {
+  standing = problem;
+  byId("choices").replaceChildren(...(problem?.choices ?? []));
+  showTrouble();
+}
+
+const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
+
 /** Runs work that can be watched and cancelled. It gives undefined if that fails. */
-export async function withProgress<T>(
+export async function watched<T>(
   name: string,
   work: (hooks: Required<LongWork>) => Promise<T>,
   stop = new AbortController(),
@@ -28,7 +52,9 @@ export async function withProgress<T>(
   const progress = byId<HTMLProgressElement>("working-bar");
   const onProgress: LongWork["onProgress"] = ({ stage, done, total }) => {
     if (!running.has(stop)) return;
-    byId("working-stage").textContent = `${name}: ${stage}`;
+    const isSized = stage === "downloading" && total > 0;
+    const size = isSized ? ` ${megabytes(done)} of ${megabytes(total)} MB` : "";
+    byId("working-stage").textContent = `${name}: ${stage}${size}`;
     if (total) progress.value = done / total;
     else progress.removeAttribute("value");
   };
@@ -36,7 +62,6 @@ export async function withProgress<T>(
     byId("working").hidden = false;
   }, QUIET_MILLISECONDS);
   running.add(stop);
-  showProblem();
   onProgress({ stage: "starting", done: 0, total: 0 });
   try {
     return await work({ signal: stop.signal, onProgress });
@@ -49,3 +74,9 @@ export async function withProgress<T>(
     if (running.size === 0) byId("working").hidden = true;
   }
 }
+
+/** Runs work that the user has just asked for, which makes the last error stale. */
+export const withProgress: typeof watched = (...work) => {
+  showProblem();
+  return watched(...work);
+};

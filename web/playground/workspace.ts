@@ -1,18 +1,18 @@
-import type { Index, LongWork } from "toolsift";
-import { count } from "./dom.ts";
-import { engine } from "./engine.ts";
-import { sourcesOf } from "./files.ts";
+import type { Index, LongWork, Source } from "toolsift";
+import { messageOf } from "../src/errors.ts";
+import { listed } from "./dom.ts";
+import { type Given, type Input, inputsOf, namesOf } from "./files.ts";
+import { History, type ModelName, type Notes, type State } from "./history.ts";
+import { Clash, labelsOf, Workbench } from "./indexing.ts";
 import { samples } from "./samples.ts";
-import { withProgress } from "./status.ts";
+import { showProblem, watched } from "./status.ts";
 
 /**
  * Why the index or the notes changed. After "opened" they have nothing to do with the last ones. "sources"
  * and "model" keep the teaching and the notes. "edited" follows `change`, and "noted" follows `setNote`.
+ * "undone" follows Undo or another tab's change, so anything may differ.
  */
 export type Cause = "opened" | "sources" | "model" | "edited" | "noted" | "undone";
-
-/** JSON that a screen keeps with the index, under keys that start with its name. */
-export type Notes = Record<string, unknown>;
 
 /** Copies of the index and the notes, which a change alters in place. */
 export interface Draft {
@@ -21,43 +21,69 @@ export interface Draft {
   hooks: Required<LongWork>;
 }
 
-interface State {
-  saved: Uint8Array<ArrayBuffer>;
-  notes: Notes;
-  files?: File[];
+/** Files that couldn't be added. */
+export interface Failure {
+  message: string;
+  given: Given[];
+  /** Whether they could be opened in place of the sources. */
+  isClash: boolean;
+  /** Whether a question has been held back because of it. */
+  heldBack?: boolean;
 }
 
-/** The catalog or the corpus that is open. Its changes take turns, and take effect whole or not at all. */
+type Work = (bench: Workbench) => Promise<unknown>;
+type Types = Source["types"];
+
+const isIndex = ({ label }: Input): boolean => /\.sift$/i.test(label);
+
+/** Whether a source is a file's: the file itself, or a sheet of it. */
+const isFrom = (label: string, file: Input): boolean => `${label}/`.startsWith(`${file.label}/`);
+
+const warningsBut = (labels: string[], { warnings }: State): string[] =>
+  warnings.filter((warning) => !labels.some((label) => warning.startsWith(`${label}:`)));
+
+/**
+ * The catalog or the corpus that is open. Its changes take turns, take effect whole or not at all, and are
+ * stored before they are shown. Each gives whether it took effect.
+ */
 export class Workspace {
   /** What the screens show. A change replaces it, so don't keep it, and alter it only through `change`. */
   index?: Index;
-  readonly model: "fast" | "precise" = "fast";
-  #state?: State;
-  #history: { label: string; state: State }[] = [];
-  #tried?: File[];
+  failure?: Failure;
+  /** What the last change did that the user may not expect. */
+  remark?: string;
+  readonly history: History;
+  /** The state that `index` is of. */
+  #shown?: State;
+  /** The failure that the running change will settle, if it takes effect. */
+  #settled?: Failure;
   #queue: Promise<unknown> = Promise.resolve();
   #waiting = 0;
   readonly #events = new EventTarget();
 
-  constructor(readonly kind: "catalog" | "corpus") {}
+  constructor(readonly kind: "catalog" | "corpus") {
+    this.history = new History(
+      kind,
+      () => this.index && this.#enqueue("Following another tab", (bench) => this.#open(bench)),
+    );
+  }
 
   /** Whether it holds the sample's sources and no others. */
   get isSample(): boolean {
-    return !this.#state?.files;
+    return this.history.state?.isSample ?? true;
+  }
+
+  get model(): ModelName {
+    return this.history.state?.model ?? "fast";
   }
 
   get busy(): boolean {
     return this.#waiting > 0;
   }
 
-  /** The label of the change that `undo` would take back. */
-  get undoable(): string | undefined {
-    return this.#history.at(-1)?.label;
-  }
-
   /** Whether there are files for `setTypes` to read again. */
   get takesTypes(): boolean {
-    return !!this.#tried;
+    return !!this.failure || !!this.history.state?.inputs.length;
   }
 
   onChange(listener: (cause: Cause) => unknown): void {
@@ -69,109 +95,266 @@ export class Workspace {
     this.#events.addEventListener("status", listener);
   }
 
-  /** The index to put a question to, once waiting changes have ended. */
+  /** The index to put a question to, once waiting changes have ended. There is none while a failure stands. */
   async current(): Promise<Index | undefined> {
-    await this.#queue;
-    return this.index;
-  }
-
-  note<T>(key: string): T | undefined {
-    return this.#state?.notes[key] as T | undefined;
-  }
-
-  /** Changes one note and leaves the index alone. `next` gets the note as it is when its turn comes. */
-  setNote<T>(label: string, key: string, next: (note: T | undefined) => T): Promise<boolean> {
-    return this.#inTurn(label, async () => {
-      if (!this.#state || !this.index) return;
-      const notes = { ...this.#state.notes, [key]: next(structuredClone(this.note<T>(key))) };
-      this.#commit(label, "noted", this.index, { ...this.#state, notes });
-    });
-  }
-
-  /** Runs work on a draft, with progress. If it throws or is cancelled, nothing changes and this gives false. */
-  change(label: string, work: (draft: Draft) => Promise<unknown>): Promise<boolean> {
-    return this.#inTurn(label, async (hooks) => {
-      const state = this.#state;
-      if (!state) throw new Error(`No ${this.kind} is open.`);
-      const index = await (await engine()).open(state.saved, hooks);
-      const notes = structuredClone(state.notes);
-      try {
-        await work({ index, notes, hooks });
-        this.#commit(label, "edited", index, { ...state, notes, saved: await index.save() });
-      } finally {
-        if (index !== this.index) index.dispose();
-      }
-    });
-  }
-
-  undo(): Promise<boolean> {
-    return this.#inTurn("Undoing", async (hooks) => {
-      const last = this.#history.at(-1);
-      if (!last) return;
-      const index = await (await engine()).open(last.state.saved, hooks);
-      this.#history.pop();
-      this.#commit(undefined, "undone", index, last.state);
-    });
+    while (this.busy) await this.#queue;
+    if (!this.failure) return this.index;
+    this.failure.heldBack = true;
+    this.#announce();
+    return undefined;
   }
 
   /** The index as a file, once waiting changes have ended. */
   async save(): Promise<Uint8Array<ArrayBuffer> | undefined> {
-    await this.#queue;
-    return this.#state?.saved;
+    while (this.busy) await this.#queue;
+    return this.history.state?.saved;
+  }
+
+  dismiss(): void {
+    if (!this.failure && !this.remark) return;
+    [this.failure, this.remark] = [undefined, undefined];
+    this.#announce();
+  }
+
+  note<T>(key: string): T | undefined {
+    return this.#shown?.notes[key] as T | undefined;
+  }
+
+  /** Changes one note and leaves the index alone. `next` gets the note as it is when its turn comes. */
+  setNote<T>(label: string, key: string, next: (note: T | undefined) => T): Promise<boolean> {
+    return this.#edit(label, async (bench, state) => {
+      const notes = { ...state.notes, [key]: next(structuredClone(state.notes[key] as T)) };
+      const index = this.index ?? (await bench.open(state.saved, state.model));
+      await this.history.push(label, { ...state, notes });
+      this.#show("noted", index);
+    });
+  }
+
+  /** Runs work on a draft, with progress. If it throws or is cancelled, nothing changes. */
+  change(label: string, work: (draft: Draft) => Promise<unknown>): Promise<boolean> {
+    return this.#edit(label, async (bench, state) => {
+      const index = await bench.open(state.saved, state.model);
+      const notes = structuredClone(state.notes);
+      await work({ index, notes, hooks: bench.hooks });
+      await this.#commit(bench, label, "edited", index, { ...state, notes });
+    });
+  }
+
+  /** Shows the stored work, or else the sample. */
+  open(): Promise<boolean> {
+    return this.#inTurn(`Opening the ${this.kind}`, (bench) => this.#open(bench));
+  }
+
+  useSample(): Promise<boolean> {
+    const label = "Going back to the sample";
+    return this.#inTurn(label, async (bench) => {
+      await this.#commit(bench, label, "opened", ...(await this.#sample(bench)));
+    });
+  }
+
+  undo(): Promise<boolean> {
+    return this.#inTurn("Undoing", async (bench) => {
+      const { previous } = this.history;
+      if (!previous) return;
+      const index = await bench.open(previous.saved, previous.model);
+      await this.history.pop();
+      this.#show("undone", index);
+    });
+  }
+
+  setModel(model: ModelName): Promise<boolean> {
+    const label = `Switching to ${model}`;
+    return this.#edit(label, async (bench, state) => {
+      if (model === state.model) return;
+      const index = await bench.build([{ label: "the open sources", data: state.saved }], model);
+      await this.#commit(bench, label, "model", index, { ...state, model });
+    });
+  }
+
+  remove(source: string): Promise<boolean> {
+    const label = `Removing ${source}`;
+    return this.#edit(label, async (bench, state) => {
+      const index = await bench.open(state.saved, state.model);
+      await bench.remove(index, [source]);
+      const inputs = state.inputs.filter((file) =>
+        labelsOf(index).some((own) => isFrom(own, file)),
+      );
+      const next = { ...state, inputs, warnings: warningsBut([source], state), isSample: false };
+      await this.#commit(bench, label, "sources", index, next);
+    });
+  }
+
+  /** Adds files to the sources, or opens them `alone`. If that fails, it is noted in `failure`. */
+  add(files: Given[] | Promise<Given[]>, types?: Types, alone = false): Promise<boolean> {
+    return this.#inTurn("Adding files", async (bench) => {
+      const given = await files;
+      const names = listed(namesOf(given)) || "that folder";
+      try {
+        const inputs = (await inputsOf(given)).map((input) => ({ ...input, types }));
+        await this.#add(bench, names, inputs, alone || this.#givesWayTo(inputs));
+      } catch (error) {
+        if (bench.hooks.signal.aborted) throw error;
+        this.failure = { message: messageOf(error), given, isClash: error instanceof Clash };
+        return false;
+      }
+    });
   }
 
   /** Reads the files again with these types for their fields: the ones that failed, if any did. */
-  setTypes(types: Record<string, string>): Promise<boolean> {
-    return this.load(this.#tried, types);
-  }
-
-  /** Opens the files, or the sample if there are none. */
-  load(files?: File[], types?: Record<string, string>): Promise<boolean> {
-    this.#tried = files;
-    return this.#inTurn(`Opening the ${this.kind}`, async (hooks) => {
-      const reading = files ? sourcesOf(files) : samples().then((all) => all[this.kind]);
-      const [running, sources] = await Promise.all([engine(), reading]);
-      const kind = this.kind === "corpus" ? ("document" as const) : undefined;
-      const index = await running.build(
-        sources.map((source) => ({ ...source, kind, types })),
-        hooks,
-      );
-      await index.search("warm up, and then search", { explain: true });
-      this.#commit("Opening", "opened", index, { saved: await index.save(), notes: {}, files });
+  setTypes(types: Types): Promise<boolean> {
+    if (this.failure) return this.add(this.failure.given, types);
+    const label = "Setting types";
+    return this.#edit(label, async (bench, state) => {
+      const inputs = state.inputs.map((input) => ({ ...input, types }));
+      const read = await this.#build(bench, inputs);
+      const warnings = [...warningsBut(labelsOf(read), state), ...(read.info.warnings ?? [])];
+      const open = this.index ? labelsOf(this.index) : labelsOf(read);
+      const removedSheets = labelsOf(read).filter((source) => !open.includes(source));
+      await bench.remove(read, removedSheets);
+      const index = await bench.join(state.saved, read, state.model);
+      await this.#commit(bench, label, "sources", index, { ...state, inputs, warnings });
     });
   }
 
-  #commit(label: string | undefined, cause: Cause, index: Index, state: State): void {
-    if (label && this.#state) this.#history.push({ label, state: this.#state });
+  /** The sample gives way to the user's files, unless it has been taught and they can be added to it. */
+  #givesWayTo(inputs: Input[]): boolean {
+    const isTaught = !!this.index?.info.policy || Object.keys(this.#shown?.notes ?? {}).length > 0;
+    return this.isSample && (!isTaught || this.kind === "corpus" || inputs.some(isIndex));
+  }
+
+  async #add(bench: Workbench, names: string, files: Input[], alone: boolean): Promise<void> {
+    const added = files.length > 0 ? await this.#build(bench, files) : undefined;
+    const { tools = 0, documents = 0, sources = [], warnings = [] } = added?.info ?? {};
+    if (this.kind === "corpus" && tools > 0 && documents === 0) {
+      throw new Error(`There are no documents in ${names}. A catalog of tools goes in Search.`);
+    }
+    if (!added || tools + documents === 0) {
+      throw new Error(`There are no tools or documents in ${names}, so nothing has changed.`);
+    }
+    const empty = sources.filter(({ records }) => records === 0).map(({ label }) => label);
+    await bench.remove(added, empty);
+    const labels = labelsOf(added);
+    const isKept = (file: Input): boolean => labels.some((label) => isFrom(label, file));
+    const inputs = this.kind === "corpus" ? files.filter(isKept) : [];
+    const { state } = this.history;
+    if (alone || !state) {
+      const fresh = { model: this.model, notes: {}, warnings, isSample: false, inputs };
+      return this.#commit(bench, `Opening ${names}`, "opened", added, fresh);
+    }
+    const replaced = (this.index ? labelsOf(this.index) : []).filter((old) => labels.includes(old));
+    const index = await bench.join(state.saved, added, state.model);
+    await this.#commit(bench, `Adding ${names}`, "sources", index, {
+      ...state,
+      isSample: false,
+      inputs: [...state.inputs.filter((file) => !isKept(file)), ...inputs],
+      warnings: [...warningsBut([...labels, ...empty], state), ...warnings],
+    });
+    if (replaced.length > 0) {
+      this.remark = `That replaced the earlier ${listed(replaced)}. To keep both, undo it and rename the file.`;
+    }
+  }
+
+  #build(bench: Workbench, sources: Source[]): Promise<Index> {
+    const kind = this.kind === "corpus" ? ("document" as const) : undefined;
+    return bench.build(
+      sources.map((source) => ({ kind, ...source })),
+      this.model,
+    );
+  }
+
+  async #open(bench: Workbench): Promise<void> {
+    await this.#showStored(bench);
+    if (this.history.state) return;
+    const [index, state] = await this.#sample(bench);
+    this.history.begin({ ...state, saved: await index.save() });
+    this.#show("opened", index);
+  }
+
+  async #sample(bench: Workbench): Promise<[Index, Omit<State, "saved">]> {
+    const index = await this.#build(bench, (await samples())[this.kind]);
+    await warmUp(index);
+    return [index, { model: this.model, notes: {}, warnings: [], isSample: true, inputs: [] }];
+  }
+
+  async #showStored(bench: Workbench): Promise<void> {
+    const { state } = this.history;
+    if (!state || state === this.#shown) return;
+    try {
+      const index = await bench.open(state.saved, state.model);
+      await warmUp(index);
+      this.#show(this.#shown ? "undone" : "opened", index);
+    } catch (error) {
+      // Another tab's state can't be shown, and the one before it no longer matches the download.
+      if (this.index) this.#show("undone", undefined);
+      throw error;
+    }
+  }
+
+  async #commit(
+    bench: Workbench,
+    label: string,
+    cause: Cause,
+    index: Index,
+    state: Omit<State, "saved">,
+  ): Promise<void> {
+    const saved = await index.save();
+    bench.hooks.signal.throwIfAborted();
+    await this.history.push(label, { ...state, saved });
+    this.#show(cause, index);
+  }
+
+  #show(cause: Cause, index: Index | undefined): void {
     if (index !== this.index) this.index?.dispose();
-    [this.index, this.#state] = [index, state];
+    [this.index, this.#shown] = [index, index && this.history.state];
+    this.remark = undefined;
+    if (this.failure === this.#settled) this.failure = undefined;
     this.#events.dispatchEvent(new CustomEvent("change", { detail: cause }));
   }
 
-  #inTurn(label: string, work: (hooks: Required<LongWork>) => Promise<void>): Promise<boolean> {
-    const announce = (more: number): void => {
-      this.#waiting += more;
-      this.#events.dispatchEvent(new Event("status"));
+  #announce(): void {
+    this.#events.dispatchEvent(new Event("status"));
+  }
+
+  #edit(label: string, work: (bench: Workbench, state: State) => Promise<void>): Promise<boolean> {
+    return this.#inTurn(label, (bench) => {
+      if (!this.history.state) throw new Error(`No ${this.kind} is open.`);
+      return work(bench, this.history.state);
+    });
+  }
+
+  /** Runs the user's change. It clears only the errors that the user has seen, not those of changes before it in the queue. */
+  #inTurn(label: string, work: Work): Promise<boolean> {
+    showProblem();
+    return this.#enqueue(label, work, this.failure);
+  }
+
+  #enqueue(label: string, work: Work, settled?: Failure): Promise<boolean> {
+    const run = async (hooks: Required<LongWork>): Promise<boolean> => {
+      const bench = new Workbench(hooks);
+      this.#settled = settled;
+      try {
+        const isBehind = (await this.history.catchUp()) && this.index;
+        if (isBehind) await this.#showStored(bench);
+        return (await work(bench)) !== false;
+      } catch (error) {
+        if (await this.history.catchUp()) await this.#showStored(bench);
+        throw error;
+      } finally {
+        bench.disposeAllBut(this.index);
+      }
     };
     const turn = this.#queue.then(async () => {
-      const done = await withProgress(label, (hooks) => work(hooks).then(() => true));
-      announce(-1);
+      const done = await watched(label, run);
+      this.#waiting--;
+      this.#announce();
       return !!done;
     });
     this.#queue = turn;
-    announce(1);
+    this.#waiting++;
+    this.#announce();
     return turn;
   }
-
-  /** Returns its name, and a count of what it holds. */
-  describe(): [string, string] | undefined {
-    if (!this.index) return undefined;
-    const { tools, documents, sources, policy } = this.index.info;
-    const records = [tools && count(tools, "tool"), documents && count(documents, "document")];
-    const taught = policy ? `, taught ${count(policy.examples, "example")}` : "";
-    return [
-      this.#state?.files?.map(({ name }) => name).join(", ") ?? `Sample ${this.kind}`,
-      `${records.filter(Boolean).join(" and ") || "nothing"} from ${count(sources.length, "source")}${taught}`,
-    ];
-  }
 }
+
+// The first search also compiles the code that it runs, which isn't what the page should time.
+const warmUp = (index: Index) => index.search("warm up, and then search", { explain: true });

@@ -1,9 +1,17 @@
 // Builds the playground's page, styles, scripts and samples into playground/site, where they are committed.
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { build, type Plugin } from "esbuild";
 import { parse } from "yaml";
-import { WORKBOOK_NOTICE } from "./notices.ts";
-import { MOUNTED, SITE } from "./site.ts";
+import { noticeOf, WORKBOOK_NOTICE } from "./notices.ts";
+import { MOUNTED, PRECISE, SITE } from "./site.ts";
 import { bundleYamlParser, YAML_PARSER } from "./yaml-parser.ts";
 
 const read = (name: string): string => readFileSync(`../catalogs/${name}`, "utf8");
@@ -34,13 +42,31 @@ copyFileSync("playground/icon.svg", `${SITE}/icon.svg`);
 
 const shared = { bundle: true, minify: true, target: "es2022", outdir: SITE } as const;
 await bundleYamlParser(SITE);
-await build({
-  ...shared,
-  entryPoints: ["playground/playground.ts"],
-  format: "esm",
-  external: [YAML_PARSER],
-  banner: { js: WORKBOOK_NOTICE },
-});
+
+// The readers that few visits need are files of their own. Their names are fixed, where chunks' would vary by machine.
+const lazy: Plugin = {
+  name: "lazy readers",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/(workbook|pages)\.ts$/ }, ({ path }) => ({
+      path: path.replace(/ts$/, "js"),
+      external: true,
+    })),
+};
+for (const [entry, notice] of Object.entries({
+  "playground/playground.ts": noticeOf("idb-keyval"),
+  "playground/pages.ts": noticeOf("smol-toml"),
+  "src/workbook.ts": WORKBOOK_NOTICE,
+})) {
+  await build({
+    ...shared,
+    entryPoints: [entry],
+    format: "esm",
+    external: [YAML_PARSER],
+    plugins: [lazy],
+    define: { PRECISE_BYTES: `${statSync(PRECISE).size}` },
+    banner: { js: notice },
+  });
+}
 await build({ ...shared, entryPoints: ["playground/playground.css"] });
 await build({ ...shared, entryPoints: ["src/worker.ts"] });
 

@@ -17,6 +17,9 @@ export const MOUNTED: Record<string, string> = {
   "parser.bin": inRepository("core/internal/agent/parser/default.bin"),
 };
 
+/** The playground fetches this only if it is chosen. */
+export const PRECISE = inRepository("core/precisemodel/precise.siftmodel");
+
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
@@ -32,12 +35,14 @@ export function filesIn(
   headers: Record<string, string> = {},
   encode = (file: Buffer): Buffer => file,
 ): RequestListener {
+  const mounted: Record<string, string> =
+    folder === SITE ? { ...MOUNTED, "precise.siftmodel.bin": PRECISE } : MOUNTED;
   return async (request, response) => {
     // Parsing resolves any "..", so the path stays within the folder.
     const name = new URL(`http://host${request.url}`).pathname.slice(1) || "index.html";
     try {
       const file = await readFile(
-        Object.hasOwn(MOUNTED, name) ? `${MOUNTED[name]}` : join(folder, name),
+        Object.hasOwn(mounted, name) ? `${mounted[name]}` : join(folder, name),
       );
       const type = TYPES[extname(name)] ?? "application/octet-stream";
       response.setHeaders(new Map(Object.entries({ "content-type": type, ...headers })));

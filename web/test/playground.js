@@ -8,18 +8,25 @@ const browser = await launch();
 after(() => browser.close());
 
 /** Also checks, as the test ends, that nothing failed and that nothing left the page. */
-export async function playground(t, { allowed, ...options } = {}) {
-  const site = await serve(filesIn(SITE));
+export async function playground(
+  t,
+  { allowed, serving = filesIn(SITE), prepare, ...options } = {},
+) {
+  const site = await serve(serving);
   const context = await browser.newContext({
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
+  if (prepare) await context.addInitScript(prepare);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   context.on("request", (request) => {
     const own =
-      request.url().startsWith(site.url) &&
+      request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(site.url) &&
       request.method() === "GET" &&
       !request.url().includes("?");
     if (!own && !(allowed && request.url().startsWith(allowed))) faults.push(request.url());
