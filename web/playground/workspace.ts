@@ -218,8 +218,7 @@ export class Workspace {
 
   /** The sample gives way to the user's files, unless it has been taught and they can be added to it. */
   #givesWayTo(inputs: Input[]): boolean {
-    const isTaught = !!this.index?.info.policy || Object.keys(this.#shown?.notes ?? {}).length > 0;
-    return this.isSample && (!isTaught || this.kind === "corpus" || inputs.some(isIndex));
+    return this.isSample && (!this.index?.info.policy || inputs.some(isIndex));
   }
 
   async #add(bench: Workbench, names: string, files: Input[], alone: boolean): Promise<void> {
@@ -251,6 +250,9 @@ export class Workspace {
     });
     if (replaced.length > 0) {
       this.remark = `That replaced the earlier ${listed(replaced)}. To keep both, undo it and rename the file.`;
+    } else if (state.isSample) {
+      this.remark =
+        "The sample stays, because you taught it. To start afresh, go back to the sample under Sources, and add your files again.";
     }
   }
 

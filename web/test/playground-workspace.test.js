@@ -53,8 +53,7 @@ test("teaching outlasts sources that come and go, and a reload, until it is clea
   const { page, shows } = await playground(t);
   await page.click("#tab-teach");
   await page.click("#sample-examples");
-  await page.click("#train");
-  assert.equal((await downloadedIndex(page)).info.policy.examples, 10);
+  await shows("#source-about", "taught 10 examples");
 
   await choose(page, "mine.json", catalogOf("polish_widget"));
   await shows("#source-about", "151 tools from 11 sources, taught 10 examples");
@@ -131,6 +130,7 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
   await page.fill("#query", 'list "orders"');
   await shows("#hits h3", "listOrders");
   await page.selectOption("#model", "precise");
+  assert.equal((await downloadedIndex(page)).info.model.name, "precise", "Download waits its turn");
   await page.click("#show-code");
   await shows("#snippet", "precise.siftmodel.bin");
   await accessible(page);
