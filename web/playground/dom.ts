@@ -77,6 +77,4 @@ export function download(name: string, content: BlobPart): void {
 
 /** Names up to three things, and counts the rest. */
 export const listed = (names: string[]): string =>
-  names.length > 3
-    ? `${names.slice(0, 2).join(", ")} and ${names.length - 2} more`
-    : names.join(", ");
+  names.length > 3 ? `${names[0]} and ${names.length - 1} more` : names.join(", ");

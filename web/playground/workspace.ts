@@ -64,7 +64,9 @@ export class Workspace {
   constructor(readonly kind: "catalog" | "corpus") {
     this.history = new History(
       kind,
-      () => this.index && this.#enqueue("Following another tab", (bench) => this.#open(bench)),
+      () =>
+        (this.index || this.busy) &&
+        this.#enqueue("Following another tab", (bench) => this.#open(bench)),
     );
   }
 

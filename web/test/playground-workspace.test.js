@@ -63,7 +63,7 @@ test("teaching outlasts sources that come and go, and a reload, until it is clea
   await accessible(page);
   await page.getByRole("button", { name: "Remove mail.json" }).press("Enter");
   await shows("#source-about", "136 tools from 10 sources, taught 10 examples");
-  assert.ok(await page.isHidden("#problem"));
+  assert.ok(await page.isHidden("#trouble"));
   await page.click("#use-sample");
   await shows("#source-about", "150 tools from 10 sources.");
   await page.click("#theme");
@@ -102,7 +102,7 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
   await choose(page, "bad.json", '{"tools":\n[}');
   await shows("#problem", "bad.json: line 2");
   await page.fill("#query", "a widget");
-  assert.ok(await page.isHidden("#problem"));
+  assert.ok(await page.isHidden("#trouble"));
   await choose(page, "old.yaml", Buffer.from("- name: caf\xe9 widget\r  description: d", "latin1"));
   await shows("#hits h3", "café widget");
   await choose(page, "old.yaml", catalogOf("other"));
