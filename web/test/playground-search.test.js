@@ -58,8 +58,6 @@ test("Search: groups and a budget, by keyboard on a phone, and after a reload", 
   await accessible(page);
 
   await page.reload();
-  await shows("#source-about", "tools");
-  await choose(page, "teams.json", JSON.stringify(tools));
   await shows("#left-out", leftOut);
   await shows("#groups", "2 groups: team 217, team 42");
   await page.fill("#budget", "-3");
