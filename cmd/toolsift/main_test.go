@@ -128,6 +128,8 @@ func TestKindsNamesAndConditions(t *testing.T) {
 		wantText(t, stderr, warning)
 	}
 	wantText(t, succeed(t, "ask", testkit.Root("catalogs", "trails.csv"), "how many trails are there?"), "more that the answer rests on")
+	east, west := write(t, "east.csv", "name,price\nLamp,10\nDesk,200\n"), write(t, "west.csv", "name,price\nPan,30\nOven,900\n")
+	wantText(t, succeed(t, "ask", east, west, "top 2 by price"), "Oven   west.csv")
 }
 
 func TestTeaching(t *testing.T) {

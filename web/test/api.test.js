@@ -52,6 +52,9 @@ test("a record is named by its id or by a hit, and a field can be given its type
   ]);
   const [, hit] = (await index.search("book_flight")).hits;
   assert.equal((await index.get(hit)).source, hit.source);
+  const both = [await index.get("send_email"), await index.get(hit)];
+  assert.deepEqual(await index.getMany(["send_email", hit]), both);
+  await assert.rejects(index.getMany([hit, "z"]), { code: "not_found" });
   const { metrics } = await index.evaluate([{ query: "email", gold: "send_email" }]);
   assert.equal(metrics[0].recall, 100);
   assert.equal((await index.update({ remove: ["send_email", hit] })).tools, 1);

@@ -174,7 +174,9 @@ func (s *Service) Ask(ctx context.Context, state *RequestState, request AskReque
 		return answer, err
 	}
 	defer ix.Release()
-	return ix.Ask(ctx, request.Question, options)
+	answer, err = ix.Ask(ctx, request.Question, options)
+	answer.Keys = answer.Keys[:min(len(answer.Keys), limits.K)]
+	return answer, err
 }
 
 // RunTool calls one of the agent's tools.

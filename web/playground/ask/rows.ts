@@ -25,7 +25,7 @@ function opener(name: string, open: () => void): HTMLElement {
   return Object.assign(button("open", name, open), { ariaHasPopup: "dialog" });
 }
 
-/** The fields that a call's arguments name, with what is measured before the conditions. */
+/** The fields that a call's arguments name. */
 function fieldsIn(input: unknown): unknown[] {
   if (typeof input !== "object" || input === null) return [];
   const { by, field, other } = input as JsonObject;
@@ -33,9 +33,16 @@ function fieldsIn(input: unknown): unknown[] {
 }
 
 /** The columns that the question used come first, and ids and prose come last. */
-function pageOf(records: StoredRecord[], used: unknown[], withSource: boolean): HTMLElement {
+function pageOf(
+  records: StoredRecord[],
+  { steps, reading = "" }: Answer,
+  withSource: boolean,
+): HTMLElement {
   const rows = records.map(cellsOf);
   const all = columnsOf(rows);
+  const called = [...steps].reverse().flatMap((step) => fieldsIn(step.arguments));
+  // No call names the column whose values are the answer, but the reading does.
+  const used = [...all.filter((name) => reading.startsWith(`give the ${name} of `)), ...called];
   const holdsNames = (name: string): boolean =>
     /^(id|title|name)$/i.test(name) &&
     rows.every((row, at) => textOf(row.get(name)) === records[at]?.name);
@@ -93,16 +100,15 @@ function cardOf(index: Index, evidence: Evidence, isCited: boolean): HTMLElement
 }
 
 export function rowsOf(index: Index, result: Answer): HTMLElement[] {
-  const { answer, keys = [], evidence, cited, steps } = result;
+  const { answer, keys = [], evidence, cited } = result;
   if (answer === null && evidence.length > 0) {
     const cards = evidence.map((one, place) => cardOf(index, one, place < cited));
     return [h("h3", "", "The nearest documents"), h("ul", "cards", ...cards)];
   }
   if (keys.length === 0) return [];
-  const used = [...steps].reverse().flatMap((step) => fieldsIn(step.arguments));
   const withSource = keys.some(({ source }) => source !== keys[0]?.source);
   const draw = async (from: number, to: number) =>
-    pageOf(await index.getMany(keys.slice(from, to)), used, withSource);
+    pageOf(await index.getMany(keys.slice(from, to)), result, withSource);
   const title = h("h3", "", `${count(keys.length, "row")} behind the answer`);
   const save = csvButton("rows", () => allRows(index, keys, withSource));
   const table = paged({ noun: "rows", total: keys.length, size: PAGE, draw });

@@ -44,7 +44,7 @@ type Outcome struct {
 	Offers     []Offer
 	Notes      []string
 	Steps      []Step
-	// Cited are the documents that the answer rests on, and Others are the best that a look-up retrieved but didn't cite.
+	// Cited are the documents that meet the conditions or that a look-up needs, and Others are the best that it didn't cite.
 	Cited, Others []int32
 	// Basis, if it isn't nil, is the part of Cited that a computed answer names or counts, in the order to show it.
 	Basis []int32
