@@ -1,10 +1,18 @@
 import type { Index, LongWork, Source } from "toolsift";
 import { messageOf } from "../src/errors.ts";
+import {
+  type Built,
+  fromFiles,
+  fromSample,
+  joined,
+  type Kind,
+  retyped,
+  without,
+} from "./changes.ts";
 import { listed } from "./dom.ts";
 import { type Given, type Input, inputsOf, namesOf } from "./files.ts";
 import { History, type ModelName, type Notes, type State } from "./history.ts";
 import { Clash, labelsOf, Workbench } from "./indexing.ts";
-import { samples } from "./samples.ts";
 import { showProblem, watched } from "./status.ts";
 
 /**
@@ -36,12 +44,6 @@ type Types = Source["types"];
 
 const isIndex = ({ label }: Input): boolean => /\.sift$/i.test(label);
 
-/** Whether a source is a file's: the file itself, or a sheet of it. */
-const isFrom = (label: string, file: Input): boolean => `${label}/`.startsWith(`${file.label}/`);
-
-const warningsBut = (labels: string[], { warnings }: State): string[] =>
-  warnings.filter((warning) => !labels.some((label) => warning.startsWith(`${label}:`)));
-
 /**
  * The catalog or the corpus that is open. Its changes take turns, take effect whole or not at all, and are
  * stored before they are shown. Each gives whether it took effect.
@@ -61,13 +63,11 @@ export class Workspace {
   #waiting = 0;
   readonly #events = new EventTarget();
 
-  constructor(readonly kind: "catalog" | "corpus") {
-    this.history = new History(
-      kind,
-      () =>
-        (this.index || this.busy) &&
-        this.#enqueue("Following another tab", (bench) => this.#open(bench)),
-    );
+  constructor(readonly kind: Kind) {
+    this.history = new History(kind, () => {
+      const isInUse = this.index || this.busy;
+      if (isInUse) void this.#enqueue("Following another tab", (bench) => this.#open(bench));
+    });
   }
 
   /** Whether it holds the sample's sources and no others. */
@@ -138,7 +138,7 @@ export class Workspace {
       const index = await bench.open(state.saved, state.model);
       const notes = structuredClone(state.notes);
       await work({ index, notes, hooks: bench.hooks });
-      await this.#commit(bench, label, "edited", index, { ...state, notes });
+      await this.#commit(bench, label, "edited", { index, state: { ...state, notes } });
     });
   }
 
@@ -150,7 +150,7 @@ export class Workspace {
   useSample(): Promise<boolean> {
     const label = "Going back to the sample";
     return this.#inTurn(label, async (bench) => {
-      await this.#commit(bench, label, "opened", ...(await this.#sample(bench)));
+      await this.#commit(bench, label, "opened", await fromSample(bench, this.kind, this.model));
     });
   }
 
@@ -169,20 +169,14 @@ export class Workspace {
     return this.#edit(label, async (bench, state) => {
       if (model === state.model) return;
       const index = await bench.build([{ label: "the open sources", data: state.saved }], model);
-      await this.#commit(bench, label, "model", index, { ...state, model });
+      await this.#commit(bench, label, "model", { index, state: { ...state, model } });
     });
   }
 
   remove(source: string): Promise<boolean> {
     const label = `Removing ${source}`;
     return this.#edit(label, async (bench, state) => {
-      const index = await bench.open(state.saved, state.model);
-      await bench.remove(index, [source]);
-      const inputs = state.inputs.filter((file) =>
-        labelsOf(index).some((own) => isFrom(own, file)),
-      );
-      const next = { ...state, inputs, warnings: warningsBut([source], state), isSample: false };
-      await this.#commit(bench, label, "sources", index, next);
+      await this.#commit(bench, label, "sources", await without(bench, state, source));
     });
   }
 
@@ -207,14 +201,7 @@ export class Workspace {
     if (this.failure) return this.add(this.failure.given, types);
     const label = "Setting types";
     return this.#edit(label, async (bench, state) => {
-      const inputs = state.inputs.map((input) => ({ ...input, types }));
-      const read = await this.#build(bench, inputs);
-      const warnings = [...warningsBut(labelsOf(read), state), ...(read.info.warnings ?? [])];
-      const open = this.index ? labelsOf(this.index) : labelsOf(read);
-      const removedSheets = labelsOf(read).filter((source) => !open.includes(source));
-      await bench.remove(read, removedSheets);
-      const index = await bench.join(state.saved, read, state.model);
-      await this.#commit(bench, label, "sources", index, { ...state, inputs, warnings });
+      await this.#commit(bench, label, "sources", await retyped(bench, state, types));
     });
   }
 
@@ -224,32 +211,14 @@ export class Workspace {
   }
 
   async #add(bench: Workbench, names: string, files: Input[], alone: boolean): Promise<void> {
-    const added = files.length > 0 ? await this.#build(bench, files) : undefined;
-    const { tools = 0, documents = 0, sources = [], warnings = [] } = added?.info ?? {};
-    if (this.kind === "corpus" && tools > 0 && documents === 0) {
-      throw new Error(`There are no documents in ${names}. A catalog of tools goes in Search.`);
-    }
-    if (!added || tools + documents === 0) {
+    const added = await fromFiles(bench, this.kind, files, this.model);
+    if (!added)
       throw new Error(`There are no tools or documents in ${names}, so nothing has changed.`);
-    }
-    const empty = sources.filter(({ records }) => records === 0).map(({ label }) => label);
-    await bench.remove(added, empty);
-    const labels = labelsOf(added);
-    const isKept = (file: Input): boolean => labels.some((label) => isFrom(label, file));
-    const inputs = this.kind === "corpus" ? files.filter(isKept) : [];
     const { state } = this.history;
-    if (alone || !state) {
-      const fresh = { model: this.model, notes: {}, warnings, isSample: false, inputs };
-      return this.#commit(bench, `Opening ${names}`, "opened", added, fresh);
-    }
-    const replaced = (this.index ? labelsOf(this.index) : []).filter((old) => labels.includes(old));
-    const index = await bench.join(state.saved, added, state.model);
-    await this.#commit(bench, `Adding ${names}`, "sources", index, {
-      ...state,
-      isSample: false,
-      inputs: [...state.inputs.filter((file) => !isKept(file)), ...inputs],
-      warnings: [...warningsBut([...labels, ...empty], state), ...warnings],
-    });
+    if (alone || !state) return this.#commit(bench, `Opening ${names}`, "opened", added);
+    const open = this.index ? labelsOf(this.index) : [];
+    const replaced = labelsOf(added.index).filter((label) => open.includes(label));
+    await this.#commit(bench, `Adding ${names}`, "sources", await joined(bench, state, added));
     if (replaced.length > 0) {
       this.remark = `That replaced the earlier ${listed(replaced)}. To keep both, undo it and rename the file.`;
     } else if (state.isSample) {
@@ -258,26 +227,13 @@ export class Workspace {
     }
   }
 
-  #build(bench: Workbench, sources: Source[]): Promise<Index> {
-    const kind = this.kind === "corpus" ? ("document" as const) : undefined;
-    return bench.build(
-      sources.map((source) => ({ kind, ...source })),
-      this.model,
-    );
-  }
-
   async #open(bench: Workbench): Promise<void> {
     await this.#showStored(bench);
     if (this.history.state) return;
-    const [index, state] = await this.#sample(bench);
+    const { index, state } = await fromSample(bench, this.kind, this.model);
+    await warmUp(index);
     this.history.begin({ ...state, saved: await index.save() });
     this.#show("opened", index);
-  }
-
-  async #sample(bench: Workbench): Promise<[Index, Omit<State, "saved">]> {
-    const index = await this.#build(bench, (await samples())[this.kind]);
-    await warmUp(index);
-    return [index, { model: this.model, notes: {}, warnings: [], isSample: true, inputs: [] }];
   }
 
   async #showStored(bench: Workbench): Promise<void> {
@@ -298,8 +254,7 @@ export class Workspace {
     bench: Workbench,
     label: string,
     cause: Cause,
-    index: Index,
-    state: Omit<State, "saved">,
+    { index, state }: Built,
   ): Promise<void> {
     const saved = await index.save();
     bench.hooks.signal.throwIfAborted();

@@ -148,6 +148,14 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
   );
   assert.deepEqual([pages[0].record.year, pages[0].record.tags.length], [2021, 2]);
 
+  await page.click("#show-sources");
+  await page.getByRole("button", { name: "Remove shop.xlsx/Desks" }).click();
+  await page.fill("#types", "year=keyword");
+  await page.press("#types", "Enter");
+  await shows("#undo", "Undo setting types");
+  const fields = await (await downloadedIndex(page)).fields();
+  assert.equal(fields.find(({ name }) => name === "year").type, "keyword");
+
   await choose(page, "broken.csv", "a,b\n1,2\n1,2,3,4\n");
   await shows("#problem", "broken.csv");
   await page.fill("#question", "how many documents are there?");
@@ -155,8 +163,8 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
   await shows("#problem", "Your question wasn’t asked");
   await page.getByRole("button", { name: "Keep asking" }).click();
   await page.press("#question", "Enter");
-  await shows("#answer .value", /^5$/);
-  assert.equal(await runCode(t, page), "5\n");
+  await shows("#answer .value", /^4$/);
+  assert.equal(await runCode(t, page), "4\n");
 });
 
 test("two tabs share their work, and one that is overtaken says so", async (t) => {
