@@ -113,7 +113,7 @@ func (d *Draft) Add(in Input) error {
 	if old == nil || !in.Merge {
 		source = newSource(in.Label, types, len(c.Records))
 	}
-	source.fields.Given = types
+	source.fields.Given, source.fields.New = types, in.Fields
 	entries, ignored := make([]entry, len(c.Records)), false
 	for i := range entries {
 		e := &entries[i]

@@ -22,6 +22,7 @@ const maxProfiles = 16 * maxColumns
 type Source struct {
 	Label    string
 	Given    map[string]string // the user's types
+	New      map[string]string // those given for this build, which must name a field; a stored one's field may have gone
 	profiles map[string]*Profile
 	readings map[string]Reading
 }
@@ -94,7 +95,7 @@ func (b *Builder) DecideTypes(n int, idOf func(record int) string) error {
 		}
 	}
 	for _, source := range b.sources {
-		for _, name := range order.Keys(source.Given) {
+		for _, name := range order.Keys(source.New) {
 			if !typed[strings.ToLower(name)] {
 				return fault.NotFound.Errorf("a type was given for the field %q, which no document has; there are %.300s", name, strings.Join(order.Keys(sizes), ", "))
 			}
