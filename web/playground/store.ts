@@ -11,13 +11,21 @@ interface Head {
 /** Another tab has stored a value since this one last read or wrote it. */
 export class Overtaken extends Error {}
 
+function openChannel(): BroadcastChannel | undefined {
+  try {
+    return new BroadcastChannel(SITE_NAME);
+  } catch {
+    return undefined; // Firefox refuses it where it blocks storage
+  }
+}
+
 const withStore = createStore(SITE_NAME, "workspaces");
-const tabs = new BroadcastChannel(SITE_NAME);
+const tabs = openChannel();
 const newId = (): string => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 export async function clearStore(): Promise<void> {
   await clear(withStore);
-  tabs.postMessage("cleared");
+  tabs?.postMessage("cleared");
 }
 
 /** One value, which is JSON but for its `Uint8Array`s. */
@@ -28,7 +36,7 @@ export class Store<Value> {
   constructor(private readonly key: string) {}
 
   onOtherTab(listener: () => unknown): void {
-    tabs.addEventListener(
+    tabs?.addEventListener(
       "message",
       ({ data }) => [this.key, "cleared"].includes(data) && listener(),
     );
@@ -76,7 +84,7 @@ export class Store<Value> {
       await ended(store.transaction);
     });
     this.#revision = head.revision;
-    tabs.postMessage(this.key);
+    tabs?.postMessage(this.key);
   }
 }
 

@@ -1,9 +1,10 @@
 // Storage and downloads in the system's Firefox, which Playwright can't drive.
 import assert from "node:assert/strict";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 import { open } from "toolsift";
 import { filesIn, SITE, serve } from "../scripts/site.ts";
@@ -27,11 +28,19 @@ const choose = async (page, path) => (await page.$("#files")).uploadFile(inRepos
 test("Firefox keeps the work, downloads it, and reports blocked storage", { skip }, async (t) => {
   const downloads = mkdtempSync(join(tmpdir(), "playground-"));
   const site = await serve(filesIn(SITE));
-  t.after(site.close);
+  const blocked = await serve(filesIn(SITE));
+  for (const { close } of [site, blocked]) t.after(close);
+  // As when a user blocks a site's cookies and data.
+  const permissions = join(downloads, "permissions");
+  writeFileSync(permissions, `origin\tcookie\t2\t${new URL(blocked.url).origin}\n`);
   const browser = await puppeteer.launch({
     browser: "firefox",
     executablePath,
-    extraPrefsFirefox: { "browser.download.folderList": 2, "browser.download.dir": downloads },
+    extraPrefsFirefox: {
+      "browser.download.folderList": 2,
+      "browser.download.dir": downloads,
+      "permissions.manager.defaultsUrl": pathToFileURL(permissions).href,
+    },
   });
   t.after(async () => {
     await browser.close();
@@ -53,14 +62,7 @@ test("Firefox keeps the work, downloads it, and reports blocked storage", { skip
   assert.equal(policy.examples, 4);
   assert.ok(sources.some(({ label }) => label === "billing.yaml"));
 
-  // This is what a page meets where its site's data is blocked.
-  await page.evaluateOnNewDocument(() => {
-    const get = () => {
-      throw new DOMException("The operation is insecure.", "SecurityError");
-    };
-    for (const name of ["indexedDB", "localStorage"]) Object.defineProperty(window, name, { get });
-  });
-  await page.reload();
+  await page.goto(blocked.url);
   await choose(page, "catalogs/workplace/mail.json");
   await shows(page, "#source-about", "mail.json · 15 tools");
   await shows(page, "#storage", "storage is blocked");
