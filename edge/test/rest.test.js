@@ -198,6 +198,9 @@ for (const start of [native, wazero, workerd]) {
         /limit of 50/,
       );
       await refused(api.post("trails/ask", { question: "x", maxSteps: 31 }), 400, /limit of 30/);
+      const asked = { question: "how many trails are there?", keys: true };
+      const { cited, keys } = await ok(api.post("trails/ask", asked));
+      assert.deepEqual([cited, keys.length], [60, 50]);
       await refused(api.post("work/search", { query: "x", filters: {} }), 400, /filters/);
       await refused(api.post("work/search?k=2", { query: "x" }), 400, /"k"/);
       await refused(api.post("work/search", "[1]"), 400, /object/);
