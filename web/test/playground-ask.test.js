@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { build } from "toolsift";
 import { checked } from "../playground/ask/checking.ts";
 import { csvOf } from "../playground/ask/csv.ts";
-import { FOR_THE_SAMPLE } from "../playground/ask/suggestions.ts";
+import { FOR_THE_SAMPLE, suggestionsFor } from "../playground/ask/suggestions.ts";
 import { calling, saying, standIn } from "./helpers.js";
 import { accessible, choose, playground } from "./playground.js";
 
@@ -36,7 +36,9 @@ test("Ask: the sample's suggestions, rows and readings by keyboard, then a doubt
     calling("aggregate", { op: "count" }),
     saying('{"answer":"two","citations":["all"]}'),
   );
-  const { page, shows, textsOf, ask, suggestions } = await askScreen(t, { allowed: llm.url });
+  const { page, shows, textsOf, ask, suggestions, saved } = await askScreen(t, {
+    allowed: llm.url,
+  });
   assert.deepEqual(await textsOf("#steps code"), ["filter", "aggregate"]);
   const all = FOR_THE_SAMPLE.map(({ question }) => question);
   assert.deepEqual(await suggestions(), all);
@@ -59,12 +61,14 @@ test("Ask: the sample's suggestions, rows and readings by keyboard, then a doubt
   await shows("#answer .value", /^16$/);
   await shows("#readings [aria-pressed=true]:focus", "hard");
 
-  await choose(page, "sales.csv", "Item;Price;Sold\nlamp;12,50;01/02/2024\ndesk;100;03/04/2024\n");
+  const sales = "id;Item;Price;Sold\n1;lamp;12,50;01/02/2024\n2;desk;100;03/04/2024\n";
+  await choose(page, "sales.csv", sales);
   await shows("#problem", "date:dmy");
   await page.fill("#types", "Sold=date:dmy");
   await page.press("#types", "Enter");
   await shows("#fields", "2024-02-01 to 2024-04-03");
   await ask("sum of the prices", "112.5");
+  assert.equal((await saved("rows")).split("\r\n")[1], "1,lamp,12.5,2024-02-01");
 
   await page.getByText("Use an LLM").click();
   await page.fill("#llm-url", llm.url);
@@ -136,10 +140,28 @@ test("Ask: a suggestion is dropped unless its answer is that of its calls", asyn
     ["how many are red?", { where: colour("red") }, { where: colour("blue") }],
     ["average price by colour", { aggregate: by("price") }, { aggregate: by("weight") }],
     ["top 3 by price", { aggregate: top("price") }, { aggregate: top("weight") }],
+    [
+      "what is the weight of the three with the highest price?",
+      { aggregate: top("price"), gives: "weight" },
+      { aggregate: top("price"), gives: "colour" },
+    ],
   ]) {
     assert.equal(await passing([{ question, ...right }]), 1, question);
     assert.equal(await passing([{ question, ...wrong }]), 0, question);
   }
+});
+
+test("Ask: suggestions name rows by their ids, and don't group by what seldom repeats", async (t) => {
+  const rowOf = (_, at) => `${100 + 3 * at},0${at % 11}11,2024-01-${10 + at},${at * at}`;
+  const data = ["order_id,zip,sold,amount", ...Array.from({ length: 12 }, rowOf)].join("\n");
+  const index = await build([{ label: "orders.csv", data }], { model: "none" });
+  t.after(() => index.dispose());
+  const answers = [];
+  for await (const question of checked(index, suggestionsFor(await index.fields()), t.signal)) {
+    assert.doesNotMatch(question, /zip/);
+    answers.push((await index.ask(question)).text);
+  }
+  assert.ok(answers.includes("133\n130\n127"), String(answers));
 });
 
 test("Ask: text in a CSV stays text, and numbers stay numbers", () => {

@@ -1,5 +1,6 @@
 // Asks each suggested question, and compares its answer with that of the calls that it stands for.
 import type { Answer, Index, Key, Toolbox, ToolResult } from "toolsift";
+import { cellsOf } from "./cells.ts";
 import type { Alternatives, Suggestion } from "./suggestions.ts";
 
 const ALL_GROUPS = 1000;
@@ -41,6 +42,13 @@ async function isRight(answer: Answer, suggestion: Suggestion, tools: Toolbox): 
   return !where || namesOf(await tools.documents(set)).every((name) => cited.has(name));
 }
 
+/** Whether an answer's values are those of its rows, in the field that the question names. */
+async function hasValues(answer: Answer, { gives }: Suggestion, index: Index): Promise<boolean> {
+  if (!gives) return true;
+  const rows = await index.getMany(answer.keys ?? []);
+  return rows.every((row, at) => cellsOf(row).get(gives) === answer.values?.[at]);
+}
+
 /** Yields the first question of each kind that the built-in policy answers rightly. */
 export async function* checked(
   index: Index,
@@ -55,6 +63,7 @@ export async function* checked(
         const keys = aggregate?.op !== "group_by";
         const answer = await index.ask(question, { signal, keys, k: 1 });
         if (answer.answer === null || !(await isRight(answer, suggestion, tools))) continue;
+        if (!(await hasValues(answer, suggestion, index))) continue;
         signal.throwIfAborted();
         yield question;
         break;

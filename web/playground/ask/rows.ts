@@ -10,6 +10,7 @@ const PAGE = 10;
 const FETCHED_AT_ONCE = 2000;
 const LONG_CELL = 60;
 const SHOWN_CHARACTERS = 200;
+const WHOLE_NUMBER = /^(0|[1-9]\d{0,10})$/;
 
 function openRow(stored: StoredRecord): void {
   const pairs = [...cellsOf(stored)].map(([name, cell]) =>
@@ -73,6 +74,9 @@ function allRows(index: Index, keys: Key[], withSource: boolean): Promise<Cell[]
       onProgress({ stage: "rows", done, total: keys.length });
       rows.push(...(await index.getMany(keys.slice(done, done + FETCHED_AT_ONCE))).map(cellsOf));
     }
+    // An id is stored as text, but a column of plain whole numbers needs no guard in a spreadsheet.
+    if (rows.every((row) => WHOLE_NUMBER.test(textOf(row.get("id")))))
+      for (const row of rows) row.set("id", Number(row.get("id")));
     const names = columnsOf(rows);
     const lines = [names, ...rows.map((row) => names.map((name) => row.get(name)))];
     if (!withSource) return lines;

@@ -7,6 +7,8 @@ export interface Suggestion {
   where?: JsonObject;
   /** The arguments of `aggregate`. Without them the documents are counted. */
   aggregate?: JsonObject;
+  /** The field whose values are the answer, if the question names one. */
+  gives?: string;
 }
 
 /** Wordings or variants of one kind of question, of which the first that proves right is shown. */
@@ -57,8 +59,9 @@ function isQuantity(field: Field): boolean {
   return type === "number" && min !== max && !isSerial && !isCode;
 }
 
+/** Groups of about one row each would tell nothing. */
 function isCategory({ distinct = 0, documents }: Field): boolean {
-  return distinct > 1 && distinct <= MOST_CATEGORIES && distinct < documents;
+  return distinct > 1 && distinct <= MOST_CATEGORIES && 2 * distinct <= documents;
 }
 
 /** The fullest columns come first, and the field that only names a row's file comes last. */
@@ -81,10 +84,21 @@ function averagesOf(quantity: Field, categories: Field[]): Alternatives {
   return [...grouped, { question: `${question}?`, aggregate: { op: "average", field } }];
 }
 
-function topsOf(quantity: Field): Alternatives {
+/** The column of ids that tells the rows apart, in a table that has no names for them. */
+function identifierIn(fields: Field[]): Field | undefined {
+  // Every corpus has an id and a title, if only its rows' numbers.
+  const own = fields.filter(({ name }) => name !== "id" && name !== "title");
+  if (own.some(({ type }) => type === "text")) return undefined;
+  return own.find((field) => /\b(id|no|code)$/i.test(wordsOf(field)));
+}
+
+function topsOf(quantity: Field, identifier?: Field): Alternatives {
   const [words, aggregate] = [wordsOf(quantity), { op: "top_k", field: quantity.name, k: 3 }];
   const questions = [`Which three have the highest ${words}?`, `What are the top 3 by ${words}?`];
-  return questions.map((question) => ({ question, aggregate }));
+  const tops = questions.map((question) => ({ question, aggregate }));
+  if (!identifier) return tops;
+  const question = `What is the ${wordsOf(identifier)} of the three with the highest ${words}?`;
+  return [{ question, aggregate, gives: identifier.name }, ...tops];
 }
 
 function commonestOf(category: Field): Alternatives {
@@ -113,7 +127,7 @@ export function suggestionsFor(fields: Field[]): Alternatives[] {
   return [
     counts,
     quantities.flatMap((quantity) => averagesOf(quantity, categories)),
-    [...quantities].reverse().flatMap(topsOf),
+    [...quantities].reverse().flatMap((quantity) => topsOf(quantity, identifierIn(fields))),
     [...categories].reverse().flatMap(commonestOf),
     dates.flatMap(periodsOf),
   ];
