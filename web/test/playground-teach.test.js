@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { build, open } from "toolsift";
+import { differByTypos } from "../playground/teach/ticks.ts";
 import { tool } from "./helpers.js";
 import { accessible, choose, playground } from "./playground.js";
 
@@ -15,6 +16,12 @@ async function teaching(t, options) {
     mark,
     ticked: () => page.locator("#ticked button").allInnerTexts(),
     row: (text) => page.locator("#examples li", { hasText: text }),
+    give: (text) =>
+      page.setInputFiles("#examples-file", {
+        name: "mine.jsonl",
+        mimeType: "text/plain",
+        buffer: Buffer.from(text),
+      }),
     async tick(name) {
       await page.fill("#other", name);
       await mark(name).locator("input").check();
@@ -30,6 +37,8 @@ test("Teach: ticks belong to one request, and corrections last", async (t) => {
   const viewport = { width: 1280, height: 800 };
   const { page, shows, mark, tick, ticked, row } = await teaching(t, { viewport });
   await page.fill("#lesson", "Going dark for two hours!");
+  await page.keyboard.press("Enter");
+  await page.locator("#marks input:focus").waitFor();
   await tick("merge_pull_request");
   await page.fill("#other", "");
   await mark("merge_pull_request").waitFor({ state: "detached" });
@@ -49,10 +58,13 @@ test("Teach: ticks belong to one request, and corrections last", async (t) => {
   await shows("#examples li", /going dark, for.*create_issue.*merge_pull_request/);
   assert.equal(await page.innerText("#examples-count"), "1 example");
 
-  await page.fill("#lesson", "one request");
+  await page.fill("#lesson", "one reqeust");
   await tick("create_issue");
   await page.fill("#lesson", "another request");
   assert.deepEqual(await ticked(), []);
+  await page.fill("#lesson", "one req");
+  await page.keyboard.type("uest");
+  assert.deepEqual(await ticked(), ["create_issue ✕"], "a typo was fixed");
 
   await page.click("#sample-examples");
   await shows("#outcome-taught", "first for 10 of 10 requests");
@@ -96,16 +108,10 @@ test("Teach: a loaded index's examples are edited and removed by keyboard, on a 
   await shows("#examples li", "land my work");
 });
 
-test("Teach: examples go in and out as JSON Lines, and a bad file changes nothing", async (t) => {
-  const { page, shows, downloaded } = await teaching(t);
+test("Teach: examples go in and out as JSON Lines; a bad file and a refused training lose nothing", async (t) => {
+  const { page, shows, give, downloaded } = await teaching(t);
   const lines = (...gold) =>
     gold.map((id, at) => `${JSON.stringify({ query: `<b>${at}</b>`, gold: [id] })}\n`).join("");
-  const give = (text) =>
-    page.setInputFiles("#examples-file", {
-      name: "mine.jsonl",
-      mimeType: "text/plain",
-      buffer: Buffer.from(text),
-    });
   const good = lines("send_email", "create_issue");
   await give(good);
   await shows("#examples li", "<b>1</b>");
@@ -114,4 +120,31 @@ test("Teach: examples go in and out as JSON Lines, and a bad file changes nothin
   assert.equal(String(await downloaded("#export-examples")), good);
   const saved = await open(await downloaded("#download"));
   assert.equal((await saved.search("<b>0</b>")).hits[0].id, "send_email");
+
+  await page.click("#undo");
+  await shows("#examples-count", "No examples yet");
+  const jobs = "paint bake sail knit weld mow sing fish dig".split(" ");
+  await choose(page, "jobs.json", JSON.stringify(jobs.map((job) => tool(job, job))));
+  await shows("#marks", "Type a request");
+  // Most of these name one tool and are labelled with another.
+  const examples = [
+    ["bake zorp blick quux", "mow"],
+    ["knit zorp blick quux x2", "mow"],
+    ["mow weld zorp blick quux x3", "mow"],
+    ["mow zorp blick quux", "sail"],
+    ["paint paint zorp blick quux x5", "knit"],
+    ["knit mow zorp blick quux x6", "weld"],
+    ["bake knit zorp blick quux x7", "bake"],
+  ];
+  await give(examples.map(([query, gold]) => JSON.stringify({ query, gold })).join("\n"));
+  await shows("#outcome-taught", "first for 7 of 7 requests");
+  assert.match(await page.innerText("#outcome-others"), /made other requests worse/);
+});
+
+test("Teach: a typo is told from another request", () => {
+  for (const typed of ["Lock the door!", "lokc teh door", "lock the dor", "lockthe door"])
+    assert.ok(differByTypos(typed, "lock the door"), typed);
+  for (const typed of ["", "unlock the door", "lock the car", "lock the door later"])
+    assert.ok(!differByTypos(typed, "lock the door"), typed);
+  assert.ok(!differByTypos("plan a", "plan b") && !differByTypos("请开灯", "请关灯"));
 });

@@ -4,6 +4,7 @@ import { button, byId, enable, field, h, onClick, onSubmit } from "../dom.ts";
 import { showProblem } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import { markOf, marksFor } from "./marks.ts";
+import { Choices } from "./ticks.ts";
 import { namesOf } from "./tools.ts";
 
 const SAMPLE_REQUEST = "ship it";
@@ -14,6 +15,7 @@ type Save = (example: StoredExample, replaces?: string) => Promise<boolean>;
 export class Lesson {
   /** The names of the ticked tools, by id. */
   #ticked = new Map<string, string>();
+  #choices = new Choices();
   /** The request of the example that is being edited. */
   #editing?: string;
   /** The example that the typed request already has. */
@@ -21,6 +23,7 @@ export class Lesson {
   #awaitsStoredTools = false;
   #saving = false;
   #latest = 0;
+  #loaded = Promise.resolve();
 
   constructor(
     private readonly catalog: Workspace,
@@ -28,14 +31,14 @@ export class Lesson {
   ) {
     field("lesson").addEventListener("input", () => {
       // Ticks belong to one request, unless the user is rewording an example.
-      if (this.#editing === undefined) this.#begin(field("lesson").value);
+      if (this.#editing === undefined) this.#showRequest();
       else this.#refresh();
     });
     field("other").addEventListener("input", () => this.#refresh());
     field("other").addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
-      byId("marks").querySelector("input")?.focus();
+      this.#boxes[0]?.focus();
     });
     onSubmit("lesson-form", () => this.#submit());
     onClick("stop-editing", () => this.#clear());
@@ -59,10 +62,16 @@ export class Lesson {
   }
 
   #begin(request: string, editing?: string): void {
-    if (field("lesson").value !== request) field("lesson").value = request;
+    field("lesson").value = request;
+    this.#choices.clear();
+    this.#showRequest(editing);
+  }
+
+  #showRequest(editing?: string): void {
     field("other").value = "";
     [this.#editing, this.#stored, this.#awaitsStoredTools] = [editing, undefined, true];
     this.#ticked.clear();
+    this.#choices.apply(this.#request, this.#ticked);
     this.#showTicks();
     this.#refresh();
   }
@@ -73,6 +82,9 @@ export class Lesson {
   }
 
   async #submit(): Promise<void> {
+    // A taught request's earlier tools must be ticked first, or saving would drop them.
+    await this.#loaded;
+    if (this.#ticked.size === 0) this.#boxes[0]?.focus();
     if (!this.#ready) return;
     const query = this.#request;
     this.#saving = true;
@@ -86,7 +98,9 @@ export class Lesson {
 
   #refresh(): void {
     const turn = ++this.#latest;
-    this.#load(turn).catch((error) => turn === this.#latest && showProblem(error));
+    this.#loaded = this.#load(turn).catch((error) => {
+      if (turn === this.#latest) showProblem(error);
+    });
   }
 
   async #load(turn: number): Promise<void> {
@@ -101,11 +115,11 @@ export class Lesson {
     const names = await namesOf(index, known);
     if (turn !== this.#latest) return;
 
-    for (const id of known) {
-      const name = names.get(id);
-      if (name === undefined) this.#ticked.delete(id);
-      else if (this.#awaitsStoredTools) this.#ticked.set(id, name);
+    if (this.#awaitsStoredTools) {
+      for (const [id, name] of names) this.#ticked.set(id, name);
+      this.#choices.apply(request, this.#ticked);
     }
+    for (const id of known) if (!names.has(id)) this.#ticked.delete(id);
     [this.#stored, this.#editing, this.#awaitsStoredTools] = [stored, edited?.query, false];
     const gone = earlierTools.filter((id) => !names.has(id));
     byId("lesson-note").textContent = this.#note(gone);
@@ -136,8 +150,8 @@ export class Lesson {
 
   /** Ticks a tool, or unticks it if no name is given. */
   #tick(id: string, name?: string): void {
-    if (name === undefined) this.#ticked.delete(id);
-    else this.#ticked.set(id, name);
+    this.#choices.add(this.#request, id, name);
+    this.#choices.apply(this.#request, this.#ticked);
     this.#showTicks();
   }
 
