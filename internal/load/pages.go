@@ -104,9 +104,9 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 		switch at := slices.Index([]string{"id", "title", "text"}, strings.ToLower(name)); {
 		case !fields.IsObject():
 		case at == 2:
-			own[5] = value.String() + "\n\n" + own[5]
+			own[5] = asWritten(value) + "\n\n" + own[5]
 		case at >= 0:
-			own[2*at+1] = cmp.Or(value.String(), own[2*at+1])
+			own[2*at+1] = cmp.Or(asWritten(value), own[2*at+1])
 		case value.Type == gjson.String && slices.Contains(listKeys, strings.ToLower(name)):
 			items, _ := json.Marshal(strings.Split(value.Str, ","))
 			out = append(append(append(gjson.AppendJSONString(out, name), ':'), items...), ',')
@@ -118,4 +118,12 @@ func appendPage(out []byte, id string, data []byte) ([]byte, error) {
 		out = append(gjson.AppendJSONString(out, s), ":,"[i%2])
 	}
 	return append(out[:len(out)-1], "}\n"...), nil
+}
+
+// asWritten keeps a number as it is written, so that a page titled 1.10 isn't taken for 1.1.
+func asWritten(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return value.Raw
+	}
+	return value.String()
 }

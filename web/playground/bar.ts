@@ -1,6 +1,17 @@
 // The bar above every screen: what is open, its sources and model, Undo, Download and the code.
 import type { Info } from "toolsift";
-import { button, byId, count, download, enable, field, h, listed, onClick } from "./dom.ts";
+import {
+  button,
+  byId,
+  count,
+  download,
+  enable,
+  field,
+  h,
+  listed,
+  onClick,
+  showNotice,
+} from "./dom.ts";
 import type { ModelName } from "./history.ts";
 import { labelsOf, PRECISE_SIZE } from "./indexing.ts";
 import { onFiles } from "./picking.ts";
@@ -72,11 +83,6 @@ function showFailure(workspace: Workspace): void {
     ? "Your question wasn’t asked, because the last file didn’t open. "
     : "";
   showStanding({ message: heldBack + failure.message, choices });
-}
-
-function showNotice(id: string, text?: string): void {
-  if (byId(id).textContent !== (text ?? "")) byId(id).textContent = text ?? "";
-  byId(id).hidden = !text;
 }
 
 function showNotices({ history, remark }: Workspace): void {
@@ -171,6 +177,6 @@ export function startBar(all: Workspace[], current: () => Workspace): void {
   onClick("copy-code", copyCode);
   onClick("clear", () => clearAll(all));
   addEventListener("beforeunload", (event) => {
-    if (all.some(({ history }) => history.unstored)) event.preventDefault();
+    if (all.some(({ isAtRisk }) => isAtRisk)) event.preventDefault();
   });
 }

@@ -58,6 +58,12 @@ export function folded(label: string, value: unknown): HTMLElement {
   return details;
 }
 
+export function showNotice(id: string, text = ""): void {
+  // A screen reader would read the same words again each time that they are set.
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+  byId(id).hidden = !text;
+}
+
 export function showIdeas(id: string, ideas: string[], pick: (idea: string) => void): void {
   byId(id).replaceChildren(...ideas.map((idea) => button("", idea, () => pick(idea))));
 }

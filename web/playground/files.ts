@@ -16,6 +16,8 @@ const MAX_BYTES = 1 << 30;
 const MARKDOWN = /\.(mdx?|markdown)$/i;
 const PAGE = /\.(mdx?|markdown|txt)$/i;
 const DATA = /\.(jsonl?|ndjson|ya?ml|[ct]sv|xlsx)$/i;
+const OPENAPI = /\b(openapi|swagger)["']?\s*:/;
+const REFERENCE_TO_FILE = /\$ref["']?\s*:\s*["']?(?!https?:)[\w.]/;
 
 /** Whether a file or a folder within a folder is left out. Excel's lock files start with "~$". */
 export const isSkipped = (name: string): boolean => /^(\.|~\$|node_modules$)/.test(name);
@@ -33,19 +35,33 @@ async function bytesOf({ file, path }: Given): Promise<Uint8Array> {
 async function pagesOf(label: string, pages: Given[]): Promise<Input> {
   const { documentOf } = await import("./pages.ts");
   const lines: string[] = [];
+  let isBlank = true;
   for (const page of pages) {
-    lines.push(await documentOf(page.path.replace(/^[^/]*\//, ""), await bytesOf(page)));
+    const bytes = await bytesOf(page);
+    isBlank &&= !new TextDecoder().decode(bytes).trim();
+    lines.push(await documentOf(page.path.replace(/^[^/]*\//, ""), bytes));
   }
+  if (isBlank) throw new Error(`There is no text in ${label}, so nothing has changed.`);
   return { label, kind: "document", data: new TextEncoder().encode(lines.join("\n")) };
 }
 
-/** As on the command line, a folder is one source of pages if it has more pages than other files. */
+async function holdsSplitDocument(given: Given[]): Promise<boolean> {
+  for (const { file } of given.filter(({ path }) => /\.(json|ya?ml)$/i.test(path))) {
+    const text = await file.text();
+    if (OPENAPI.test(text) && REFERENCE_TO_FILE.test(text)) return true;
+  }
+  return false;
+}
+
+/** A folder is one source of pages if it has more pages than other files, unless they are about its split OpenAPI document. */
 async function folderOf(name: string, given: Given[]): Promise<Input[]> {
   const visible = given.filter(({ path }) => !path.split("/").slice(1).some(isSkipped));
   visible.sort((a, b) => (a.path < b.path ? -1 : 1));
   const pages = visible.filter(({ path }) => PAGE.test(path));
   const others = visible.filter(({ path }) => DATA.test(path));
-  if (pages.length > others.length) return [await pagesOf(name, pages)];
+  const topmost = others.filter(({ path }) => path.split("/").length === 2);
+  const isPages = pages.length > others.length && !(await holdsSplitDocument(topmost));
+  if (isPages) return [await pagesOf(name, pages)];
   const inputOf = async (one: Given): Promise<Input> => {
     return { label: one.path, path: one.path, data: await bytesOf(one) };
   };

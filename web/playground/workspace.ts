@@ -17,10 +17,10 @@ import { showProblem, watched } from "./status.ts";
 
 /**
  * Why the index or the notes changed. After "opened" they have nothing to do with the last ones. "sources"
- * and "model" keep the teaching and the notes. "edited" follows `change`, and "noted" follows `setNote`.
+ * and "model" keep the teaching and the notes. "edited" follows `change`.
  * "undone" follows Undo or another tab's change, so anything may differ.
  */
-export type Cause = "opened" | "sources" | "model" | "edited" | "noted" | "undone";
+export type Cause = "opened" | "sources" | "model" | "edited" | "undone";
 
 /** Copies of the index and the notes, which a change alters in place. */
 export interface Draft {
@@ -42,8 +42,6 @@ export interface Failure {
 type Work = (bench: Workbench) => Promise<unknown>;
 type Types = Source["types"];
 
-const isIndex = ({ label }: Input): boolean => /\.sift$/i.test(label);
-
 /**
  * The catalog or the corpus that is open. Its changes take turns, take effect whole or not at all, and are
  * stored before they are shown. Each gives whether it took effect.
@@ -61,6 +59,8 @@ export class Workspace {
   #settled?: Failure;
   #queue: Promise<unknown> = Promise.resolve();
   #waiting = 0;
+  /** How many of the waiting turns are changes that the user asked for. */
+  #changing = 0;
   readonly #events = new EventTarget();
 
   constructor(readonly kind: Kind) {
@@ -81,6 +81,11 @@ export class Workspace {
 
   get busy(): boolean {
     return this.#waiting > 0;
+  }
+
+  /** Whether leaving the page now would lose a change. */
+  get isAtRisk(): boolean {
+    return this.#changing > 0 || this.history.unstored;
   }
 
   /** Whether there are files for `setTypes` to read again. */
@@ -122,16 +127,6 @@ export class Workspace {
     return this.#shown?.notes[key] as T | undefined;
   }
 
-  /** Changes one note and leaves the index alone. `next` gets the note as it is when its turn comes. */
-  setNote<T>(label: string, key: string, next: (note: T | undefined) => T): Promise<boolean> {
-    return this.#edit(label, async (bench, state) => {
-      const notes = { ...state.notes, [key]: next(structuredClone(state.notes[key] as T)) };
-      const index = this.index ?? (await bench.open(state.saved, state.model));
-      await this.history.push(label, { ...state, notes });
-      this.#show("noted", index);
-    });
-  }
-
   /** Runs work on a draft, with progress. If it throws or is cancelled, nothing changes. */
   change(label: string, work: (draft: Draft) => Promise<unknown>): Promise<boolean> {
     return this.#edit(label, async (bench, state) => {
@@ -144,7 +139,8 @@ export class Workspace {
 
   /** Shows the stored work, or else the sample. */
   open(): Promise<boolean> {
-    return this.#inTurn(`Opening the ${this.kind}`, (bench) => this.#open(bench));
+    showProblem();
+    return this.#enqueue(`Opening the ${this.kind}`, (bench) => this.#open(bench));
   }
 
   useSample(): Promise<boolean> {
@@ -187,7 +183,9 @@ export class Workspace {
       const names = listed(namesOf(given)) || "that folder";
       try {
         const inputs = (await inputsOf(given)).map((input) => ({ ...input, types }));
-        await this.#add(bench, names, inputs, alone || this.#givesWayTo(inputs));
+        // The sample gives way to the user's files, unless it has been taught.
+        const givesWay = this.isSample && !this.index?.info.policy;
+        await this.#add(bench, names, inputs, alone || givesWay);
       } catch (error) {
         if (bench.hooks.signal.aborted) throw error;
         this.failure = { message: messageOf(error), given, isClash: error instanceof Clash };
@@ -203,11 +201,6 @@ export class Workspace {
     return this.#edit(label, async (bench, state) => {
       await this.#commit(bench, label, "sources", await retyped(bench, state, types));
     });
-  }
-
-  /** The sample gives way to the user's files, unless it has been taught and they can be added to it. */
-  #givesWayTo(inputs: Input[]): boolean {
-    return this.isSample && (!this.index?.info.policy || inputs.some(isIndex));
   }
 
   async #add(bench: Workbench, names: string, files: Input[], alone: boolean): Promise<void> {
@@ -284,7 +277,8 @@ export class Workspace {
   /** Runs the user's change. It clears only the errors that the user has seen, not those of changes before it in the queue. */
   #inTurn(label: string, work: Work): Promise<boolean> {
     showProblem();
-    return this.#enqueue(label, work, this.failure);
+    this.#changing++;
+    return this.#enqueue(label, work, this.failure).finally(() => this.#changing--);
   }
 
   #enqueue(label: string, work: Work, settled?: Failure): Promise<boolean> {

@@ -54,7 +54,7 @@ const lazy: Plugin = {
 };
 for (const [entry, notice] of Object.entries({
   "playground/playground.ts": noticeOf("idb-keyval"),
-  "playground/pages.ts": noticeOf("smol-toml"),
+  "playground/pages.ts": noticeOf("marked", "smol-toml"),
   "src/workbook.ts": WORKBOOK_NOTICE,
 })) {
   await build({

@@ -1,4 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { serve } from "../scripts/site.ts";
@@ -16,6 +18,16 @@ export const trails = ["trails.csv", "places.jsonl"].map((label) => ({
 
 export const tool = (name, description) => ({ name, description, inputSchema: { type: "object" } });
 export const idsOf = ({ hits }) => hits.map(({ id }) => id);
+
+export function folderWith(t, files) {
+  const folder = mkdtempSync(join(tmpdir(), "playground-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
 
 /** A stand-in for a paid API, which gives its replies in turn. A function takes the response over. */
 export async function standIn(t, ...replies) {

@@ -6,7 +6,7 @@ test("Search: by keyboard, with reasons, figures and each provider's format", as
   const { page, shows } = await playground(t);
   await shows("#hits .reasons", "finds an id for");
   await page.locator("#query").selectText();
-  await page.keyboard.type("forward an email");
+  await page.keyboard.insertText("forward an email");
   await shows("#hits li:first-child .reasons", "has forward, email");
   assert.match(await page.innerText(".figures"), /[\d.]+ ms[\s\S]*9\d(\.\d)?%/);
   for (const [format, nameOf] of Object.entries({
@@ -78,6 +78,7 @@ test("Search: namesakes show their sources, and a copy is exact and counted", as
     "inputSchema": {"type": "object", "properties": {"size": {${bound}, "default": 1.0}}}}]}`);
   const files = ["east.json", "west.json"].map((name) => ({ name, mimeType: "", buffer }));
   await page.setInputFiles("#files", files);
+  await shows("#source-about", "east.json, west.json");
   await page.fill("#budget", "100");
   await page.fill("#query", "resize a disk");
   await shows("#hits li:nth-child(2) .origin", "From west.json");

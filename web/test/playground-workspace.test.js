@@ -1,28 +1,17 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { build, open } from "toolsift";
 import { filesIn, PRECISE, SITE } from "../scripts/site.ts";
-import { inRepository, sample, tool } from "./helpers.js";
+import { folderWith, inRepository, sample, tool } from "./helpers.js";
 import { accessible, choose, playground } from "./playground.js";
 import { workbook } from "./workbooks.js";
 
 const catalogOf = (...names) => JSON.stringify(names.map((name) => tool(name, `Does ${name}`)));
 const labelsOf = ({ info }) => info.sources.map(({ label }) => label);
-
-function folderWith(t, files) {
-  const folder = mkdtempSync(join(tmpdir(), "playground-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
 
 async function downloaded(page) {
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
@@ -55,6 +44,8 @@ test("teaching outlasts sources that come and go, and a reload, until it is clea
   await page.click("#sample-examples");
   await shows("#source-about", "taught 10 examples");
 
+  await choose(page, "old.sift", readFileSync(inRepository("core/testdata/v1/tools.sift")));
+  await shows("#problem", "An index holds one teaching");
   await choose(page, "mine.json", catalogOf("polish_widget"));
   await shows("#source-about", "151 tools from 11 sources, taught 10 examples");
   await choose(page, "mine.json", '{"tools":[]}');
@@ -120,6 +111,8 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
     "api/openapi.yaml": "openapi: 3.0.0\npaths:\n  /orders:\n    $ref: paths/orders.yaml\n",
     "api/paths/orders.yaml": "get:\n  operationId: listOrders\n  summary: List the orders\n",
     "api/README.md": "# The API",
+    "api/CHANGELOG.md": "# Changes",
+    "api/guide/start.md": "# Start",
     "notes/a.md": "---\ntags: red, blue\nyear: 2021\n---\n<!-- draft -->\n# Kettles\nThey boil.",
     "notes/deep/b.md": Buffer.from('\ufeff+++\r\ntitle = "Café"\r\n+++\r\nBeans.', "utf16le"),
     "notes/deep/c.txt": "Plain words.",
@@ -180,7 +173,7 @@ test("two tabs share their work, and one that is overtaken says so", async (t) =
     await released;
     response.end(model.subarray(2e6));
   };
-  const { page, shows, site } = await playground(t, { serving, serviceWorkers: "block" });
+  const { page, shows, site } = await playground(t, { serving });
   await choose(page, "a.json", catalogOf("alpha"));
   await shows("#source-about", "a.json");
   const other = await page.context().newPage();
@@ -189,6 +182,9 @@ test("two tabs share their work, and one that is overtaken says so", async (t) =
 
   await page.selectOption("#model", { label: "precise, 15 MB" });
   await shows("#working-stage", "downloading 2.0 of 14.7 MB");
+  const warnsOnLeaving = () => !dispatchEvent(new Event("beforeunload", { cancelable: true }));
+  assert.equal(await page.evaluate(warnsOnLeaving), true);
+  assert.equal(await other.evaluate(warnsOnLeaving), false);
   await choose(other, "b.json", catalogOf("beta"));
   await other.locator("#source-about", { hasText: "b.json" }).waitFor();
   release();
@@ -200,7 +196,7 @@ test("two tabs share their work, and one that is overtaken says so", async (t) =
 });
 
 test("full storage is reported until there is room, and the work goes on", async (t) => {
-  const { page, shows, site } = await playground(t, { serviceWorkers: "block" });
+  const { page, shows, site } = await playground(t);
   const session = await page.context().newCDPSession(page);
   const origin = new URL(site.url).origin;
   await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
@@ -222,6 +218,7 @@ test("it fits a phone, follows the theme, and works when the network fails or ha
     serving: (request, response) => answer(request, response),
     viewport: { width: 340, height: 700 },
     colorScheme: "dark",
+    serviceWorkers: "allow",
   });
   const background = () =>
     page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);

@@ -15,6 +15,8 @@ export async function playground(
   const site = await serve(serving);
   const context = await browser.newContext({
     permissions: ["clipboard-read", "clipboard-write"],
+    // The offline copy would fetch the whole site again, at a moment that no test chooses.
+    serviceWorkers: "block",
     ...options,
   });
   if (prepare) await context.addInitScript(prepare);

@@ -88,7 +88,6 @@ export function startAsk(corpus: Workspace): void {
   onSubmit("typing", () => corpus.setTypes(typesIn(field("types").value)));
   corpus.onStatus(offerTypes);
   corpus.onChange((cause) => {
-    if (cause === "noted") return;
     clear();
     offerTypes();
     const question = field("question");

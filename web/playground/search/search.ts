@@ -1,5 +1,5 @@
 import type { Index, Result } from "toolsift";
-import { byId, count, field, showIdeas } from "../dom.ts";
+import { byId, count, field, showIdeas, showNotice } from "../dom.ts";
 import { keepField, keepSetting, setting } from "../settings.ts";
 import { showProblem } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
@@ -37,12 +37,6 @@ async function find(index: Index, query: string, groups?: string[]): Promise<Out
     aboutBudget = budgetNotice(maxTokens, result, unlimited.hits);
   }
   return { result, milliseconds, aboutMatch: matchNotice(result, !!groups), aboutBudget };
-}
-
-function showNotice(id: string, text = ""): void {
-  // A screen reader would read the same words again at each key.
-  if (byId(id).textContent !== text) byId(id).textContent = text;
-  byId(id).hidden = !text;
 }
 
 function showFigures(outcome: Outcome | undefined, all: number): void {
