@@ -41,7 +41,8 @@ export class Workbench {
   /** Joins two indexes and their teaching. A source of the second takes the place of one with its label. */
   async join(saved: Uint8Array, added: Index, model: ModelName): Promise<Index> {
     const open = await this.open(saved, model);
-    if (open.info.policy && added.info.policy) {
+    const bothHave = (lesson: "policy" | "trained") => open.info[lesson] && added.info[lesson];
+    if (bothHave("policy") || bothHave("trained")) {
       throw new Clash(
         "That index has been taught, and so has the open one. An index holds one teaching.",
       );

@@ -158,6 +158,14 @@ test("files and folders open and stay text, a bad one loses nothing, and the cod
   await page.press("#question", "Enter");
   await shows("#answer .value", /^4$/);
   assert.equal(await runCode(t, page), "4\n");
+
+  const trained = readFileSync(inRepository("core/testdata/v1/corpus.sift"));
+  await choose(page, "trained.sift", trained);
+  await shows("#source-about", "9 documents");
+  await choose(page, "trained.sift", trained);
+  await page.getByRole("button", { name: "Open it in place" }).click();
+  assert.equal((await downloadedIndex(page)).info.trained, true);
+  await shows("#source-about", "corpus.csv · 5 documents");
 });
 
 test("two tabs share their work, and one that is overtaken says so", async (t) => {

@@ -87,7 +87,7 @@ export function startAsk(corpus: Workspace): void {
   onSubmit("asking", () => ask(field("question").value, true));
   onSubmit("typing", () => corpus.setTypes(typesIn(field("types").value)));
   corpus.onStatus(offerTypes);
-  corpus.onChange((cause) => {
+  corpus.onChange(() => {
     clear();
     offerTypes();
     const question = field("question");
