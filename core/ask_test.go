@@ -273,3 +273,13 @@ func TestEvaluationByType(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got[1], want)
 	}
 }
+
+func TestAGroupWithNoValuesIsLeftOutOfTheAnswer(t *testing.T) {
+	const rows = "name,material,span\nAlder,Stone,40\nBirch,Steel,100\nCedar,Steel,300\nDove,Wood,\nElm,Stone,60\nFir,Wood,\n"
+	ix := build(fastmodel.Model(), source("bridges.csv", rows))
+	options := core.AskOptions{OnStep: func(core.Step) {}}
+	answer, err := ix.Ask(t.Context(), "average span per material", options)
+	if want := "Steel: 200; Stone: 50"; err != nil || answer.Answer != want {
+		t.Errorf("got %v and %v, want %s", answer.Answer, err, want)
+	}
+}

@@ -132,7 +132,8 @@ func (e *execution) group() bool {
 	if !ok {
 		return false
 	}
-	groups := slices.DeleteFunc(result.Groups, func(g *toolbox.Group) bool { return e.Metric != Count && g.Result == nil })
+	// The transcript still shows the result, so its groups are left as they are.
+	groups := slices.DeleteFunc(slices.Clone(result.Groups), func(g *toolbox.Group) bool { return e.Metric != Count && g.Result == nil })
 	if e.Kind == Group {
 		e.answerWithGroups(groups, result.GroupCount)
 	} else {
