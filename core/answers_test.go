@@ -110,6 +110,31 @@ func TestTrainingTeachesAWord(t *testing.T) {
 	}
 }
 
+func TestOneExampleLeavesOtherQuestionsAlone(t *testing.T) {
+	score := func(ix *core.Index, questions []core.Example) core.AnswerMetrics {
+		return testkit.Must(ix.Evaluate(t.Context(), questions, core.EvaluateOptions{})).Answers[0]
+	}
+	others := sampleExamples("trails.queries.jsonl")
+	before := score(trails(), others)
+	for _, line := range []string{
+		`{"query":"how many zorby trails are there?","values":[16]}`,
+		`{"query":"trails with a cave or a gorge, how many?","values":[8]}`,
+		`{"query":"cheapest trail to park at in Greywood","values":null}`,
+	} {
+		example := testkit.Must(core.ReadExamples("q", []byte(line)))
+		trained, _, err := trails().Train(t.Context(), example, core.TrainOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if score(trails(), example).Exact != 0 || score(trained, example).Exact != 100 {
+			t.Errorf("%s should be right only after training", line)
+		}
+		if after := score(trained, others); after.Wrong > before.Wrong || after.Exact < before.Exact {
+			t.Errorf("%s took other questions from %+v to %+v", line, before, after)
+		}
+	}
+}
+
 func TestRelativeTimesCountFromNow(t *testing.T) {
 	ix, question := build(fastmodel.Model(), source("bridges.csv", bridges)), "how many bridges were built last year"
 	for now, want := range map[string]any{"2022-06-01": 1.0, "2016-01-01T00:30:00+02:00": 1.0, "": nil} {

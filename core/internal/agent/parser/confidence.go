@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,7 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 			p.add("sure unnamed", key(r), key(s.column.class), s.column.place, flag(s.column.isName))
 		}
 	}
+	q.addMemory(p, trustMemory, "sure question", h)
 	unread := q.describeLeftovers(p, h, use)
 	j := Judgement{Unread: unread, Assumed: q.assumptions(h), evidence: p, ceiling: 1}
 	if word, found := q.veto(h); found {
@@ -126,11 +128,12 @@ func (q *Question) describeTrust(p *part, r role, l *link) {
 }
 
 // familiarity tells how much the parser has learned of a word, by how strongly it votes for any kind of program.
+// A user's examples don't count, since the confidence was fitted without them.
 func (q *Question) familiarity(i int) key {
 	var strongest float32
 	for kind := range program.Neighbour {
 		for _, choice := range [...]key{keyOf("kind").with(key(kind)), keyOf("order").with(key(kind))} {
-			vote := part{model: q.model}
+			vote := part{model: cmp.Or(q.model.base, q.model)}
 			vote.add("word", choice, q.tokens[i].key, 0)
 			strongest = max(strongest, vote.score, -vote.score)
 		}

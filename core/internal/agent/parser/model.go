@@ -22,6 +22,8 @@ type Model struct {
 	Embedding Embedding
 	// A model that was read from a file only scores, and so spares its parts their lists of features.
 	onlyScores bool
+	base       *Model       // the model that this one adapts to a user's examples, or nil
+	own        *ownFeatures // nil unless it is being adapted
 }
 
 // Clone returns a copy to train.
@@ -139,6 +141,7 @@ func (p *part) addValue(value float32, name string, keys ...key) {
 	at := uint32(hash) % Size
 	if !p.model.onlyScores {
 		p.features = append(p.features, feature{at, value})
+		p.model.own.note(at, keys)
 	}
 	p.score += num.Mul(p.model.Weights.Get(at), value)
 }

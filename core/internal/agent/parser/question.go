@@ -100,6 +100,7 @@ func (t *Table) Read(model *Model, question string, now time.Time, forTraining b
 		}
 		q.tokens = append(q.tokens, next)
 	}
+	model.own.start(q)
 	q.markSentences()
 	q.findAmounts()
 	matches := q.matchValues()

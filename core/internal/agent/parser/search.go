@@ -306,6 +306,7 @@ func (q *Question) describeWhole(h *hypothesis) *part {
 	p, s := q.model.newPart(), h.shape
 	use := key(s.kind).with(keyOf(s.metric))
 	p.add("whole", s.key())
+	q.addMemory(p, readingMemory, "whole question", h)
 	p.add("whole rows", use, q.rowsLevel(h))
 	p.add("whole tests", key(s.kind), key(len(h.tests)))
 	for group, t := range h.tests {

@@ -26,6 +26,7 @@ type Learner struct {
 	Model *Model
 	Rate  float32
 
+	sharedPace        float32
 	squares, gradient Weights
 }
 
@@ -66,7 +67,7 @@ func (l *Learner) step() {
 	for at, g := range l.gradient.All {
 		if max(g, -g) >= leastGradient {
 			squares := l.squares.Add(at, num.Mul(g, g))
-			l.Model.Weights.Add(at, l.Rate*g/float32(math.Sqrt(float64(squares+initialSquares))))
+			l.Model.Weights.Add(at, l.rateAt(at)*g/float32(math.Sqrt(float64(squares+initialSquares))))
 		}
 	}
 	l.gradient.clear()

@@ -14,12 +14,19 @@ const (
 	// A stored weight with this prefix is a change to one of the parser's default weights.
 	parserPrefix     = "parser."
 	maxParserChanges = 30_000
-	leastChange      = 0.005
+	// A smaller change is finer than the default weights are stored, and would only break their ties at random.
+	leastChange = 0.02
+
+	// With this many lessons, the weights that all questions share learn at half their full pace.
+	halfPaceLessons = 100
+	// A shared weight of the confidence turns every close call at once, so it learns more slowly still.
+	calibrationPace = 0.5
 
 	parserEpochs      = 4
-	parserRate        = 0.25
+	parserRate        = 0.5
 	parserRLOORate    = 0.05
 	calibrationEpochs = 6
+	calibrationRate   = 0.25
 	calibrationEnough = 0.15 // how near to certain a lesson's confidence must be
 )
 
@@ -34,11 +41,7 @@ func parserWith(changes map[int]float32) *parser.Model {
 	if len(changes) == 0 {
 		return parser.Default()
 	}
-	m := parser.Default().Clone()
-	for at, change := range changes {
-		m.Weights.Add(uint32(at), change)
-	}
-	return m
+	return parser.Default().Adapted(changes)
 }
 
 // changesOf returns the largest differences between a parser and the default one.
@@ -76,24 +79,32 @@ func (t *Trainer) eachQuestion(stage string, epochs int, m *parser.Model, wide b
 	return nil
 }
 
+// newLearner goes on from the parser's weights so far. A few lessons are little evidence about other
+// questions, so the pace of the shared weights grows with their number.
+func (t *Trainer) newLearner(rate, pace float32) *parser.Learner {
+	share := float32(len(t.Lessons)) / float32(len(t.Lessons)+halfPaceLessons)
+	return parser.NewAdapter(parser.Default().Adapted(t.Model.parserChanges), rate, pace*share)
+}
+
 // superviseParser imitates the readings that end right, and then learns which to trust. It marks the
 // lessons that some reading solves.
 func (t *Trainer) superviseParser() error {
-	learner := parser.NewLearner(t.Model.parser().Clone(), parserRate)
+	learner := t.newLearner(parserRate, 1)
 	err := t.eachQuestion("imitating readings", parserEpochs, learner.Model, true, func(at int, q *parser.Question) {
 		if lesson := &t.Lessons[at]; lesson.Answer != "null" && learner.ImitateRight(q, lesson.isSolvedBy) {
 			t.computed[at] = true
 		}
 	})
-	if err == nil {
-		err = t.calibrate(learner)
+	if err != nil {
+		return err
 	}
 	t.Model.setParser(changesOf(learner.Model))
-	return err
+	return t.calibrate()
 }
 
-func (t *Trainer) calibrate(learner *parser.Learner) error {
-	return t.eachQuestion("calibrating", calibrationEpochs, learner.Model, false, func(at int, q *parser.Question) {
+func (t *Trainer) calibrate() error {
+	learner := t.newLearner(calibrationRate, calibrationPace)
+	err := t.eachQuestion("calibrating", calibrationEpochs, learner.Model, false, func(at int, q *parser.Question) {
 		readings := q.Readings()
 		if len(readings) == 0 {
 			return
@@ -103,10 +114,12 @@ func (t *Trainer) calibrate(learner *parser.Learner) error {
 			learner.Calibrate(judgement, isRight, 1)
 		}
 	})
+	t.Model.setParser(changesOf(learner.Model))
+	return err
 }
 
 func (t *Trainer) reinforceParser() error {
-	learner := parser.NewLearner(t.Model.parser().Clone(), parserRLOORate)
+	learner := t.newLearner(parserRLOORate, 1)
 	err := t.eachQuestion("reinforcing readings", rlooEpochs, learner.Model, false, func(at int, q *parser.Question) {
 		if lesson := &t.Lessons[at]; t.computed[at] {
 			learner.Reinforce(q, t.random, func(result *program.Result) float64 { return lesson.Score(Said(result), result.Cited, 0).Total })
