@@ -1,12 +1,19 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toolsift/toolsift/core/internal/section"
 )
 
-const maxWordBytes = 64
+const (
+	maxWordBytes  = 64
+	maxBlockBytes = 4096
+	usualTokens   = 12 // enough for most names, whose tokens then stay on the stack
+)
 
 // Role tells which part of the text a token was made from.
 type Role uint8
@@ -79,7 +86,15 @@ func classAt(s string, i int) (class, int) {
 
 // Scan appends the tokens of folded text to tokens. Identifiers give their parts and their whole;
 // scripts written without spaces give overlapping pairs of characters.
-func Scan(tokens []Token, s string) []Token {
+func Scan(tokens []Token, s string) []Token { return new(Scanner).Scan(tokens, s) }
+
+// Scanner scans many texts with few allocations. Its zero value is ready.
+type Scanner struct {
+	block []byte // holds the words that a text doesn't have as they are; it is only ever added to
+}
+
+// Scan does what the function [Scan] does.
+func (sc *Scanner) Scan(tokens []Token, s string) []Token {
 	for i := 0; i < len(s); {
 		if end := plainWordEnd(s, i); end > i {
 			tokens, i = append(tokens, Token{s[i:end], i, end, Word}), end+1
@@ -91,7 +106,7 @@ func Scan(tokens []Token, s string) []Token {
 		case unspaced:
 			tokens, i = scanUnspaced(tokens, s, i)
 		default:
-			tokens, i = scanIdentifier(tokens, s, i)
+			tokens, i = sc.scanIdentifier(tokens, s, i)
 		}
 	}
 	return tokens
@@ -127,12 +142,12 @@ func scanUnspaced(tokens []Token, s string, start int) ([]Token, int) {
 	return tokens, i
 }
 
-func scanIdentifier(tokens []Token, s string, start int) ([]Token, int) {
+func (sc *Scanner) scanIdentifier(tokens []Token, s string, start int) ([]Token, int) {
 	first, i := len(tokens), start
 	run, runStart := first, start // the parts since the last _, - or .
 	for {
 		end := partEnd(s, i)
-		tokens = append(tokens, Token{strings.ToLower(Clip(s[i:end], maxWordBytes)), i, end, Word})
+		tokens = append(tokens, Token{sc.lower(Clip(s[i:end], maxWordBytes)), i, end, Word})
 		if c, _ := classAt(s, end); c != other && c != unspaced {
 			i = end
 			continue
@@ -144,10 +159,10 @@ func scanIdentifier(tokens []Token, s string, start int) ([]Token, int) {
 		next, _ := classAt(s, i)
 		joined := i > end && next != other && next != unspaced
 		if joined || run > first {
-			tokens = appendCompound(tokens, run, runStart, end) // the "s3" of list_s3_buckets
+			tokens = sc.appendCompound(tokens, run, runStart, end) // the "s3" of list_s3_buckets
 		}
 		if !joined {
-			return appendCompound(tokens, first, start, end), skipClitic(s, end)
+			return sc.appendCompound(tokens, first, start, end), skipClitic(s, end)
 		}
 		run, runStart = len(tokens), i
 	}
@@ -157,6 +172,9 @@ func scanIdentifier(tokens []Token, s string, start int) ([]Token, int) {
 func partEnd(s string, start int) int {
 	previous, size := classAt(s, start)
 	for i := start + size; ; i += size {
+		for previous == lower && i < len(s) && s[i]-'a' < 26 {
+			i++
+		}
 		var c class
 		c, size = classAt(s, i)
 		switch {
@@ -179,17 +197,45 @@ func isPluralEnding(s string, i int) bool {
 	return s[i] == 's' && next != lower
 }
 
-func appendCompound(tokens []Token, from, start, end int) []Token {
+func (sc *Scanner) appendCompound(tokens []Token, from, start, end int) []Token {
 	if len(tokens)-from < 2 || end-start > maxWordBytes {
 		return tokens
 	}
-	joined := make([]byte, 0, maxWordBytes)
+	first := sc.startWord()
 	for _, part := range tokens[from:] {
 		if part.Role == Word {
-			joined = append(joined, part.Text...)
+			sc.block = append(sc.block, part.Text...)
 		}
 	}
-	return append(tokens, Token{string(joined), start, end, Compound})
+	return append(tokens, Token{section.String(sc.block[first:]), start, end, Compound})
+}
+
+// startWord makes room for a word, and returns its place in the block.
+func (sc *Scanner) startWord() int {
+	if cap(sc.block)-len(sc.block) < maxWordBytes {
+		sc.block = make([]byte, 0, min(2*(cap(sc.block)+maxWordBytes), maxBlockBytes))
+	}
+	return len(sc.block)
+}
+
+func (sc *Scanner) lower(word string) string {
+	hasCapital := false
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return strings.ToLower(word)
+		}
+		hasCapital = hasCapital || word[i]-'A' < 26
+	}
+	if !hasCapital {
+		return word
+	}
+	first := sc.startWord()
+	lowered := sc.block[first : first+len(word)]
+	for i := range lowered {
+		lowered[i] = word[i] | ('a' - 'A') // digits have that bit already
+	}
+	sc.block = sc.block[:first+len(word)]
+	return section.String(lowered)
 }
 
 func skipClitic(s string, i int) int {
@@ -206,8 +252,9 @@ func skipClitic(s string, i int) int {
 
 // Words returns the words of any text, with identifiers in parts.
 func Words(s string) []string {
-	var words []string
-	for _, token := range Scan(nil, Fold(s)) {
+	tokens := Scan(make([]Token, 0, usualTokens), Fold(s))
+	words := slices.Grow([]string(nil), len(tokens))
+	for _, token := range tokens {
 		if token.Role == Word {
 			words = append(words, token.Text)
 		}
@@ -217,8 +264,17 @@ func Words(s string) []string {
 
 // Spell writes an identifier as words, for a model to read.
 func Spell(identifier string) string {
+	if plainWordEnd(identifier, 0) == len(identifier) {
+		return identifier
+	}
 	if !IsASCII(identifier) {
 		return strings.ReplaceAll(identifier, "_", " ")
 	}
-	return strings.Join(Words(identifier), " ")
+	spelt := make([]byte, 0, len(identifier)+usualTokens)
+	for _, token := range Scan(make([]Token, 0, usualTokens), identifier) {
+		if token.Role == Word {
+			spelt = append(append(spelt, token.Text...), ' ')
+		}
+	}
+	return section.String(spelt[:max(len(spelt)-1, 0)])
 }

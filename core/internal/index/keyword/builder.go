@@ -1,14 +1,11 @@
 package keyword
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/num"
-	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
@@ -36,17 +33,18 @@ const stopWord = -1
 
 // Builder takes records one by one, in their final order.
 type Builder struct {
-	words  map[string]int32 // each word's term, so that it is stemmed once
-	termOf map[string]int32
-	terms  []termState
-	counts []termCount // of the current record
-	docs   []docState
-	doc    docState
-	tokens []text.Token
+	words   section.Dictionary
+	termOf  []int32            // each word's term, so that it is stemmed once
+	stems   section.Dictionary // a term is its stem's number
+	terms   []termState
+	counts  []termCount // of the current record
+	docs    []docState
+	doc     docState
+	tokens  []text.Token
+	scanner text.Scanner
 }
 
 type termState struct {
-	stem    string
 	docs    int32
 	lastDoc int32 // the last record that had the term, counting from 1
 	place   int32 // the term's position in that record's counts
@@ -63,11 +61,11 @@ type docState struct {
 }
 
 // NewBuilder returns an empty Builder.
-func NewBuilder() *Builder { return &Builder{words: map[string]int32{}, termOf: map[string]int32{}} }
+func NewBuilder() *Builder { return new(Builder) }
 
 // Add adds text to a field of the current record.
 func (b *Builder) Add(field Field, s string) {
-	b.tokens = text.Scan(b.tokens[:0], text.Fold(s))
+	b.tokens = b.scanner.Scan(b.tokens[:0], text.Fold(s))
 	for _, token := range b.tokens {
 		term := b.term(token.Text)
 		if term == stopWord {
@@ -125,31 +123,27 @@ func (b *Builder) EndRecord() {
 }
 
 func (b *Builder) term(word string) int32 {
-	term, known := b.words[word]
-	if known {
-		return term
+	number, isNew := b.words.Add(word)
+	if isNew {
+		b.termOf = append(b.termOf, b.stemmed(word))
 	}
-	word, term = strings.Clone(word), stopWord
-	if !text.IsStop(word) {
-		stem := text.Stem(word)
-		term, known = b.termOf[stem]
-		if !known {
-			term = int32(len(b.terms))
-			b.termOf[stem] = term
-			b.terms = append(b.terms, termState{stem: stem})
-		}
+	return b.termOf[number]
+}
+
+func (b *Builder) stemmed(word string) int32 {
+	if text.IsStop(word) {
+		return stopWord
 	}
-	b.words[word] = term
-	return term
+	term, isNew := b.stems.Add(text.Stem(word))
+	if isNew {
+		b.terms = append(b.terms, termState{})
+	}
+	return int32(term)
 }
 
 // Put scores every posting and adds the index to a file.
 func (b *Builder) Put(w *section.Writer, params BM25F) {
-	sorted := make([]int32, len(b.terms))
-	for i := range sorted {
-		sorted[i] = int32(i)
-	}
-	order.SortFunc(sorted, func(x, y int32) int { return strings.Compare(b.terms[x].stem, b.terms[y].stem) })
+	sorted := b.stems.Sorted()
 	place, idf := make([]uint32, len(sorted)), make([]float32, len(sorted))
 	for at, term := range sorted {
 		docs := float64(b.terms[term].docs)
@@ -185,7 +179,7 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 
 	stems := make([]string, len(sorted))
 	for at, term := range sorted {
-		stems[at] = b.terms[term].stem
+		stems[at] = b.stems.At(int(term))
 	}
 	w.PutStrings("TERM", len(stems), func(i int) string { return stems[i] })
 	section.Put(w, "TIDF", idf)
@@ -211,25 +205,24 @@ func (b *Builder) averageLengths() (average [fieldCount]float64) {
 }
 
 func (b *Builder) putWords(w *section.Writer, place []uint32) {
-	words := make([]string, 0, len(b.words))
-	for word, term := range b.words {
-		if term != stopWord && isLatin(word) {
-			words = append(words, word)
+	var byLength [][]int32
+	for _, number := range b.words.Sorted() {
+		if word := b.words.At(int(number)); b.termOf[number] != stopWord && isLatin(word) {
+			for len(byLength) <= len(word) {
+				byLength = append(byLength, nil)
+			}
+			byLength[len(word)] = append(byLength[len(word)], number)
 		}
 	}
-	order.SortFunc(words, shortestFirst)
-	terms, letters := make([]uint32, len(words)), make([]uint32, len(words))
-	for i, word := range words {
-		terms[i], letters[i] = place[b.words[word]], lettersOf(word)
+	var words []string // the shortest first
+	var terms, letters []uint32
+	for _, numbers := range byLength {
+		for _, number := range numbers {
+			word := b.words.At(int(number))
+			words, terms, letters = append(words, word), append(terms, place[b.termOf[number]]), append(letters, lettersOf(word))
+		}
 	}
 	w.PutStrings("WORD", len(words), func(i int) string { return words[i] })
 	section.Put(w, "WTRM", terms)
 	section.Put(w, "WLET", letters)
-}
-
-func shortestFirst(a, b string) int {
-	if len(a) != len(b) {
-		return cmp.Compare(len(a), len(b))
-	}
-	return strings.Compare(a, b)
 }

@@ -17,8 +17,9 @@ var (
 	finderVerbs = map[string]float32{
 		"search": 1, "find": 0.9, "lookup": 0.9, "resolve": 0.9, "autocomplete": 0.8, "query": 0.8, "list": 0.75, "browse": 0.6,
 	}
-	earlierCues = []string{"first", "after", "obtain", "prior", "returned", "from ", "require", "must ", "to get", "to find", " via ", "found "}
-	laterCues   = []string{"instead", "then ", "rather", "unlike", "afterward", "similar", "prefer", "before "}
+	earlierCues = cuesOf("first", "after", "obtain", "prior", "returned", "from ", "require", "must ", "to get", "to find", " via ", "found ")
+	laterCues   = cuesOf("instead", "then ", "rather", "unlike", "afterward", "similar", "prefer", "before ")
+	beforeCues  = cuesOf("before this", "before calling this")
 )
 
 const collectionStrength = 0.65
@@ -28,9 +29,9 @@ func isNoun(word string) bool {
 }
 
 func lastNoun(words []string) string {
-	for _, word := range slices.Backward(words) {
-		if isNoun(word) {
-			return word
+	for i := len(words) - 1; i >= 0; i-- {
+		if isNoun(words[i]) {
+			return words[i]
 		}
 	}
 	return ""
@@ -45,7 +46,8 @@ func (f *Finder) needsOf(name string, view *catalog.View) []string {
 		}
 	}
 	owner, inRoute := "", text.Set{}
-	for segment := range strings.SplitSeq(view.Path, "/") {
+	for segment, rest := "", view.Path; rest != ""; {
+		segment, rest, _ = strings.Cut(rest, "/")
 		words := text.Words(segment)
 		if !strings.HasPrefix(segment, "{") && !strings.HasPrefix(segment, ":") {
 			owner = lastNoun(words)
@@ -140,28 +142,25 @@ func (f *Finder) suppliedBy(name string, view *catalog.View) map[string]float32 
 
 // citationsOf lists the names in sentences such as "get the id from list_boards first".
 func citationsOf(view *catalog.View) []string {
-	var names []string
-	read := func(prose string) {
-		for sentence := range strings.SplitSeq(prose, ". ") {
-			mentions := text.Mentions(nil, sentence)
-			if len(mentions) == 0 {
-				continue
-			}
-			lower := strings.ToLower(sentence)
-			has := func(cue string) bool { return strings.Contains(lower, cue) }
-			comesLater := slices.ContainsFunc(laterCues, has) && !has("before this") && !has("before calling this")
-			if slices.ContainsFunc(earlierCues, has) && !comesLater {
-				for _, mention := range mentions {
-					names = append(names, mention.Text)
-				}
-			}
-		}
-	}
-	read(view.Description)
+	names := appendCitations(nil, view.Description)
 	for _, param := range view.Params {
 		if param.Required {
-			read(param.About)
+			names = appendCitations(names, param.About)
 		}
 	}
 	return names[:min(len(names), 4*maxNeeds)]
+}
+
+func appendCitations(names []string, prose string) []string {
+	for prose != "" {
+		var sentence string
+		sentence, prose, _ = strings.Cut(prose, ". ")
+		if !earlierCues.occurIn(sentence) || laterCues.occurIn(sentence) && !beforeCues.occurIn(sentence) {
+			continue
+		}
+		for _, mention := range text.Mentions(nil, sentence) {
+			names = append(names, mention.Text)
+		}
+	}
+	return names
 }

@@ -145,13 +145,13 @@ func compact(json string) string {
 }
 
 func (c *Catalog) checkIDs() error {
-	first := make(map[string]int, len(c.Records))
+	var ids section.Dictionary
 	for i := range c.Records {
 		record := &c.Records[i]
-		if offset, twice := first[record.ID]; twice {
-			return c.At(record, fault.Invalid.Errorf("the id %q occurs twice, first on line %d", record.ID, lineOf(c.text, offset)))
+		if first, isNew := ids.Add(record.ID); !isNew {
+			line := lineOf(c.text, c.Records[first].offset)
+			return c.At(record, fault.Invalid.Errorf("the id %q occurs twice, first on line %d", record.ID, line))
 		}
-		first[record.ID] = record.offset
 	}
 	return nil
 }

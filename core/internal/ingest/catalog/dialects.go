@@ -1,7 +1,5 @@
 package catalog
 
-import "slices"
-
 // The tables in this file are the only lists of where a dialect keeps a tool's parts. The npm package
 // reads hits where there is no engine, so web/src/dialects.ts is generated from them. After a change,
 // run go generate in this folder.
@@ -26,9 +24,10 @@ var schemaKeys = []schemaKey{
 var wrapperKeys = []string{"function", "custom"}
 
 func findSchemaKey(key string) (found schemaKey, ok bool) {
-	at := slices.IndexFunc(schemaKeys, func(s schemaKey) bool { return s.key == key })
-	if at < 0 {
-		return found, false
+	for _, s := range schemaKeys {
+		if s.key == key {
+			return s, true
+		}
 	}
-	return schemaKeys[at], true
+	return found, false
 }

@@ -97,44 +97,46 @@ type head struct {
 }
 
 func headOf(record gjson.Result) (h head) {
-	h.read(record, false)
+	h.read(&record, false)
 	return h
 }
 
-func (h *head) read(record gjson.Result, wrapped bool) {
-	for key, value := range members(record) {
-		switch key.Str {
+func (h *head) read(record *gjson.Result, wrapped bool) {
+	for member := membersAt(record); member.next(); {
+		switch member.key {
 		case "id", "_id":
-			h.id = value
+			h.id = member.value()
 		case "name":
-			h.name = value
+			h.name = member.value()
 		case "title":
-			h.title = value
+			h.title = member.value()
 		case "description":
-			h.description = value
+			h.description = member.value()
 		case "group":
-			h.group = value
+			h.group = member.value()
 		case "category":
-			h.category = value.Str
+			h.category = member.text()
 		case "method":
-			h.method = value.Str
+			h.method = member.text()
 		case "path":
-			h.path = value.Str
+			h.path = member.text()
 		case "type":
-			h.kind = value.Str
+			h.kind = member.text()
 		case "securityParameters":
-			h.securityParameters = value
+			h.securityParameters = member.value()
 		case "outputSchema", "returns":
-			h.output = value
+			h.output = member.value()
 		case "vector", "embedding":
-			if isVector(value) {
+			if value := member.value(); isVector(value) {
 				h.vector = value
 			}
 		default:
-			if s, isSchema := findSchemaKey(key.Str); isSchema && (value.IsObject() || !s.onlyObjects) {
-				h.schema, h.dialect = value, s.dialect
-			} else if value.IsObject() && !wrapped && slices.Contains(wrapperKeys, key.Str) {
-				h.read(value, true)
+			isObject := member.raw[0] == '{'
+			if s, isSchema := findSchemaKey(member.key); isSchema && (isObject || !s.onlyObjects) {
+				h.schema, h.dialect = member.value(), s.dialect
+			} else if isObject && !wrapped && slices.Contains(wrapperKeys, member.key) {
+				definition := member.value()
+				h.read(&definition, true)
 				h.dialect = "openai"
 			}
 		}

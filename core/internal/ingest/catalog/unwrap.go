@@ -70,12 +70,16 @@ type wrapping struct {
 }
 
 func wrappingOf(value gjson.Result) (w wrapping) {
-	for key, member := range members(value) {
+	for each := membersAt(&value); each.next(); {
+		if each.key == "description" && each.raw[0] == '"' {
+			continue // it says nothing of a wrapping, and may be slow to unescape
+		}
+		key, member := each.key, each.value()
 		// A list that stands alone may have a name of the user's own, as in {"orders": [...]}.
 		if member.IsArray() && member.Get("0").IsObject() && len(value.Map()) == 1 {
 			w.others = member
 		}
-		switch key.Str {
+		switch key {
 		case "tools", "functions", "functionDeclarations", "function_declarations":
 			if first := member.Get("0"); member.IsArray() && (first.IsObject() || !first.Exists()) {
 				w.tools = member
@@ -97,9 +101,9 @@ func wrappingOf(value gjson.Result) (w wrapping) {
 		case "id", "_id", "name", "title":
 			w.isNamed = true
 		default:
-			_, isSchema := findSchemaKey(key.Str)
-			isBody := bodyKeys[key.Str] && member.Type == gjson.String
-			isNamespace := key.Str == "type" && member.Str == "namespace"
+			_, isSchema := findSchemaKey(key)
+			isBody := bodyKeys[key] && member.Type == gjson.String
+			isNamespace := key == "type" && member.Str == "namespace"
 			w.isRecord = w.isRecord || isSchema || isBody || isNamespace
 		}
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -47,22 +48,20 @@ func (r *Record) View() View {
 	h := headOf(record)
 	v := View{Title: h.title.Str, Category: h.category, Description: text.Clip(h.description.Str, maxDescriptionBytes), Path: h.path}
 	v.Method = text.Clip(h.method, MaxNameBytes)
-	for name, about := range members(h.securityParameters) {
-		if len(v.Params) < maxParams {
-			v.Params = append(v.Params, Param{Name: text.Clip(name.Str, maxParamBytes), About: text.Clip(about.Str, maxParamBytes)})
-		}
+	for param := membersOf(h.securityParameters.Raw); len(v.Params) < maxParams && param.next(); {
+		v.Params = append(v.Params, Param{Name: text.Clip(param.key, maxParamBytes), About: text.Clip(param.text(), maxParamBytes)})
 	}
-	v.addParams(h.schema, 0)
+	v.addParams(h.schema.Raw, 0)
 	if v.Path == "" && strings.Contains(r.Name, "/") {
 		v.Path = r.Name
 	}
 	var returned View
-	returned.addParams(h.output, 0)
+	returned.addParams(h.output.Raw, 0)
 	for _, output := range returned.Params {
 		v.Outputs = append(v.Outputs, output.Name)
 	}
-	for _, name := range elements(h.output) {
-		v.Outputs = append(v.Outputs, name.Str)
+	for name := elementsOf(h.output.Raw); name.next(); {
+		v.Outputs = append(v.Outputs, name.text())
 	}
 	v.Title, v.Category, v.Path = text.Clip(v.Title, MaxNameBytes), text.Clip(v.Category, MaxNameBytes), text.Clip(v.Path, MaxNameBytes)
 	return v
@@ -77,34 +76,35 @@ func (r *Record) Description() string {
 }
 
 // addParams adds a schema's properties. It reads $defs directly and follows no $ref, so a cycle is harmless.
-func (v *View) addParams(schema gjson.Result, depth int) {
+func (v *View) addParams(schema string, depth int) {
 	if depth > maxSchemaDepth || len(v.Params) >= maxParams {
 		return
 	}
-	var properties, required gjson.Result
-	var nested []gjson.Result
-	for key, value := range members(schema) {
-		switch key.Str {
+	var properties, required string
+	var nested []string
+	for member := membersOf(schema); member.next(); {
+		switch member.key {
 		case "properties":
-			properties = value
+			properties = member.raw
 		case "required":
-			required = value
+			required = member.raw
 		case "items":
-			nested = append(nested, value)
+			nested = append(nested, member.raw)
 		case "allOf", "anyOf", "oneOf", "$defs", "definitions":
-			nested = slices.AppendSeq(nested, value.Values())
+			for inner := cmp.Or(membersOf(member.raw), elementsOf(member.raw)); inner.next(); {
+				nested = append(nested, inner.raw)
+			}
 		}
 	}
-	requiredNames := required.Array()
-	for name, property := range members(properties) {
-		if len(v.Params) >= maxParams {
-			return
-		}
-		about, isNested := describe(property)
-		isRequired := depth == 0 && slices.ContainsFunc(requiredNames, func(r gjson.Result) bool { return r.Str == name.Str })
-		v.Params = append(v.Params, Param{text.Clip(name.Str, maxParamBytes), about, isRequired})
+	var requiredNames []string
+	if depth == 0 {
+		requiredNames = namesIn(required)
+	}
+	for property := membersOf(properties); len(v.Params) < maxParams && property.next(); {
+		about, isNested := describe(property.raw)
+		v.Params = append(v.Params, Param{text.Clip(property.key, maxParamBytes), about, slices.Contains(requiredNames, property.key)})
 		if isNested {
-			nested = append(nested, property)
+			nested = append(nested, property.raw)
 		}
 	}
 	for _, inner := range nested {
@@ -112,16 +112,27 @@ func (v *View) addParams(schema gjson.Result, depth int) {
 	}
 }
 
-func describe(property gjson.Result) (about string, isNested bool) {
+// namesIn returns the strings of a list. A lone value counts as a list of one.
+func namesIn(json string) (names []string) {
+	if json != "" && json != "null" && json[0] != '[' {
+		return []string{gjson.Parse(json).Str}
+	}
+	for name := elementsOf(json); name.next(); {
+		names = append(names, name.text())
+	}
+	return names
+}
+
+func describe(property string) (about string, isNested bool) {
 	var values []string
-	for key, value := range members(property) {
-		switch key.Str {
+	for member := membersOf(property); member.next(); {
+		switch member.key {
 		case "description":
-			about = text.Clip(value.Str, maxParamBytes)
+			about = text.Clip(member.text(), maxParamBytes)
 		case "enum":
-			for _, choice := range elements(value) {
-				if choice.Str != "" && len(values) < maxEnumValues {
-					values = append(values, text.Clip(choice.Str, maxParamBytes))
+			for choice := elementsOf(member.raw); len(values) < maxEnumValues && choice.next(); {
+				if value := choice.text(); value != "" {
+					values = append(values, text.Clip(value, maxParamBytes))
 				}
 			}
 		case "properties", "items", "allOf", "anyOf", "oneOf":

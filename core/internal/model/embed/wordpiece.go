@@ -53,15 +53,18 @@ func (t *Tokenizer) normalize(s string) string {
 	return s
 }
 
-// normalizePrintable normalises a text of printable ASCII, as most are, in one pass.
+// normalizePrintable normalises a text of printable ASCII and line breaks, as most are, in one pass.
 func (t *Tokenizer) normalizePrintable(s string) (string, bool) {
 	out := []byte(s)
 	for i, c := range out {
-		if c < ' ' || c > '~' {
-			return "", false
-		}
-		if c-'A' < 26 && t.casing.Lowercase {
+		switch {
+		case c-'A' < 26 && t.casing.Lowercase:
 			out[i] += 'a' - 'A'
+		case c >= ' ' && c <= '~':
+		case c == '\t' || c == '\n' || c == '\r':
+			out[i] = ' '
+		default:
+			return "", false
 		}
 	}
 	return section.String(out), true

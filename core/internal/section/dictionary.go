@@ -1,0 +1,94 @@
+package section
+
+import "hash/maphash"
+
+// Dictionary numbers strings from 0, in the order that they come. In WebAssembly it is several times
+// as fast as a Go map, and it holds no pointers for the collector to follow. Its zero value is empty.
+type Dictionary struct {
+	text  []byte
+	ends  []int
+	slots []uint64 // 0, or a string's hash in the high half and its number + 1 in the low half
+}
+
+// A random seed keeps a file from choosing strings that collide.
+var dictionarySeed = maphash.String(maphash.MakeSeed(), "seed")
+
+// Len returns the number of strings.
+func (d *Dictionary) Len() int { return len(d.ends) }
+
+// At returns the string with a number.
+func (d *Dictionary) At(number int) string {
+	start := 0
+	if number > 0 {
+		start = d.ends[number-1]
+	}
+	return String(d.text[start:d.ends[number]])
+}
+
+// Add returns the number of s, and whether s is new. It keeps a copy of a new one.
+func (d *Dictionary) Add(s string) (number int, isNew bool) {
+	if 2*len(d.ends) >= len(d.slots) {
+		d.grow()
+	}
+	hash := dictionarySeed
+	for i := range len(s) {
+		hash = (hash ^ hash>>32 ^ uint64(s[i])) * 0x9e3779b97f4a7c15
+	}
+	hash >>= 32
+	mask := uint64(len(d.slots) - 1)
+	at := hash & mask
+	for ; d.slots[at] != 0; at = (at + 1) & mask {
+		number = int(uint32(d.slots[at])) - 1
+		if d.slots[at]>>32 == hash && Equal(d.At(number), s) {
+			return number, false
+		}
+	}
+	d.text = append(d.text, s...)
+	d.ends = append(d.ends, len(d.text))
+	d.slots[at] = hash<<32 | uint64(len(d.ends))
+	return len(d.ends) - 1, true
+}
+
+func (d *Dictionary) grow() {
+	slots := make([]uint64, max(64, 2*len(d.slots)))
+	mask := uint64(len(slots) - 1)
+	for _, slot := range d.slots {
+		if slot == 0 {
+			continue
+		}
+		at := slot >> 32 & mask
+		for slots[at] != 0 {
+			at = (at + 1) & mask
+		}
+		slots[at] = slot
+	}
+	d.slots = slots
+}
+
+// Sorted returns the strings' numbers in the byte order of the strings.
+func (d *Dictionary) Sorted() []int32 {
+	numbers := make([]int32, d.Len())
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	d.mergeSort(numbers, make([]int32, len(numbers)/2))
+	return numbers
+}
+
+// mergeSort compares in line. The library's sorts make several calls for each comparison, which are slow in WebAssembly.
+func (d *Dictionary) mergeSort(numbers, spare []int32) {
+	if len(numbers) < 2 {
+		return
+	}
+	left, right := numbers[:len(numbers)/2], numbers[len(numbers)/2:]
+	d.mergeSort(left, spare)
+	d.mergeSort(right, spare)
+	left = spare[:copy(spare, left)]
+	for at := 0; len(left) > 0; at++ {
+		if len(right) > 0 && less(d.At(int(right[0])), d.At(int(left[0]))) {
+			numbers[at], right = right[0], right[1:]
+		} else {
+			numbers[at], left = left[0], left[1:]
+		}
+	}
+}
