@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"github.com/toolsift/toolsift/core/internal/pace"
 )
 
 // Sort sorts items in place, from the least, and returns them.
@@ -15,8 +17,14 @@ func Sort[T cmp.Ordered](items []T) []T {
 }
 
 // SortFunc sorts items in place as [slices.SortFunc] does, and returns them.
-func SortFunc[T any](items []T, compare func(a, b T) int) []T {
-	sort.Slice(items, func(i, j int) bool { return compare(items[i], items[j]) < 0 })
+func SortFunc[T any](items []T, compare func(a, b T) int) []T { return Paced(nil, items, compare) }
+
+// Paced is SortFunc for a sort that may be long.
+func Paced[T any](pacer *pace.Pacer, items []T, compare func(a, b T) int) []T {
+	sort.Slice(items, func(i, j int) bool {
+		pacer.Add(pace.Comparison)
+		return compare(items[i], items[j]) < 0
+	})
 	return items
 }
 

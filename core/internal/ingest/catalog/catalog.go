@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/internal/charset"
@@ -52,6 +53,7 @@ type Catalog struct {
 	Warnings []string
 	Numbered bool // some records have only their position for an id
 	text     string
+	pacer    *pace.Pacer
 }
 
 // Read recognises a source by its content and returns its records. types holds the field types
@@ -68,12 +70,13 @@ func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 	if IsYAML(f.name(), decoded) {
 		return nil, errYAML()
 	}
-	c := &Catalog{text: decoded}
+	c := &Catalog{text: decoded, pacer: f.Pacer}
 	if charset.IsWindows1252(data) {
 		c.warn("it is read as Windows-1252; if its letters look wrong, save it as UTF-8")
 	}
 	if !meansJSON(decoded) {
 		if t := tableOf(decoded); t != nil {
+			t.pacer = f.Pacer
 			if c.text, err = t.asJSON(c, types); err != nil {
 				return nil, err
 			}
@@ -82,7 +85,7 @@ func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 			}
 		}
 	}
-	values, err := SplitJSON(c.text)
+	values, err := splitJSON(c.text, c.pacer)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +129,7 @@ func (c *Catalog) add(from gjson.Result, record Record) error {
 	case max(len(record.ID), len(record.Name), len(record.Group)) > MaxNameBytes:
 		return c.errorAt(from, fault.Limit, "record %.60q has an id, name or group over the limit of %d bytes", record.ID, MaxNameBytes)
 	}
+	c.pacer.Add(len(record.JSON))
 	record.offset = from.Index
 	record.JSON = compact(record.JSON)
 	c.Records = append(c.Records, record)
@@ -147,6 +151,7 @@ func compact(json string) string {
 func (c *Catalog) checkIDs() error {
 	var ids section.Dictionary
 	for i := range c.Records {
+		c.pacer.Add(pace.Item)
 		record := &c.Records[i]
 		if first, isNew := ids.Add(record.ID); !isNew {
 			line := lineOf(c.text, c.Records[first].offset)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -37,8 +38,11 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
+	out.Grow(t.jsonSize())
 	line := 1
-	for _, r := range t.rows {
+	for n, r := range t.rows {
+		t.pacer.Add(pace.Item * len(r.cells))
+		t.rows[n] = row{} // its memory is free for the rest of the JSON
 		if at := slices.Index(t.header, "id"); at >= 0 && (at >= len(r.cells) || r.cells[at] == "") {
 			return "", fault.OnLine(r.line, fault.Invalid.Errorf("the row has no id; give it one, or remove it"))
 		}
@@ -51,6 +55,19 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 		line = r.line
 	}
 	return out.String(), nil
+}
+
+// jsonSize estimates the size of the rows as JSON, so that a large table isn't copied as it grows.
+func (t *table) jsonSize() (size int) {
+	for _, r := range t.rows {
+		size += len("{}\n")
+		for i, name := range t.header {
+			if cell := r.cell(i); cell != "" {
+				size += len(name) + len(cell) + len(`"":"",`)
+			}
+		}
+	}
+	return min(size, MaxSourceBytes)
 }
 
 func cellValue(cell string) gjson.Result { return gjson.Result{Type: gjson.String, Str: cell} }
@@ -68,6 +85,7 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 		}
 		for _, r := range t.rows {
 			if i < len(r.cells) {
+				t.pacer.Add(pace.Item + len(r.cells[i]))
 				profile.Add(cellValue(r.cells[i]), false, r.line)
 			}
 		}
@@ -102,6 +120,7 @@ func (t *table) readings(c *Catalog, types map[string]string) ([]field.Reading, 
 func (t *table) dropUnit(c *Catalog, column int, named bool) {
 	unit := ""
 	for _, r := range t.rows {
+		t.pacer.Add(pace.Item)
 		if column >= len(r.cells) || field.IsBlank(r.cells[column]) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -94,6 +95,7 @@ func (t *table) kindOf(column int) columnKind {
 	var rows, filled, withPoint, withComma, dates int
 	for i := 0; i < len(t.rows); i += 1 + len(t.rows)/(10*sampledRows) {
 		cell := t.rows[i].cell(column)
+		t.pacer.Add(pace.Item)
 		rows++
 		if field.IsBlank(cell) {
 			continue
@@ -138,6 +140,7 @@ func (t *table) figureRows() []*figureRow {
 	}
 	rows := make([]*figureRow, len(t.rows))
 	for i, r := range t.rows {
+		t.pacer.Add(pace.Item * len(kinds))
 		rows[i] = &figureRow{row: r, isLast: i == len(t.rows)-1, figures: make([]float64, 0, numeric)}
 		rows[i].read(kinds, headerWords)
 	}

@@ -8,14 +8,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 const jsonSpace = " \t\r\n\ufeff\u00a0"
 
 // SplitJSON checks a text of one or more JSON objects or arrays, and returns them with their offsets.
-func SplitJSON(s string) ([]gjson.Result, error) {
-	if at, found := surplusRecord(s); found {
+func SplitJSON(s string) ([]gjson.Result, error) { return splitJSON(s, nil) }
+
+func splitJSON(s string, pacer *pace.Pacer) ([]gjson.Result, error) {
+	if at, found := surplusRecord(s, pacer); found {
 		return nil, text.Locate(s, at, fault.Limit.Errorf("there are more records than the limit of %d", MaxRecords))
 	}
 	var values []gjson.Result
@@ -36,6 +39,7 @@ func SplitJSON(s string) ([]gjson.Result, error) {
 			return nil, syntaxError(s, at, end)
 		}
 		values = append(values, gjson.Result{Type: gjson.JSON, Raw: s[at:end], Index: at})
+		pacer.Add(end - at)
 		at = end
 	}
 	if len(values) == 0 {
@@ -56,7 +60,7 @@ func meansJSON(s string) bool {
 }
 
 // surplusRecord finds the value that takes a list past MaxRecords, before memory is spent on those before it.
-func surplusRecord(s string) (at int, found bool) {
+func surplusRecord(s string, pacer *pace.Pacer) (at int, found bool) {
 	if len(s) <= len("{}")*MaxRecords {
 		return 0, false
 	}
@@ -66,6 +70,7 @@ func surplusRecord(s string) (at int, found bool) {
 		case '"':
 			at = stringEnd(s, at)
 		case '{', '[':
+			pacer.Add(pace.Item)
 			counts[depth]++
 			if counts[depth] > MaxRecords {
 				return at, true

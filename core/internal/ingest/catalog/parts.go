@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -20,6 +21,8 @@ type File struct {
 	Data  []byte
 	// Parts has the files that an OpenAPI document refers to, by their paths from its folder.
 	Parts map[string][]byte
+	// Pacer, if set, counts the work of Read.
+	Pacer *pace.Pacer
 }
 
 func (f File) name() string { return cmp.Or(f.Path, f.Label) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -16,6 +17,7 @@ const originalID = "original id"
 func (c *Catalog) numberRepeatedDocuments() {
 	seen := make(text.Set, len(c.Records))
 	at := slices.IndexFunc(c.Records, func(record Record) bool {
+		c.pacer.Add(pace.Item)
 		isRepeated := seen[record.ID]
 		seen[record.ID] = true
 		return isRepeated
@@ -27,6 +29,7 @@ func (c *Catalog) numberRepeatedDocuments() {
 		lineOf(c.text, c.Records[at].offset), c.Records[at].ID, originalID)
 	c.Numbered = true
 	for i := range c.Records {
+		c.pacer.Add(len(c.Records[i].JSON))
 		c.Records[i].ID = strconv.Itoa(i + 1)
 		c.Records[i].JSON = withIDRenamed(gjson.Parse(c.Records[i].JSON))
 	}

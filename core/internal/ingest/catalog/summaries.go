@@ -1,16 +1,18 @@
 package catalog
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
 )
 
 // groupTotals finds rows such as "North total" that sum up the rows with that value, wherever those stand.
-func groupTotals(rows []*figureRow) map[*figureRow]verdict {
+func (t *table) groupTotals(rows []*figureRow) map[*figureRow]verdict {
 	found := map[*figureRow]verdict{}
 	candidates := slices.DeleteFunc(slices.Clone(rows), func(r *figureRow) bool { return r.gaps == "" || r.dated })
 	if len(candidates) == 0 || len(candidates) > maxGroups {
@@ -18,8 +20,9 @@ func groupTotals(rows []*figureRow) map[*figureRow]verdict {
 	}
 	none := newTally(len(rows[0].figures))
 	for column := range rows[0].cells {
-		groups := groupsBy(rows, column)
+		groups := t.groupsBy(rows, column)
 		for _, r := range candidates {
+			t.pacer.Add(pace.Item * len(groups))
 			label := strings.Join(r.cells, "\n")
 			for value, group := range groups {
 				if group.rows > 1 && strings.Contains(label, value) && r.judge(r.compare(none, *group), false) == certain {
@@ -32,13 +35,14 @@ func groupTotals(rows []*figureRow) map[*figureRow]verdict {
 }
 
 // totalAmong finds a total of all rows in the middle of a table, where sorting a sheet can put it.
-func totalAmong(rows []*figureRow) map[*figureRow]verdict {
+func (t *table) totalAmong(rows []*figureRow) map[*figureRow]verdict {
 	all := newTally(len(rows[0].figures))
 	for _, r := range rows {
 		all.add(r)
 	}
 	own := newTally(len(all.sums))
 	for _, r := range rows {
+		t.pacer.Add(pace.Item)
 		clear(own.sums)
 		clear(own.sizes)
 		clear(own.terms)
@@ -54,9 +58,10 @@ func totalAmong(rows []*figureRow) map[*figureRow]verdict {
 }
 
 // groupsBy adds up the full rows for each text in a column. It returns nil if there are too many.
-func groupsBy(rows []*figureRow, column int) map[string]*tally {
+func (t *table) groupsBy(rows []*figureRow, column int) map[string]*tally {
 	groups := map[string]*tally{}
 	for _, r := range rows {
+		t.pacer.Add(pace.Item)
 		value := r.cell(column)
 		if r.gaps != "" || value == "" {
 			continue
@@ -74,7 +79,7 @@ func groupsBy(rows []*figureRow, column int) map[string]*tally {
 
 // statisticsAtEnd finds the last rows that hold a statistic of all before them, such as a mean or a maximum. Since
 // an ordinary row can equal those, it must also be named as one, or stand beyond a total.
-func statisticsAtEnd(rows []*figureRow, totalLines []int) map[*figureRow]verdict {
+func (t *table) statisticsAtEnd(rows []*figureRow, totalLines []int) map[*figureRow]verdict {
 	found := map[*figureRow]verdict{}
 	for end := max(2, len(rows)-maxFooterRows); end < len(rows); end++ {
 		before, first := rows[end-1].line, rows[end].line
@@ -82,7 +87,7 @@ func statisticsAtEnd(rows []*figureRow, totalLines []int) map[*figureRow]verdict
 		isSummary := func(r *figureRow) bool {
 			hasOneLabel := len(r.cells) == len(r.figures)+1
 			isApart := (r.gaps != "" || hasOneLabel) && (beyondTotal || r.named || rows[end].named)
-			return isApart && !r.dated && r.isStatisticOf(rows[:end], beyondTotal)
+			return isApart && !r.dated && r.isStatisticOf(rows[:end], beyondTotal, t.pacer)
 		}
 		if !slices.ContainsFunc(rows[end:], func(r *figureRow) bool { return !isSummary(r) }) {
 			for _, r := range rows[end:] {
@@ -94,7 +99,7 @@ func statisticsAtEnd(rows []*figureRow, totalLines []int) map[*figureRow]verdict
 	return found
 }
 
-func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool) bool {
+func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool, pacer *pace.Pacer) bool {
 	agreeing := 0
 	for column, figure := range r.figures {
 		if math.IsNaN(figure) {
@@ -110,7 +115,7 @@ func (r *figureRow) isStatisticOf(rows []*figureRow, beyondTotal bool) bool {
 		if n < 2 {
 			return false
 		}
-		order.Sort(values)
+		order.Paced(pacer, values, cmp.Compare)
 		statistics := []float64{sum}
 		// A firm named Total can have the highest figure, so that word alone allows only a sum.
 		if beyondTotal || !strings.Contains(strings.ToLower(strings.Join(r.cells, " ")), "total") {

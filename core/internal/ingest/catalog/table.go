@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
@@ -33,6 +34,7 @@ type table struct {
 	width     int  // the number of cells in most rows, or 0 if it is unknown
 	header    []string
 	rows      []row
+	pacer     *pace.Pacer
 }
 
 type row struct {
@@ -106,6 +108,7 @@ func (t *table) split(limit int, keep bool) error {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
+		t.pacer.Add(pace.Item * len(cells))
 		line, _ := reader.FieldPos(0)
 		if r := (row{line, cells}); len(cells) > maxTableWidth {
 			return fault.OnLine(line, fault.Limit.Errorf("the row has more cells than the limit of %d", maxTableWidth))
@@ -177,6 +180,7 @@ func (t *table) checkRows(c *Catalog, top row) error {
 	}
 	kept, warned := t.rows[:0], false
 	for _, r := range t.rows {
+		t.pacer.Add(pace.Item)
 		if extra := (row{cells: r.cells[min(len(r.cells), len(t.header)):]}); extra.filled() > 0 {
 			return fault.OnLine(r.line, fault.Invalid.Errorf("the row has %d cells, and the header %d; does a cell with %q in it lack its quotes?", len(r.cells), len(t.header), t.separator))
 		} else if slices.Equal(r.cells, top.cells) {
@@ -213,6 +217,7 @@ func (t *table) fitsColumn(cell string, column int) bool {
 	}
 	words := len(strings.Fields(cell))
 	return slices.ContainsFunc(t.rows, func(above row) bool {
+		t.pacer.Add(pace.Item)
 		return above.filled() > 1 && len(strings.Fields(above.cell(column))) >= words
 	})
 }
@@ -225,6 +230,7 @@ func (t *table) renameRepeatedIDs(c *Catalog) {
 		}
 		seen := text.Set{}
 		for _, r := range t.rows {
+			t.pacer.Add(pace.Item)
 			id := r.cell(column)
 			if seen[id] && id != "" {
 				renamed := originalID

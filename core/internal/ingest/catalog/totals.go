@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
 )
 
 // A row is a total if its figures are the sums of the rows on one side of it. Small numbers often add
@@ -203,7 +204,7 @@ func (r *figureRow) judgePlain(a agreement, whole bool) verdict {
 }
 
 // scan returns the rows that sum up rows before them. If a row's shape is in doubted, it must be certain.
-func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
+func (t *table) scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 	plain, found := 0, map[*figureRow]verdict{}
 	for _, r := range rows {
 		plain += oneIf(!r.standsOut())
@@ -211,6 +212,7 @@ func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 	running := newTally(len(rows[0].figures))
 	starts := []tally{running.clone()}
 	for at, r := range rows {
+		t.pacer.Add(pace.Item * len(starts))
 		best, coversAll := ordinary, running.plain+oneIf(!r.standsOut()) == plain
 		for _, start := range starts {
 			if whole := coversAll && start.plain == 0; best != certain {
@@ -235,11 +237,12 @@ func scan(rows []*figureRow, doubted map[string]bool) map[*figureRow]verdict {
 }
 
 // totalsAfter returns the rows that sum up rows before them.
-func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
-	found := scan(rows, nil)
+func (t *table) totalsAfter(rows []*figureRow) map[*figureRow]verdict {
+	found := t.scan(rows, nil)
 	all, agreeing, doubted := map[string]int{}, map[string]int{}, map[string]bool{}
 	proven := map[string]bool{}
 	for _, r := range rows {
+		t.pacer.Add(pace.Item)
 		all[r.shape()]++
 		proven[r.shape()] = proven[r.shape()] || found[r] > repeats
 		agreeing[r.shape()] += oneIf(found[r] != ordinary)
@@ -261,7 +264,7 @@ func totalsAfter(rows []*figureRow) map[*figureRow]verdict {
 	for shape := range all {
 		doubted[shape] = doubted[shape] || agreeing[shape] < 2 || !proven[shape]
 	}
-	return scan(rows, doubted)
+	return t.scan(rows, doubted)
 }
 
 // dropTotals leaves out the rows that are worked out from other rows.
@@ -280,14 +283,14 @@ func (t *table) dropTotals(c *Catalog) {
 	// Totals stand below their rows or above them, so the rows are read in both directions.
 	dropBothWays := func() {
 		for range 2 {
-			drop(statisticsAtEnd(rows, totals))
-			drop(totalsAfter(rows))
+			drop(t.statisticsAtEnd(rows, totals))
+			drop(t.totalsAfter(rows))
 			slices.Reverse(rows)
 		}
 	}
 	dropBothWays()
-	drop(groupTotals(rows))
-	drop(totalAmong(rows))
+	drop(t.groupTotals(rows))
+	drop(t.totalAmong(rows))
 	if totals != nil {
 		dropBothWays() // one kind of total can hide another
 	}

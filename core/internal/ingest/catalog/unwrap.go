@@ -53,6 +53,7 @@ func (g *gatherer) take(item gjson.Result) error {
 	if !item.IsObject() {
 		return g.errorAt(item, fault.Invalid, "not a catalog: expected a tool or a document as an object, found %.40s", item.Raw)
 	}
+	g.pacer.Add(len(item.Raw))
 	g.items = append(g.items, item)
 	if len(g.items) > MaxRecords {
 		return g.errorAt(item, fault.Limit, "there are more records than the limit of %d", MaxRecords)
