@@ -8,6 +8,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/agent/policy"
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/search/align"
 )
 
@@ -83,7 +84,7 @@ func Build(ctx context.Context, options BuildOptions) (*Index, error) {
 		}
 		rewriting, err := align.Get(stored)
 		weights, agentErr := policy.Get(stored)
-		if err = cmp.Or(err, agentErr, draft.AddIndex(stored)); err != nil {
+		if err = cmp.Or(err, agentErr, addIndex(ctx, draft, stored, options.OnProgress)); err != nil {
 			return nil, fault.In(source.Label, err)
 		}
 		if rewriting != nil {
@@ -123,10 +124,15 @@ func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
 		return nil, err
 	}
 	draft := index.NewDraft(ix.model.inner())
-	if err := draft.AddIndex(ix.index); err != nil {
+	if err := addIndex(ctx, draft, ix.index, change.OnProgress); err != nil {
 		return nil, err
 	}
 	return apply(ctx, draft, ix.model, learned{ix.policy, ix.agent}, change)
+}
+
+func addIndex(ctx context.Context, draft *index.Draft, stored *index.Index, onProgress func(Progress)) error {
+	reading := stepper(ctx, "reading", onProgress)
+	return pace.Run(func() error { return reading(0, 1) }, func(pacer *pace.Pacer) error { return draft.AddIndex(stored, pacer) })
 }
 
 func (ix *Index) needModel(to string) error {
@@ -166,10 +172,13 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 			return nil, fault.Invalid.Errorf("two sources have the label %q; give one another", source.Label)
 		}
 		labels[source.Label] = true
-		if err := add(draft, source, i >= len(replace)); err != nil {
+		report := func() error { return reading(i, len(sources)) }
+		err := pace.Run(report, func(pacer *pace.Pacer) error { return add(draft, source, i >= len(replace), pacer) })
+		if err != nil {
 			return nil, fault.In(source.Label, err)
 		}
 	}
+	change.Replace, change.Upsert = nil, nil // a table's text is no longer needed
 	built, err := draft.Build(stepper(ctx, "indexing", change.OnProgress))
 	if err == nil && kept.policy != nil {
 		built, err = target(ctx, built, model, change.OnProgress).Carry(kept.policy)
@@ -187,7 +196,7 @@ func apply(ctx context.Context, draft *index.Draft, model *Model, kept learned, 
 	return ix, err
 }
 
-func add(draft *index.Draft, source Source, merge bool) error {
+func add(draft *index.Draft, source Source, merge bool, pacer *pace.Pacer) error {
 	kind, err := source.Kind.inner()
 	switch {
 	case err != nil:
@@ -195,7 +204,9 @@ func add(draft *index.Draft, source Source, merge bool) error {
 	case IsIndex(source.Data):
 		return fault.Invalid.Errorf("an update takes catalogs; to merge indexes, build one from both")
 	}
-	return draft.Add(index.Input{File: source.file(), Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
+	file := source.file()
+	file.Pacer = pacer
+	return draft.Add(index.Input{File: file, Kind: kind, Vectors: source.Vectors, Fields: source.Types, Merge: merge})
 }
 
 // stepper returns the progress callback of one stage. The callback returns ctx's error, which stops the work.

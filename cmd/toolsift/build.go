@@ -13,10 +13,10 @@ import (
 )
 
 func buildCommand(out *console) *cobra.Command {
-	e := &loader{out: out, rebuild: true}
+	e := &loader{out: out, rebuild: true, frugal: true}
 	file := &output{loader: e}
 	var upsert, remove []string
-	change := core.Change{OnProgress: out.progress}
+	change := core.Change{OnProgress: e.progress}
 	build := func(ctx context.Context, sources []string) (engine.Index, error) {
 		ix, err := e.load(ctx, sources)
 		if err != nil {

@@ -28,6 +28,7 @@ type loader struct {
 	fields               []string
 	documents            bool // records that could be either are documents
 	rebuild              bool // a lone .sift file is built again, not opened
+	frugal               bool // the process only builds, so it may set the collector's pace
 	skipModel            bool // a lone .sift file is opened without its model
 
 	loaded *core.Model // the model of the last index loaded
@@ -65,9 +66,13 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 			return nil, err
 		}
 	}
-	ix, err := e.start(ctx, opening, core.BuildOptions{Sources: sources, Model: model, OnProgress: e.out.progress})
+	label := "" // it is taken now, so that the sources can be freed once they are read
 	if opening {
-		err = inFile(sources[0].Label, err)
+		label = sources[0].Label
+	}
+	ix, err := e.start(ctx, opening, core.BuildOptions{Sources: sources, Model: model, OnProgress: e.progress})
+	if opening {
+		err = inFile(label, err)
 	}
 	if err != nil {
 		return nil, inFlags(err)
@@ -83,6 +88,13 @@ func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) 
 		e.out.note("To do that only once, save it: toolsift build FILE.sift -o FILE.sift")
 	}
 	return ix, nil
+}
+
+func (e *loader) progress(p core.Progress) {
+	e.out.progress(p)
+	if e.frugal {
+		saveMemory(p)
+	}
 }
 
 func (e *loader) describe(sources []core.Source) error {

@@ -59,7 +59,7 @@ func (o *output) write(ctx context.Context, work func() (engine.Index, error)) e
 	if o.changed() {
 		return fmt.Errorf("another program changed %s meanwhile, so it wasn't written; run the command again", o.path)
 	}
-	if err := atomicfile.Write(o.path, ix.Bytes()); err != nil {
+	if err := atomicfile.WriteContext(ctx, o.path, ix.Bytes()); err != nil {
 		return err
 	}
 	info := ix.Info()

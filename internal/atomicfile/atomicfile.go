@@ -2,19 +2,27 @@
 package atomicfile
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-const temporaryPrefix = ".toolsift-"
+const (
+	temporaryPrefix = ".toolsift-"
+	pieceBytes      = 16 << 20
+)
 
 // Write replaces the file at path, or the one that a link there points to, and keeps its mode.
-func Write(path string, data []byte) error {
-	if err := write(path, data, false); err != nil {
+func Write(path string, data []byte) error { return WriteContext(context.Background(), path, data) }
+
+// WriteContext is Write for a large file. If ctx ends before the file is complete, the old one stays.
+func WriteContext(ctx context.Context, path string, data []byte) error {
+	if err := write(ctx, path, data, false); err != nil {
 		return cantWrite(path, err)
 	}
 	return nil
@@ -22,7 +30,7 @@ func Write(path string, data []byte) error {
 
 // WritePrivate is Write for a file that only its owner may read, whatever its mode was.
 func WritePrivate(path string, data []byte) error {
-	if err := write(path, data, true); err != nil {
+	if err := write(context.Background(), path, data, true); err != nil {
 		return cantWrite(path, err)
 	}
 	return nil
@@ -35,7 +43,7 @@ func cantWrite(path string, err error) error {
 	return fmt.Errorf("can't write %s: %w", path, err)
 }
 
-func write(path string, data []byte, private bool) error {
+func write(ctx context.Context, path string, data []byte, private bool) error {
 	old, err := os.Stat(path)
 	exists := err == nil
 	if exists && !old.Mode().IsRegular() {
@@ -57,10 +65,7 @@ func write(path string, data []byte, private bool) error {
 	if exists && !private {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	_, err = file.Write(data)
-	if err == nil {
-		err = file.Sync()
-	}
+	err = writePieces(ctx, file, data)
 	if closing := file.Close(); err == nil {
 		err = closing
 	}
@@ -72,6 +77,22 @@ func write(path string, data []byte, private bool) error {
 	}
 	syncFolderOf(path)
 	return nil
+}
+
+// writePieces syncs each piece, since one sync of a large file can't be interrupted and may take seconds.
+func writePieces(ctx context.Context, file *os.File, data []byte) error {
+	for piece := range slices.Chunk(data, pieceBytes) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if _, err := file.Write(piece); err != nil {
+			return err
+		}
+		if err := file.Sync(); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // syncFolderOf makes a change of name durable, where the system can.

@@ -12,6 +12,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
@@ -22,40 +23,75 @@ var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8, 0.4}
 // Step is a progress callback, which is called between bounded amounts of work. If it returns an error, the work stops.
 type Step func(done, total int) error
 
-// Build makes the index. Its bytes depend on the draft's content alone, not on the order of the changes that made it.
-func (d *Draft) Build(step Step) (*Index, error) {
-	meta, entries, err := d.sorted()
-	if err != nil {
-		return nil, err
+// Build makes the index, and uses the draft up. The bytes depend on the draft's content alone, not on the
+// order of the changes that made it.
+func (d *Draft) Build(step Step) (built *Index, err error) {
+	at := progress{step: step}
+	for _, source := range d.sources {
+		at.total += len(source.entries)
 	}
-	var w section.Writer
-	w.PutJSON("META", meta)
-	serverOf := putRecords(&w, meta, entries)
-	if err := d.putFields(&w, entries, step); err != nil {
-		return nil, err
-	}
-	if err := d.putAnalysis(&w, meta, entries, serverOf, step); err != nil {
-		return nil, err
-	}
-	data, err := w.Bytes(Format)
-	if err != nil {
-		return nil, err
-	}
-	return Open(data)
+	err = pace.Run(at.report, func(pacer *pace.Pacer) error {
+		data, err := d.file(&at, pacer)
+		if err == nil {
+			built, err = Open(data)
+		}
+		return err
+	})
+	return built, err
 }
 
-func (d *Draft) sorted() (Meta, []*entry, error) {
+// progress counts the records that have been analysed.
+type progress struct {
+	step        Step
+	done, total int
+}
+
+func (p *progress) report() error { return p.step(p.done, p.total) }
+
+// file makes the sections in the order that holds least at once: each builder is freed before the next one grows.
+func (d *Draft) file(at *progress, pacer *pace.Pacer) ([]byte, error) {
+	meta, entries, err := d.sorted(pacer)
+	if err != nil {
+		return nil, err
+	}
+	w, columns, analysis := section.Writer{Pacer: pacer}, section.Writer{Pacer: pacer}, section.Writer{Pacer: pacer}
+	w.PutJSON("META", meta)
+	serverOf, json := putRecords(&w, meta, entries)
+	docs := documentsOf(entries, json)
+	var fields field.Builder
+	docs.each(pacer, fields.Observe)
+	if err := fields.DecideTypes(len(entries), func(i int) string { return entries[i].ID }); err != nil {
+		return nil, err
+	}
+	if err := d.putAnalysis(&analysis, meta, entries, serverOf, at); err != nil {
+		return nil, err
+	}
+	fields.StartColumns()
+	docs.each(pacer, fields.Fill)
+	fields.Put(&columns)
+	d.Warnings = append(d.Warnings, fields.Warnings...)
+	w.Take(&columns)
+	w.Take(&analysis)
+	at.done = at.total
+	if err := at.report(); err != nil {
+		return nil, err
+	}
+	return w.Bytes(Format)
+}
+
+func (d *Draft) sorted(pacer *pace.Pacer) (Meta, []*entry, error) {
 	meta := Meta{Analyzer: text.AnalyzerVersion, Sources: []Source{}}
 	var entries []*entry
 	for _, label := range order.Keys(d.sources) {
 		source := d.sources[label]
-		meta.Sources = append(meta.Sources, Source{label, source.format(), len(source.entries), source.fields.Given})
+		meta.Sources = append(meta.Sources, Source{label, source.format(pacer), len(source.entries), source.fields.Given})
 		entries = slices.AppendSeq(entries, maps.Values(source.entries))
+		source.entries = nil
 	}
 	if len(entries) > catalog.MaxRecords {
 		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", len(entries), catalog.MaxRecords)
 	}
-	order.SortFunc(entries, func(a, b *entry) int {
+	order.Paced(pacer, entries, func(a, b *entry) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.source.label, b.source.label))
 	})
 	if d.model != nil {
@@ -77,21 +113,31 @@ func (d *Draft) sorted() (Meta, []*entry, error) {
 }
 
 // format returns the format of the record with the lowest id, so that it is the same after any series of updates.
-func (s *draftSource) format() string {
+func (s *draftSource) format(pacer *pace.Pacer) string {
 	if len(s.entries) == 0 {
 		return "empty"
 	}
-	return s.entries[slices.Min(slices.Collect(maps.Keys(s.entries)))].Format()
+	var lowest *entry
+	for _, e := range s.entries {
+		pacer.Add(pace.Item)
+		if lowest == nil || e.ID < lowest.ID {
+			lowest = e
+		}
+	}
+	return lowest.Format()
 }
 
-func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint32) {
+func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint32, json []string) {
 	type server struct{ source, group string }
 	numbers := map[server]uint32{}
+	json = make([]string, len(entries))
 	var groups []string
 	var sources []uint32
 	serverOf, kinds := make([]uint32, len(entries)), make([]catalog.Kind, len(entries))
 	keys, tokens := make([]uint64, 0, 2*len(entries)), make([]uint32, len(entries))
 	for i, e := range entries {
+		w.Pacer.Add(len(e.JSON))
+		json[i] = e.JSON
 		number, known := numbers[server{e.source.label, e.Group}]
 		if !known {
 			source, _ := slices.BinarySearchFunc(meta.Sources, e.source.label, func(s Source, label string) int { return strings.Compare(s.Label, label) })
@@ -104,76 +150,73 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
 		}
 	}
-	order.Sort(keys)
+	order.Paced(w.Pacer, keys, cmp.Compare)
 	w.PutStrings("RIDS", len(entries), func(i int) string { return entries[i].ID })
 	w.PutStrings("RNAM", len(entries), func(i int) string { return entries[i].Name })
-	w.PutStrings("RJSN", len(entries), func(i int) string { return entries[i].JSON })
+	w.Pack() // from here on, no section keeps the entries
+	w.PutStrings("RJSN", len(json), func(i int) string { return json[i] })
 	section.Put(w, "RKND", kinds)
 	section.Put(w, "RTOK", tokens)
 	section.Put(w, "RSRV", serverOf)
 	w.PutStrings("SGRP", len(groups), func(i int) string { return groups[i] })
 	section.Put(w, "SSRC", sources)
 	section.Put(w, "NKEY", slices.Compact(keys))
-	return serverOf
+	return serverOf, json
 }
 
-// putFields reads the documents twice: for their fields' types, then for the values.
-func (d *Draft) putFields(w *section.Writer, entries []*entry, step Step) error {
-	var fields field.Builder
-	each := func(visit func(*field.Source, int, string)) error {
-		for i, e := range entries {
-			if e.Kind != catalog.Document {
-				continue
-			}
-			visit(&e.source.fields, i, e.JSON)
-			if i%2048 == 2047 {
-				if err := step(0, len(entries)); err != nil {
-					return err
-				}
-			}
+// documents is what the columns are made from. It has an item for each record.
+type documents struct {
+	sources []*field.Source // nil for a tool
+	json    []string
+}
+
+func documentsOf(entries []*entry, json []string) documents {
+	sources := make([]*field.Source, len(entries))
+	for i, e := range entries {
+		if e.Kind == catalog.Document {
+			sources[i] = &e.source.fields
 		}
-		return nil
 	}
-	if err := each(fields.Observe); err != nil {
-		return err
+	return documents{sources, json}
+}
+
+func (d documents) each(pacer *pace.Pacer, visit func(source *field.Source, record int, json string)) {
+	for i, source := range d.sources {
+		if source != nil {
+			pacer.Add(len(d.json[i]))
+			visit(source, i, d.json[i])
+		}
 	}
-	if err := fields.DecideTypes(len(entries), func(i int) string { return entries[i].ID }); err != nil {
-		return err
-	}
-	if err := each(fields.Fill); err != nil {
-		return err
-	}
-	fields.Put(w)
-	d.Warnings = append(d.Warnings, fields.Warnings...)
-	return nil
 }
 
 // putAnalysis reads each record's JSON once, for its terms, its links and its vector.
-func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, step Step) error {
-	done := 0
-	pause := func() error { return step(done, len(entries)) }
+func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, at *progress) error {
 	terms, links := keyword.NewBuilder(), link.NewFinder()
-	vectors := newVectorBuilder(d.model, len(entries), meta.Dims, pause)
+	vectors := newVectorBuilder(d.model, len(entries), meta.Dims, at.report)
 	for i, e := range entries {
 		view := e.View()
 		addTerms(terms, e, &view, len(meta.Sources) > 1)
 		if e.Kind == catalog.Tool {
 			links.Add(i, int(serverOf[i]), e.Name, &view)
 		}
-		done = i
+		at.done = i
+		w.Pacer.Add(len(e.JSON))
 		err := vectors.add(i, e, view)
 		if err == nil && i%256 == 0 {
-			err = pause()
+			err = at.report()
 		}
 		if err != nil {
 			return err
 		}
 	}
+	clear(entries) // they take as much memory as the postings will
 	terms.Put(w, Scoring)
+	w.Pack()
 	linked := links.Links(len(entries))
 	section.PutLists(w, "LINK", len(entries), func(i int) []link.Link { return linked[i] })
+	w.Pack()
 	vectors.put(w)
-	return step(len(entries), len(entries))
+	return nil
 }
 
 func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources bool) {

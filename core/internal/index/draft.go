@@ -12,6 +12,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
@@ -49,7 +50,7 @@ func NewDraft(model *embed.Model) *Draft {
 
 // AddIndex takes the sources of an index, in place of any with the same labels. It keeps their
 // vectors if the draft's model made them.
-func (d *Draft) AddIndex(ix *Index) error {
+func (d *Draft) AddIndex(ix *Index, pacer *pace.Pacer) error {
 	sameModel := ix.Model == ""
 	if d.model != nil {
 		sameModel = d.model.Fingerprint == ix.Fingerprint
@@ -64,6 +65,7 @@ func (d *Draft) AddIndex(ix *Index) error {
 		if err != nil {
 			return err
 		}
+		pacer.Add(len(record.JSON))
 		e := &entries[i]
 		*e = entry{Record: record, source: d.sources[ix.SourceOf(i)], row: i}
 		if reusable {
@@ -116,6 +118,7 @@ func (d *Draft) Add(in Input) error {
 	source.fields.Given, source.fields.New = types, in.Fields
 	entries, ignored := make([]entry, len(c.Records)), false
 	for i := range entries {
+		in.Pacer.Add(pace.Item + len(c.Records[i].Vector))
 		e := &entries[i]
 		*e = entry{Record: c.Records[i], source: source, given: in.Vectors[c.Records[i].ID]}
 		if d.model != nil {

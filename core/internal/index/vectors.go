@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
@@ -102,6 +103,7 @@ func (b *vectorBuilder) put(w *section.Writer) {
 	b.flush()
 	centroid := make([]float32, b.matrix.Dims)
 	for i := range b.matrix.Len() {
+		w.Pacer.Add(pace.Item)
 		b.matrix.AddTo(centroid, i, 1/float32(b.matrix.Len()))
 	}
 	b.matrix.Put(w, "VROW", "VSCL")

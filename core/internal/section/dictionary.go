@@ -1,6 +1,10 @@
 package section
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+
+	"github.com/toolsift/toolsift/core/internal/pace"
+)
 
 // Dictionary numbers strings from 0, in the order that they come. In WebAssembly it is several times
 // as fast as a Go map, and it holds no pointers for the collector to follow. Its zero value is empty.
@@ -66,23 +70,24 @@ func (d *Dictionary) grow() {
 }
 
 // Sorted returns the strings' numbers in the byte order of the strings.
-func (d *Dictionary) Sorted() []int32 {
+func (d *Dictionary) Sorted(pacer *pace.Pacer) []int32 {
 	numbers := make([]int32, d.Len())
 	for i := range numbers {
 		numbers[i] = int32(i)
 	}
-	d.mergeSort(numbers, make([]int32, len(numbers)/2))
+	d.mergeSort(numbers, make([]int32, len(numbers)/2), pacer)
 	return numbers
 }
 
 // mergeSort compares in line. The library's sorts make several calls for each comparison, which are slow in WebAssembly.
-func (d *Dictionary) mergeSort(numbers, spare []int32) {
+func (d *Dictionary) mergeSort(numbers, spare []int32, pacer *pace.Pacer) {
 	if len(numbers) < 2 {
 		return
 	}
 	left, right := numbers[:len(numbers)/2], numbers[len(numbers)/2:]
-	d.mergeSort(left, spare)
-	d.mergeSort(right, spare)
+	d.mergeSort(left, spare, pacer)
+	d.mergeSort(right, spare, pacer)
+	pacer.Add(pace.Comparison * len(numbers))
 	left = spare[:copy(spare, left)]
 	for at := 0; len(left) > 0; at++ {
 		if len(right) > 0 && less(d.At(int(right[0])), d.At(int(left[0]))) {

@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"strings"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
+	"github.com/toolsift/toolsift/core/internal/pace"
 )
 
 const (
@@ -35,24 +37,43 @@ type Format struct {
 func (f Format) Holds(data []byte) bool { return bytes.HasPrefix(data, []byte(f.Magic[:5])) }
 
 // Writer collects sections. They are stored in the order that they were added.
-type Writer struct{ parts []part }
+type Writer struct {
+	// Pacer, if set, counts the work of laying sections out.
+	Pacer *pace.Pacer
+	parts []part
+}
 
 type part struct {
 	tag  string
 	size int
-	fill func([]byte)
+	fill func([]byte) // nil if data has the content
+	data []byte
 }
 
 // Reserve adds a section whose content fill writes in place, which saves a copy of large ones.
 func (w *Writer) Reserve(tag string, size int, fill func(zeroed []byte)) {
-	w.parts = append(w.parts, part{tag, size, fill})
+	w.parts = append(w.parts, part{tag: tag, size: size, fill: fill})
 }
 
 // Put adds a section that holds an array of numbers.
 func Put[T Number](w *Writer, tag string, values []T) {
 	raw := Cast[byte](values)
-	w.Reserve(tag, len(raw), func(to []byte) { copy(to, raw) })
+	w.parts = append(w.parts, part{tag: tag, size: len(raw), data: raw})
 }
+
+// Pack fills the reserved sections now, so that what they are made from can be freed.
+func (w *Writer) Pack() {
+	for i, p := range w.parts {
+		if p.fill != nil {
+			w.parts[i].fill, w.parts[i].data = nil, make([]byte, p.size)
+			p.fill(w.parts[i].data)
+			w.Pacer.Add(p.size)
+		}
+	}
+}
+
+// Take moves the sections of another Writer to the end of w.
+func (w *Writer) Take(other *Writer) { w.parts, other.parts = append(w.parts, other.parts...), nil }
 
 // PutJSON adds a section that holds a plain struct as JSON.
 func (w *Writer) PutJSON(tag string, value any) {
@@ -63,7 +84,7 @@ func (w *Writer) PutJSON(tag string, value any) {
 	Put(w, tag, raw)
 }
 
-// Bytes lays the file out.
+// Bytes lays the file out. It lets go of each section once it is in the file, so call it only once.
 func (w *Writer) Bytes(f Format) ([]byte, error) {
 	offsets := make([]int, len(w.parts))
 	size := headerSize + entrySize*len(w.parts)
@@ -74,7 +95,9 @@ func (w *Writer) Bytes(f Format) ([]byte, error) {
 		}
 		size = offsets[i] + p.size
 	}
-	data := make([]byte, size+checksumSize)
+	data := untouched(size + checksumSize)
+	end := headerSize + entrySize*len(w.parts)
+	clear(data[:end])
 	copy(data, f.Magic)
 	order.PutUint32(data[8:], f.Version)
 	order.PutUint32(data[12:], uint32(len(w.parts)))
@@ -84,10 +107,27 @@ func (w *Writer) Bytes(f Format) ([]byte, error) {
 		copy(entry, p.tag)
 		order.PutUint32(entry[4:], uint32(offsets[i]))
 		order.PutUint32(entry[8:], uint32(p.size))
-		p.fill(data[offsets[i] : offsets[i]+p.size])
+		clear(data[end:offsets[i]])
+		end = offsets[i] + p.size
+		if p.fill != nil {
+			clear(data[offsets[i]:end])
+			p.fill(data[offsets[i]:end])
+		}
+		copy(data[offsets[i]:end], p.data)
+		w.parts[i] = part{}
+		w.Pacer.Add(end - offsets[i])
 	}
 	order.PutUint64(data[size:], xxhash.Sum64(data[:size]))
 	return data, nil
+}
+
+// untouched returns memory that may hold anything. Clearing it, as make does, would have the system
+// supply all of a large file's pages while its sections still take as much again.
+func untouched(size int) []byte {
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), size)
 }
 
 // Entry is one section of an open file.

@@ -3,9 +3,9 @@ package keyword
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 )
@@ -42,12 +42,14 @@ type Builder struct {
 	doc     docState
 	tokens  []text.Token
 	scanner text.Scanner
+	earlier countQueue // the counts of the records in docs
 }
 
 type termState struct {
 	docs    int32
-	lastDoc int32 // the last record that had the term, counting from 1
-	place   int32 // the term's position in that record's counts
+	lastDoc int32  // the last record that had the term, counting from 1
+	place   int32  // the term's position in that record's counts
+	bytes   uint32 // of its postings
 }
 
 type termCount struct {
@@ -56,7 +58,6 @@ type termCount struct {
 }
 
 type docState struct {
-	counts  []termCount
 	lengths [fieldCount]int32
 }
 
@@ -76,6 +77,7 @@ func (b *Builder) Add(field Field, s string) {
 		}
 		state := &b.terms[term]
 		if current := int32(len(b.docs) + 1); state.lastDoc != current {
+			state.bytes += postingBytes(current - max(state.lastDoc, 1))
 			state.lastDoc, state.place = current, int32(len(b.counts))
 			b.counts = append(b.counts, termCount{term: term})
 			state.docs++
@@ -117,7 +119,7 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 
 // EndRecord ends the current record and starts the next.
 func (b *Builder) EndRecord() {
-	b.doc.counts = slices.Clone(b.counts)
+	b.earlier.push(b.counts)
 	b.docs = append(b.docs, b.doc)
 	b.doc, b.counts = docState{}, b.counts[:0]
 }
@@ -143,17 +145,19 @@ func (b *Builder) stemmed(word string) int32 {
 
 // Put scores every posting and adds the index to a file.
 func (b *Builder) Put(w *section.Writer, params BM25F) {
-	sorted := b.stems.Sorted()
+	sorted := b.stems.Sorted(w.Pacer)
 	place, idf := make([]uint32, len(sorted)), make([]float32, len(sorted))
 	for at, term := range sorted {
 		docs := float64(b.terms[term].docs)
 		place[term], idf[at] = uint32(at), float32(num.Log(1+(float64(len(b.docs))-docs+0.5)/(docs+0.5)))
 	}
 
-	postings, last := make([][]byte, len(sorted)), make([]int, len(sorted))
+	// Each term's postings are written at ends[at+1], which moves from their start to their end.
+	ends, last, size := make([]uint32, len(sorted)+1), make([]int32, len(sorted)), uint32(0)
 	for at, term := range sorted {
-		postings[at] = make([]byte, 0, 2*b.terms[term].docs+2)
+		ends[at+1], size = size, size+b.terms[term].bytes
 	}
+	postings := make([]byte, size)
 	nameMass, lengths := make([]float32, len(b.docs)), make([]uint16, len(b.docs))
 	average := b.averageLengths()
 	for doc, state := range b.docs {
@@ -162,7 +166,9 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 		for f, length := range state.lengths {
 			scale[f] = params.Weight[f] / (1 - params.B[f] + params.B[f]*float64(max(length, 1))/average[f])
 		}
-		for _, count := range state.counts {
+		b.counts = b.earlier.pop(b.counts[:0])
+		w.Pacer.Add(pace.Comparison * len(b.counts))
+		for _, count := range b.counts {
 			at, frequency := place[count.term], 0.0
 			for f, times := range count.times {
 				frequency += num.Mul(float64(times>>1), scale[f])
@@ -172,8 +178,8 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 				impact |= inName
 				nameMass[doc] += idf[at]
 			}
-			postings[at] = append(binary.AppendUvarint(postings[at], uint64(doc-last[at])), impact)
-			last[at] = doc
+			end := ends[at+1] + uint32(binary.PutUvarint(postings[ends[at+1]:], uint64(int32(doc)-last[at])))
+			postings[end], ends[at+1], last[at] = impact, end+1, int32(doc)
 		}
 	}
 
@@ -183,7 +189,7 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 	}
 	w.PutStrings("TERM", len(stems), func(i int) string { return stems[i] })
 	section.Put(w, "TIDF", idf)
-	section.PutLists(w, "POST", len(sorted), func(i int) []byte { return postings[i] })
+	section.PutLists(w, "POST", len(sorted), func(i int) []byte { return postings[ends[i]:ends[i+1]] })
 	section.Put(w, "NMAS", nameMass)
 	section.Put(w, "DLEN", lengths)
 	b.putWords(w, place)
@@ -206,7 +212,7 @@ func (b *Builder) averageLengths() (average [fieldCount]float64) {
 
 func (b *Builder) putWords(w *section.Writer, place []uint32) {
 	var byLength [][]int32
-	for _, number := range b.words.Sorted() {
+	for _, number := range b.words.Sorted(w.Pacer) {
 		if word := b.words.At(int(number)); b.termOf[number] != stopWord && isLatin(word) {
 			for len(byLength) <= len(word) {
 				byLength = append(byLength, nil)

@@ -27,7 +27,8 @@ type Source struct {
 	readings map[string]Reading
 }
 
-// Builder makes columns in two passes over the documents. Call Observe for each, then DecideTypes, and then Fill for each.
+// Builder makes columns in two passes over the documents. Call Observe for each, then DecideTypes and
+// StartColumns, and then Fill for each.
 type Builder struct {
 	Warnings []string
 	sources  []*Source
@@ -37,10 +38,10 @@ type Builder struct {
 
 type draft struct {
 	Column
-	last    int // the last record that had the field, counting from 1
-	numbers map[string]uint32
-	ends    []uint32 // where each record's codes end
-	codes   []uint32
+	last   int // the last record that had the field, counting from 1
+	values section.Dictionary
+	ends   []uint32 // where each record's codes end
+	codes  []uint32
 }
 
 // Observe notes what the fields of a document are like.
@@ -109,12 +110,18 @@ func (b *Builder) DecideTypes(n int, idOf func(record int) string) error {
 	if len(names) > maxColumns {
 		b.Warnings = append(b.Warnings, fmt.Sprintf("only the %d commonest fields can be filtered by; %q is the first that can't", maxColumns, names[maxColumns]))
 	}
+	return nil
+}
+
+// StartColumns takes the memory of the columns.
+func (b *Builder) StartColumns() {
 	for _, d := range b.columns {
 		if d.Type.Numeric() {
-			d.Numbers = slices.Repeat([]float64{math.NaN()}, n)
+			d.Numbers = slices.Repeat([]float64{math.NaN()}, b.records)
+		} else if d.Type != Text {
+			d.ends, d.codes = make([]uint32, 0, b.records), make([]uint32, 0, b.records)
 		}
 	}
-	return nil
 }
 
 func (b *Builder) decide(source *Source, p *Profile, idOf func(int) string) Reading {
@@ -137,7 +144,7 @@ func (b *Builder) decide(source *Source, p *Profile, idOf func(int) string) Read
 // merge gives a field that sources share the one type that holds them all.
 func (b *Builder) merge(source *Source, p *Profile, reading Reading) {
 	source.readings[p.Name] = reading
-	d := cmp.Or(b.columns[p.Name], &draft{Column: Column{Name: p.Name, Type: reading.Type}, numbers: map[string]uint32{}})
+	d := cmp.Or(b.columns[p.Name], &draft{Column: Column{Name: p.Name, Type: reading.Type}})
 	b.columns[p.Name], d.Unindexed = d, d.Unindexed || p.links > 0 || p.typed > 0 || p.Name == "group"
 	d.Links = d.Links || 2*p.links > p.values
 	if p.isList && d.Type == Keyword {
@@ -188,12 +195,8 @@ func (d *draft) add(record int, reading Reading, value gjson.Result) bool {
 		d.ends = append(d.ends, 0)
 	}
 	for _, item := range items {
-		code, known := d.numbers[item]
-		if !known {
-			code = uint32(len(d.numbers))
-			d.numbers[item] = code
-		}
-		d.codes = append(d.codes, code)
+		code, _ := d.values.Add(item)
+		d.codes = append(d.codes, uint32(code))
 	}
 	d.ends[record] = uint32(len(d.codes))
 	return true
@@ -219,6 +222,8 @@ func (b *Builder) Put(w *section.Writer) {
 		} else if d.Type != Text {
 			d.padTo(b.records)
 			d.put(w, i)
+			w.Pack()
+			delete(b.columns, name)
 		}
 	}
 	if columns != nil {
@@ -227,12 +232,14 @@ func (b *Builder) Put(w *section.Writer) {
 }
 
 func (d *draft) put(w *section.Writer, column int) {
-	values := order.Keys(d.numbers)
-	places := make([]uint32, len(values))
-	for place, value := range values {
-		places[d.numbers[value]] = uint32(place)
+	sorted := d.values.Sorted(w.Pacer)
+	places := make([]uint32, len(sorted))
+	for place, code := range sorted {
+		places[code] = uint32(place)
 	}
-	lists, start := make([][]uint32, len(d.ends)), uint32(0)
+	// A record's list starts where the one before it ends, so the lists are closed up in place.
+	kept, start := d.codes[:0], uint32(0)
+	bounds := make([]uint32, len(d.ends)+1)
 	for record, end := range d.ends {
 		codes := d.codes[start:end]
 		for i, code := range codes {
@@ -241,8 +248,9 @@ func (d *draft) put(w *section.Writer, column int) {
 			}
 		}
 		slices.Sort(codes)
-		lists[record], start = slices.Compact(codes), end
+		kept, start = append(kept, slices.Compact(codes)...), end
+		bounds[record+1] = uint32(len(kept))
 	}
-	w.PutStrings(tagOf('V', column), len(values), func(i int) string { return values[i] })
-	section.PutLists(w, tagOf('C', column), len(lists), func(i int) []uint32 { return lists[i] })
+	w.PutStrings(tagOf('V', column), len(sorted), func(i int) string { return d.values.At(int(sorted[i])) })
+	section.PutLists(w, tagOf('C', column), len(d.ends), func(i int) []uint32 { return kept[bounds[i]:bounds[i+1]] })
 }
