@@ -12,7 +12,7 @@ import (
 	"github.com/toolsift/toolsift/internal/testkit"
 )
 
-func orders(rows int) []core.Source {
+func manyOrders(rows int) []core.Source {
 	var table strings.Builder
 	table.WriteString("id,date,customer,price,note\n")
 	for i := range rows {
@@ -24,7 +24,7 @@ func orders(rows int) []core.Source {
 // Allocations stand for work here, since they don't depend on the machine's speed.
 func TestWorkBetweenReportsDoesNotGrowWithATable(t *testing.T) {
 	longestStep := func(rows int) (most uint64) {
-		options := core.BuildOptions{Sources: orders(rows)}
+		options := core.BuildOptions{Sources: manyOrders(rows)}
 		var stats runtime.MemStats
 		runtime.ReadMemStats(&stats)
 		options.OnProgress = func(core.Progress) {
@@ -42,7 +42,7 @@ func TestWorkBetweenReportsDoesNotGrowWithATable(t *testing.T) {
 }
 
 func TestABuildStopsAtWhicheverReportCancelsIt(t *testing.T) {
-	sources, reading := orders(1500), 0
+	sources, reading := manyOrders(1500), 0
 	for last := 1; ; last++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		reports, stage := 0, ""
