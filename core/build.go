@@ -117,15 +117,18 @@ type Change struct {
 	OnProgress func(Progress) `json:"-"`
 }
 
-// Update returns the index with a change made, and leaves ix as it is. It embeds only the records
-// that are new or changed, and builds the keyword index again, so gather changes into one call.
+// Update returns the index with a change made, and leaves ix as it is. The results are those of a
+// new build. Among tools, it costs in proportion to the groups that the change touches. An index with
+// documents is built again, but for the vectors that it has, so gather such changes into one call.
 func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
 	if err := ix.needModel("updated"); err != nil {
 		return nil, err
 	}
 	draft := index.NewDraft(ix.model.inner())
-	if err := addIndex(ctx, draft, ix.index, change.OnProgress); err != nil {
-		return nil, err
+	if !draft.StartUpdate(ix.index) {
+		if err := addIndex(ctx, draft, ix.index, change.OnProgress); err != nil {
+			return nil, err
+		}
 	}
 	return apply(ctx, draft, ix.model, learned{ix.policy, ix.agent}, change)
 }

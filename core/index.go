@@ -82,8 +82,22 @@ func (ix *Index) derived(changed *index.Index, err error) (*Index, error) {
 	return newIndex(changed, ix.model)
 }
 
-// Bytes returns the index as a .sift file. The caller must not change it.
-func (ix *Index) Bytes() []byte { return ix.index.File.Data }
+// Bytes returns the index as a .sift file. The caller must not change it. After an [Index.Update], each call
+// writes the file anew; [Index.Compact] does that once.
+func (ix *Index) Bytes() []byte { return ix.index.Bytes() }
+
+// Compact returns the index with its updates merged into one file. It gives the same results, a little faster,
+// and frees the memory of deleted records. It takes about a tenth of a build's time.
+func (ix *Index) Compact() (*Index, error) {
+	if ix.index.IsWhole() {
+		return ix, nil
+	}
+	whole, err := ix.derived(ix.index.Compact())
+	if err == nil {
+		whole.warnings = ix.warnings
+	}
+	return whole, err
+}
 
 // Model returns the model that the index was built or opened with, or nil.
 func (ix *Index) Model() *Model { return ix.model }
@@ -97,7 +111,7 @@ type Info struct {
 	Model     *ModelInfo   `json:"model"`   // nil if it has none, or the caller's own
 	Policy    *PolicyInfo  `json:"policy"`  // nil if it hasn't been aligned
 	Trained   bool         `json:"trained"` // it has its own weights for the agent
-	Bytes     int          `json:"bytes"`
+	Bytes     int          `json:"bytes"`   // of its file; an estimate after an Update, until a Compact
 	Sources   []SourceInfo `json:"sources"`
 	// Warnings are what the Build or Update that made this value noticed. They aren't stored.
 	// Open leaves one only if it embedded the index again.
@@ -116,7 +130,7 @@ func (ix *Index) Info() Info {
 	in := ix.index
 	info := Info{
 		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Tokens: in.TotalTokens(),
-		Dims: in.Dims, Bytes: len(ix.Bytes()), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
+		Dims: in.Dims, Bytes: in.Size(), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
 	if in.Model != "" {
 		info.Model = &ModelInfo{Name: in.Model, Fingerprint: in.Fingerprint, Dims: in.Dims}
@@ -200,7 +214,7 @@ func (r Record) inner() *catalog.Record {
 
 func (ix *Index) record(i int) (Record, error) {
 	stored, err := ix.index.Record(i)
-	source, group := ix.index.Server(int(ix.index.ServerOf[i]))
+	source, group := ix.index.Server(ix.index.ServerOf(int32(i)))
 	return Record{Key{stored.ID, source}, stored.Name, group, kindNames[stored.Kind], RawJSON(stored.JSON)}, err
 }
 

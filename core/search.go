@@ -131,7 +131,7 @@ func (ix *Index) Search(query string, options SearchOptions) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		hit := Hit{Record: record, Score: ranked[i].Score, Tokens: int(ix.index.Tokens[ranked[i].Record])}
+		hit := Hit{Record: record, Score: ranked[i].Score, Tokens: ix.index.Tokens(int(ranked[i].Record))}
 		if options.MaxTokens > 0 && result.Tokens+hit.Tokens > options.MaxTokens {
 			if i < k {
 				result.OverBudget = append(result.OverBudget, record.Key)

@@ -82,6 +82,7 @@ func (ix *Index) adopt(ctx context.Context, in *instance, req request, extra any
 	}
 	in.indexes[ix] = result.Handle
 	ix.data, err = in.do(ctx, request{op: "save", params: indexParams{Index: result.Handle}}, nil)
+	ix.info.Bytes = len(ix.data) // an update only estimates it
 	return err
 }
 

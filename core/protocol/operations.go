@@ -39,7 +39,7 @@ func operation(op string) func(call) (any, error) {
 	case "update":
 		return onIndex(update)
 	case "save":
-		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return withBlob{done{}, ix.Bytes()}, nil })
+		return onIndex(save)
 	case "info":
 		return onIndex(func(_ call, ix *core.Index, _ indexParams) (any, error) { return ix.Info(), nil })
 	case "get":
@@ -300,6 +300,16 @@ func update(c call, ix *core.Index, p updateParams) (any, error) {
 		p.OnProgress = j.report
 		return c.openedIndex(ix.Update(ctx, p.Change))
 	})
+}
+
+// save also compacts the index behind the handle, so that the file isn't held twice.
+func save(c call, ix *core.Index, p indexParams) (any, error) {
+	whole, err := ix.Compact()
+	if err != nil {
+		return nil, err
+	}
+	c.handles[p.Index] = whole
+	return withBlob{done{}, whole.Bytes()}, nil
 }
 
 func search(c call, ix *core.Index, p searchParams) (any, error) {

@@ -56,8 +56,13 @@ func (n native) ExportPolicy(context.Context) ([]byte, error) { return n.Index.E
 
 func (n native) Close() {}
 
+// Update compacts, since the command and the service go on to use the file.
 func (n native) Update(ctx context.Context, change core.Change) (Index, error) {
-	return natively(n.Index.Update(ctx, change))
+	ix, err := n.Index.Update(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	return natively(ix.Compact())
 }
 
 func (n native) Align(ctx context.Context, examples []core.Example, options core.AlignOptions) (Index, core.Alignment, error) {

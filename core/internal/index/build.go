@@ -25,13 +25,26 @@ type Step func(done, total int) error
 
 // Build makes the index, and uses the draft up. The bytes depend on the draft's content alone, not on the
 // order of the changes that made it.
-func (d *Draft) Build(step Step) (built *Index, err error) {
+func (d *Draft) Build(step Step) (*Index, error) {
+	if d.update != nil {
+		return d.buildUpdate(step)
+	}
+	return d.buildFile(surroundings{}, step)
+}
+
+// surroundings describes the records of the segments that a new one will be searched beside.
+type surroundings struct {
+	records, dims int
+	totals        keyword.Totals
+}
+
+func (d *Draft) buildFile(rest surroundings, step Step) (built *Index, err error) {
 	at := progress{step: step}
 	for _, source := range d.sources {
 		at.total += len(source.entries)
 	}
 	err = pace.Run(at.report, func(pacer *pace.Pacer) error {
-		data, err := d.file(&at, pacer)
+		data, err := d.file(rest, &at, pacer)
 		if err == nil {
 			built, err = Open(data)
 		}
@@ -49,8 +62,8 @@ type progress struct {
 func (p *progress) report() error { return p.step(p.done, p.total) }
 
 // file makes the sections in the order that holds least at once: each builder is freed before the next one grows.
-func (d *Draft) file(at *progress, pacer *pace.Pacer) ([]byte, error) {
-	meta, entries, err := d.sorted(pacer)
+func (d *Draft) file(rest surroundings, at *progress, pacer *pace.Pacer) ([]byte, error) {
+	meta, entries, err := d.sorted(rest, pacer)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +76,7 @@ func (d *Draft) file(at *progress, pacer *pace.Pacer) ([]byte, error) {
 	if err := fields.DecideTypes(len(entries), func(i int) string { return entries[i].ID }); err != nil {
 		return nil, err
 	}
-	if err := d.putAnalysis(&analysis, meta, entries, serverOf, at); err != nil {
+	if err := d.putAnalysis(&analysis, meta, entries, serverOf, rest, at); err != nil {
 		return nil, err
 	}
 	fields.StartColumns()
@@ -79,17 +92,20 @@ func (d *Draft) file(at *progress, pacer *pace.Pacer) ([]byte, error) {
 	return w.Bytes(Format)
 }
 
-func (d *Draft) sorted(pacer *pace.Pacer) (Meta, []*entry, error) {
+func (d *Draft) sorted(rest surroundings, pacer *pace.Pacer) (Meta, []*entry, error) {
 	meta := Meta{Analyzer: text.AnalyzerVersion, Sources: []Source{}}
 	var entries []*entry
 	for _, label := range order.Keys(d.sources) {
 		source := d.sources[label]
+		if rest.records > 0 && len(source.entries) == 0 {
+			continue
+		}
 		meta.Sources = append(meta.Sources, Source{label, source.format(pacer), len(source.entries), source.fields.Given})
 		entries = slices.AppendSeq(entries, maps.Values(source.entries))
 		source.entries = nil
 	}
-	if len(entries) > catalog.MaxRecords {
-		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", len(entries), catalog.MaxRecords)
+	if count := rest.records + len(entries); count > catalog.MaxRecords {
+		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", count, catalog.MaxRecords)
 	}
 	order.Paced(pacer, entries, func(a, b *entry) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.source.label, b.source.label))
@@ -99,7 +115,9 @@ func (d *Draft) sorted(pacer *pace.Pacer) (Meta, []*entry, error) {
 		return meta, entries, nil
 	}
 	meta.Dims = d.dims
-	if at := slices.IndexFunc(entries, func(e *entry) bool { return e.stored != nil }); at >= 0 {
+	if rest.records > 0 {
+		meta.Dims = rest.dims
+	} else if at := slices.IndexFunc(entries, func(e *entry) bool { return e.stored != nil }); at >= 0 {
 		meta.Dims = entries[at].dims()
 	}
 	for _, e := range entries {
@@ -127,41 +145,56 @@ func (s *draftSource) format(pacer *pace.Pacer) string {
 	return lowest.Format()
 }
 
+// recordTable holds what a file has of each record and server, but for the records' text.
+type recordTable struct {
+	kinds            []catalog.Kind
+	tokens, serverOf []uint32
+	groups           []string
+	sources          []uint32
+	nameKeys         []uint64
+}
+
+func (t *recordTable) addServer(meta *Meta, label, group string) uint32 {
+	source, _ := findSource(meta.Sources, label)
+	t.groups, t.sources = append(t.groups, group), append(t.sources, uint32(source))
+	return uint32(len(t.groups) - 1)
+}
+
+func (t *recordTable) put(w *section.Writer, id, name, json func(record int) string) {
+	w.PutStrings("RIDS", len(t.kinds), id)
+	w.PutStrings("RNAM", len(t.kinds), name)
+	w.Pack() // from here on, no section keeps the entries
+	w.PutStrings("RJSN", len(t.kinds), json)
+	section.Put(w, "RKND", t.kinds)
+	section.Put(w, "RTOK", t.tokens)
+	section.Put(w, "RSRV", t.serverOf)
+	w.PutStrings("SGRP", len(t.groups), func(i int) string { return t.groups[i] })
+	section.Put(w, "SSRC", t.sources)
+	section.Put(w, "NKEY", t.nameKeys)
+}
+
 func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint32, json []string) {
 	type server struct{ source, group string }
-	numbers := map[server]uint32{}
-	json = make([]string, len(entries))
-	var groups []string
-	var sources []uint32
-	serverOf, kinds := make([]uint32, len(entries)), make([]catalog.Kind, len(entries))
-	keys, tokens := make([]uint64, 0, 2*len(entries)), make([]uint32, len(entries))
+	numbers, n := map[server]uint32{}, len(entries)
+	table := recordTable{kinds: make([]catalog.Kind, n), tokens: make([]uint32, n), serverOf: make([]uint32, n)}
+	keys, json := make([]uint64, 0, 2*n), make([]string, n)
 	for i, e := range entries {
 		w.Pacer.Add(len(e.JSON))
 		json[i] = e.JSON
 		number, known := numbers[server{e.source.label, e.Group}]
 		if !known {
-			source, _ := slices.BinarySearchFunc(meta.Sources, e.source.label, func(s Source, label string) int { return strings.Compare(s.Label, label) })
-			number = uint32(len(groups))
-			groups, sources = append(groups, e.Group), append(sources, uint32(source))
+			number = table.addServer(&meta, e.source.label, e.Group)
 			numbers[server{e.source.label, e.Group}] = number
 		}
-		serverOf[i], kinds[i], tokens[i] = number, e.Kind, uint32(e.Tokens())
+		table.serverOf[i], table.kinds[i], table.tokens[i] = number, e.Kind, uint32(e.Tokens())
 		for _, name := range [...]string{e.ID, e.Name} {
 			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
 		}
 	}
 	order.Paced(w.Pacer, keys, cmp.Compare)
-	w.PutStrings("RIDS", len(entries), func(i int) string { return entries[i].ID })
-	w.PutStrings("RNAM", len(entries), func(i int) string { return entries[i].Name })
-	w.Pack() // from here on, no section keeps the entries
-	w.PutStrings("RJSN", len(json), func(i int) string { return json[i] })
-	section.Put(w, "RKND", kinds)
-	section.Put(w, "RTOK", tokens)
-	section.Put(w, "RSRV", serverOf)
-	w.PutStrings("SGRP", len(groups), func(i int) string { return groups[i] })
-	section.Put(w, "SSRC", sources)
-	section.Put(w, "NKEY", slices.Compact(keys))
-	return serverOf, json
+	table.nameKeys = slices.Compact(keys)
+	table.put(w, func(i int) string { return entries[i].ID }, func(i int) string { return entries[i].Name }, func(i int) string { return json[i] })
+	return table.serverOf, json
 }
 
 // documents is what the columns are made from. It has an item for each record.
@@ -190,12 +223,14 @@ func (d documents) each(pacer *pace.Pacer, visit func(source *field.Source, reco
 }
 
 // putAnalysis reads each record's JSON once, for its terms, its links and its vector.
-func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, at *progress) error {
+func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serverOf []uint32, rest surroundings, at *progress) error {
+	hasDocuments := false
 	terms, links := keyword.NewBuilder(), link.NewFinder()
 	vectors := newVectorBuilder(d.model, len(entries), meta.Dims, at.report)
 	for i, e := range entries {
 		view := e.View()
-		addTerms(terms, e, &view, len(meta.Sources) > 1)
+		addTerms(terms, &e.Record, e.source.label, &view, len(d.sources) > 1)
+		hasDocuments = hasDocuments || e.Kind == catalog.Document
 		if e.Kind == catalog.Tool {
 			links.Add(i, int(serverOf[i]), e.Name, &view)
 		}
@@ -210,7 +245,11 @@ func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serv
 		}
 	}
 	clear(entries) // they take as much memory as the postings will
-	terms.Put(w, Scoring)
+	averages := rest.totals.Plus(terms.Totals()).Averages()
+	if !hasDocuments {
+		averages = averages.Rounded()
+	}
+	terms.Put(w, Scoring, averages)
 	w.Pack()
 	linked := links.Links(len(entries))
 	section.PutLists(w, "LINK", len(entries), func(i int) []link.Link { return linked[i] })
@@ -219,11 +258,11 @@ func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serv
 	return nil
 }
 
-func addTerms(terms *keyword.Builder, e *entry, view *catalog.View, amongSources bool) {
+func addTerms(terms *keyword.Builder, e *catalog.Record, label string, view *catalog.View, amongSources bool) {
 	terms.Add(keyword.Name, e.Name)
 	if e.Group == "" && amongSources {
 		// The file's name is indexed only among several sources. With one source, it would match every tool.
-		terms.Add(keyword.Group, catalog.Stem(e.source.label))
+		terms.Add(keyword.Group, catalog.Stem(label))
 	}
 	terms.Add(keyword.Group, e.Group)
 	terms.Add(keyword.Group, view.Category)

@@ -22,17 +22,19 @@ type Draft struct {
 	DropVectors bool // ignore the vectors that records have in a field
 	model       *embed.Model
 	sources     map[string]*draftSource
-	dims        int // the size of the caller's vectors
+	dims        int     // the size of the caller's vectors
+	update      *update // nil if the draft has every record
 }
 
 type draftSource struct {
 	label   string
 	fields  field.Source
 	entries map[string]*entry // by id
+	untaken int               // how many more an update has left in its index
 }
 
 func newSource(label string, types map[string]string, records int) *draftSource {
-	return &draftSource{label, field.Source{Label: label, Given: types}, make(map[string]*entry, records)}
+	return &draftSource{label: label, fields: field.Source{Label: label, Given: types}, entries: make(map[string]*entry, records)}
 }
 
 type entry struct {
@@ -110,6 +112,11 @@ func (d *Draft) Add(in Input) error {
 		return fault.Invalid.Errorf(`documents need an "id" to be added to a source, and no two the same; replace the whole source instead`)
 	case in.Merge && old == nil:
 		c.Warnings = append(c.Warnings, "the index had no source of this label, so it is a new one")
+	}
+	if in.Merge {
+		d.takeAround(in.Label, c.Records)
+	} else {
+		d.takeSource(in.Label)
 	}
 	source := old
 	if old == nil || !in.Merge {
@@ -194,12 +201,14 @@ func (d *Draft) RemoveSource(label string) error {
 	if d.sources[label] == nil {
 		return fault.NotFound.Errorf("the index has no source %q", label)
 	}
+	d.takeSource(label)
 	delete(d.sources, label)
 	return nil
 }
 
 // Remove removes one record. The label may be empty if only one source has the id.
 func (d *Draft) Remove(label, id string) error {
+	d.takeHolders(label, id)
 	var holders []string
 	for _, source := range d.sources {
 		if (label == "" || label == source.label) && source.find(id) != nil {

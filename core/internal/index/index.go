@@ -1,20 +1,19 @@
-// Package index builds and opens .sift files. An Index is a view of one file's bytes and never
-// changes; an update builds another.
+// Package index builds and opens .sift files. An Index never changes. One that was built or opened is
+// a view of one file's bytes. An update makes another, which shares those bytes and adds a small segment.
 package index
 
 import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
-	"sync/atomic"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
-	"github.com/toolsift/toolsift/core/internal/index/link"
+	"github.com/toolsift/toolsift/core/internal/index/numbering"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/core/internal/text"
 	"github.com/toolsift/toolsift/core/internal/vector"
@@ -40,32 +39,29 @@ type Source struct {
 	Fields  map[string]string `json:"fields,omitempty"` // the types that the user gave
 }
 
-// Index is an open file. Its records are numbered in order of id and then source, so the lower
-// number wins a tie.
+// Index is the live records of one or more segments. They are numbered in order of id and then
+// source, so the lower number wins a tie.
 type Index struct {
 	Meta
-	File      *section.File
-	IDs       section.Strings
-	Names     section.Strings
-	Kinds     []catalog.Kind
-	Tokens    []uint32 // what each record costs in a prompt
-	ServerOf  []uint32 // a server is one group of one source
+	// Learned holds the sections of what was taught. For a whole index, it is the index's file.
+	Learned   *section.File
+	IDs       Strings
+	Names     Strings
 	Keywords  keyword.Index
-	Vectors   vector.Matrix
+	Vectors   Vectors
 	Centroid  []float32
-	Links     section.Lists[link.Link]
+	Links     Links
 	ToolCount int
-	Columns   []field.Column
+
+	// An index with documents is always whole.
+	Columns []field.Column
 	// A long document's own vector is that of its first chunk. Chunks has the vectors of the
 	// further chunks, and ChunkOf has the record of each.
 	Chunks  vector.Matrix
 	ChunkOf []uint32
 
-	json          section.Strings
-	checked       []atomic.Uint32 // a bit for each record whose JSON is known to be valid
-	serverGroups  section.Strings
-	serverSources []uint32
-	nameKeys      []uint64 // sorted; each has the hash of a name or id in its high half, and the record's number in its low half
+	segments []liveSegment
+	order    *numbering.Numbering
 }
 
 // Open checks a file and returns its index. The index keeps data, which must not change.
@@ -84,28 +80,19 @@ func OpenRecords(data []byte) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	ix := &Index{File: f, IDs: f.GetStrings("RIDS", section.AnyLength), serverGroups: f.GetStrings("SGRP", section.AnyLength)}
-	n := ix.Len()
-	f.GetJSON("META", &ix.Meta)
-	ix.Names, ix.json = f.GetStrings("RNAM", n), f.GetStrings("RJSN", n)
-	ix.checked = make([]atomic.Uint32, n/32+1)
-	ix.Kinds = section.Get[catalog.Kind](f, "RKND", n)
-	for _, kind := range ix.Kinds {
+	var meta Meta
+	f.GetJSON("META", &meta)
+	only := getSegment(f, &meta)
+	n := only.len()
+	ix := join(meta, []liveSegment{only}, numbering.OfWhole(n))
+	ix.Learned = f
+	for _, kind := range only.kinds {
 		f.Check(kind == catalog.Tool || kind == catalog.Document, "RKND")
 		if kind == catalog.Tool {
 			ix.ToolCount++
 		}
 	}
-	ix.ServerOf, ix.serverSources = section.Get[uint32](f, "RSRV", n), section.Get[uint32](f, "SSRC", ix.serverGroups.Len())
-	f.Check(section.Below(ix.ServerOf, ix.serverGroups.Len()), "RSRV")
-	f.Check(section.Below(ix.serverSources, len(ix.Sources)), "SSRC")
-	ix.nameKeys = section.Get[uint64](f, "NKEY", section.AnyLength)
-	f.Check(!slices.ContainsFunc(ix.nameKeys, func(key uint64) bool { return uint32(key) >= uint32(n) }), "NKEY")
-	ix.Links = section.GetLists[link.Link](f, "LINK", n)
-	f.Check(!slices.ContainsFunc(ix.Links.All(), func(l link.Link) bool { return int(l.Supplier()) >= n }), "LINK")
-	ix.Keywords = keyword.Get(f, n)
 	if ix.Dims != 0 || ix.Model != "" {
-		ix.Vectors = vector.Get(f, "VROW", "VSCL", n, ix.Dims)
 		ix.Centroid = section.Get[float32](f, "VMID", ix.Dims)
 		f.Check(num.Finite(ix.Centroid), "VMID")
 	}
@@ -115,28 +102,35 @@ func OpenRecords(data []byte) (*Index, error) {
 		f.Check(section.Below(ix.ChunkOf, n) && slices.IsSorted(ix.ChunkOf), "CREC")
 	}
 	ix.Columns = field.Get(f, n)
-	ix.Tokens = ix.readTokens()
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
 	return ix, nil
 }
 
-// readTokens returns the stored counts, or makes them for a file that has none.
-func (ix *Index) readTokens() []uint32 {
-	if _, found := ix.File.Find("RTOK"); found || ix.File.Err() != nil {
-		return section.Get[uint32](ix.File, "RTOK", ix.Len())
+func join(meta Meta, segments []liveSegment, numbers *numbering.Numbering) *Index {
+	ix := &Index{Meta: meta, segments: segments, order: numbers}
+	ix.IDs.order, ix.Names.order, ix.Vectors.order, ix.Links.order = numbers, numbers, numbers, numbers
+	var keywords []keyword.Segment
+	servers := 0
+	for i := range segments {
+		s := &segments[i]
+		ix.IDs.parts, ix.Names.parts = append(ix.IDs.parts, s.ids), append(ix.Names.parts, s.names)
+		ix.Vectors.parts, ix.Links.parts = append(ix.Vectors.parts, s.vectors), append(ix.Links.parts, s.segment)
+		keywords = append(keywords, s.keywords)
+		s.firstServer, servers = servers, servers+s.serverGroups.Len()
 	}
-	tokens := make([]uint32, ix.Len())
-	for i := range tokens {
-		record := catalog.Record{Kind: ix.Kinds[i], JSON: ix.json.At(i)}
-		tokens[i] = uint32(record.Tokens())
-	}
-	return tokens
+	ix.Keywords = keyword.New(keywords, numbers, ix.Names.At)
+	return ix
 }
 
 // Len returns the number of records.
-func (ix *Index) Len() int { return ix.IDs.Len() }
+func (ix *Index) Len() int { return ix.order.Len }
+
+func (ix *Index) locate(record int) (s *liveSegment, local int) {
+	segment, local := ix.order.Locate(record)
+	return &ix.segments[segment], local
+}
 
 // ChunksOf returns the range of a record's rows in Chunks.
 func (ix *Index) ChunksOf(record int) (first, end int) {
@@ -145,27 +139,74 @@ func (ix *Index) ChunksOf(record int) (first, end int) {
 	return first, end
 }
 
+// Kind returns a record's kind.
+func (ix *Index) Kind(record int) catalog.Kind {
+	s, local := ix.locate(record)
+	return s.kinds[local]
+}
+
+// Tokens returns what a record costs in a prompt.
+func (ix *Index) Tokens(record int) int {
+	s, local := ix.locate(record)
+	return int(s.tokens[local])
+}
+
+// TotalTokens returns what all the records cost in a prompt.
+func (ix *Index) TotalTokens() (total int) {
+	for i := range ix.segments {
+		total += ix.segments[i].tokenSum
+	}
+	return total
+}
+
+// ServerOf returns the number of a record's server, which is one group of one source.
+func (ix *Index) ServerOf(record int32) int {
+	s, local := ix.locate(int(record))
+	return s.firstServer + int(s.serverOf[local])
+}
+
 // Servers returns the number of servers.
-func (ix *Index) Servers() int { return len(ix.serverSources) }
+func (ix *Index) Servers() (count int) {
+	for i := range ix.segments {
+		count += ix.segments[i].servers
+	}
+	return count
+}
+
+// ServerLimit is above every server's number. A deleted server keeps its number, and has no record.
+func (ix *Index) ServerLimit() int {
+	last := &ix.segments[len(ix.segments)-1]
+	return last.firstServer + last.serverGroups.Len()
+}
 
 // Server returns the source and the group of a server.
 func (ix *Index) Server(server int) (source, group string) {
-	source = ix.Sources[ix.serverSources[server]].Label
-	return source, cmp.Or(ix.serverGroups.At(server), catalog.Stem(source))
+	at := len(ix.segments) - 1
+	for ix.segments[at].firstServer > server {
+		at--
+	}
+	s := &ix.segments[at]
+	source = s.labelOf(uint32(server - s.firstServer))
+	return source, cmp.Or(s.serverGroups.At(server-s.firstServer), catalog.Stem(source))
 }
 
 // SourceOf returns the label of a record's source.
 func (ix *Index) SourceOf(record int) string {
-	return ix.Sources[ix.serverSources[ix.ServerOf[record]]].Label
+	s, local := ix.locate(record)
+	return s.labelOf(s.serverOf[local])
 }
 
 // JSON returns a record's JSON, unchecked.
-func (ix *Index) JSON(record int) string { return ix.json.At(record) }
+func (ix *Index) JSON(record int) string {
+	s, local := ix.locate(record)
+	return s.json.At(local)
+}
 
 // Record returns a record. Its JSON is checked here the first time, so that Open needn't read every record.
-func (ix *Index) Record(i int) (catalog.Record, error) {
-	r := catalog.Record{Kind: ix.Kinds[i], ID: ix.IDs.At(i), Name: ix.Names.At(i), Group: ix.serverGroups.At(int(ix.ServerOf[i])), JSON: ix.json.At(i)}
-	marks, bit := &ix.checked[i/32], uint32(1)<<(i%32)
+func (ix *Index) Record(record int) (catalog.Record, error) {
+	s, i := ix.locate(record)
+	r := catalog.Record{Kind: s.kinds[i], ID: s.ids.At(i), Name: s.names.At(i), Group: s.serverGroups.At(int(s.serverOf[i])), JSON: s.json.At(i)}
+	marks, bit := &s.checked[i/32], uint32(1)<<(i%32)
 	if marks.Load()&bit == 0 && !catalog.IsRecordJSON(r.JSON) {
 		return r, fault.Corrupt.Errorf("the index is corrupt: record %.60q is not a JSON object", r.ID)
 	}
@@ -175,23 +216,26 @@ func (ix *Index) Record(i int) (catalog.Record, error) {
 
 // WithID returns the range of the records that have an id, one for each source that uses it.
 func (ix *Index) WithID(id string) (first, end int) {
-	first, _ = ix.IDs.Search(id)
+	first = sort.Search(ix.Len(), func(i int) bool { return ix.IDs.At(i) >= id })
 	for end = first; end < ix.Len() && ix.IDs.At(end) == id; {
 		end++
 	}
 	return first, end
 }
 
-// AppendNamed adds the records whose name or id is name, whatever its case and accents.
+// AppendNamed adds the records whose name or id is name, whatever its case and accents, in order.
 func (ix *Index) AppendNamed(records []int32, name string) []int32 {
-	key := text.Key(name)
-	hash := uint64(section.Hash(key))
-	at := sort.Search(len(ix.nameKeys), func(i int) bool { return ix.nameKeys[i]>>32 >= hash })
-	for ; at < len(ix.nameKeys) && ix.nameKeys[at]>>32 == hash; at++ {
-		record := int(uint32(ix.nameKeys[at]))
-		if text.Key(ix.Names.At(record)) == key || text.Key(ix.IDs.At(record)) == key {
-			records = append(records, int32(record))
+	key, start := text.Key(name), len(records)
+	for segment := range ix.segments {
+		for _, local := range ix.segments[segment].keysWithHash(section.Hash(key)) {
+			record := ix.order.Record(segment, int(uint32(local)))
+			if record >= 0 && (text.Key(ix.Names.At(record)) == key || text.Key(ix.IDs.At(record)) == key) {
+				records = append(records, int32(record))
+			}
 		}
+	}
+	if len(ix.segments) > 1 {
+		order.Sort(records[start:])
 	}
 	return records
 }
@@ -206,28 +250,4 @@ func (ix *Index) Resolve(id string) (first, end int) {
 		}
 	}
 	return first, end
-}
-
-// TotalTokens returns what all the records cost in a prompt.
-func (ix *Index) TotalTokens() (total int) {
-	for _, tokens := range ix.Tokens {
-		total += int(tokens)
-	}
-	return total
-}
-
-// With returns the index with the sections that put adds, in place of those whose tags start with prefix.
-func (ix *Index) With(prefix string, put func(*section.Writer)) (*Index, error) {
-	var w section.Writer
-	for _, entry := range ix.File.Entries {
-		if !strings.HasPrefix(entry.Tag, prefix) {
-			section.Put(&w, entry.Tag, entry.Data)
-		}
-	}
-	put(&w)
-	data, err := w.Bytes(Format)
-	if err != nil {
-		return nil, err
-	}
-	return Open(data)
 }

@@ -41,7 +41,7 @@ func newVectorBuilder(model *embed.Model, n, dims int, pause func() error) *vect
 func (b *vectorBuilder) add(row int, e *entry, view catalog.View) error {
 	switch {
 	case e.stored != nil:
-		b.matrix.Copy(row, &e.stored.Vectors, e.row)
+		e.stored.Vectors.copyTo(&b.matrix, row, e.row)
 		for chunk, end := e.stored.ChunksOf(e.row); chunk < end; chunk++ {
 			b.chunks.Copy(b.newChunk(row), &e.stored.Chunks, chunk)
 		}
@@ -101,17 +101,29 @@ func (b *vectorBuilder) put(w *section.Writer) {
 		return
 	}
 	b.flush()
-	centroid := make([]float32, b.matrix.Dims)
+	sum := make([]int64, b.matrix.Dims)
 	for i := range b.matrix.Len() {
 		w.Pacer.Add(pace.Item)
-		b.matrix.AddTo(centroid, i, 1/float32(b.matrix.Len()))
+		b.matrix.AddExactly(sum, i, 1)
 	}
-	b.matrix.Put(w, "VROW", "VSCL")
-	section.Put(w, "VMID", centroid)
+	putVectors(w, &b.matrix, sum)
 	if len(b.chunkOf) > 0 {
 		section.Put(w, "CREC", b.chunkOf)
 		b.chunks.Put(w, "CROW", "CSCL")
 	}
+}
+
+func putVectors(w *section.Writer, matrix *vector.Matrix, sum []int64) {
+	matrix.Put(w, "VROW", "VSCL")
+	section.Put(w, "VMID", centroidOf(sum, matrix.Len()))
+	section.Put(w, "VSUM", sum)
+}
+
+func centroidOf(sum []int64, records int) (centroid []float32) {
+	for _, x := range sum {
+		centroid = append(centroid, float32(float64(x)/vector.ExactUnit/float64(max(records, 1))))
+	}
+	return centroid
 }
 
 func passageOf(e *entry, view catalog.View) embed.Passage {

@@ -36,3 +36,15 @@ func Keys[V any](m map[string]V) (keys []string) {
 	slices.Sort(keys)
 	return keys
 }
+
+// Merge returns the items of two sorted lists, in order.
+func Merge[T cmp.Ordered](a, b []T) []T {
+	merged := make([]T, 0, len(a)+len(b))
+	for _, item := range b {
+		for len(a) > 0 && a[0] < item {
+			merged, a = append(merged, a[0]), a[1:]
+		}
+		merged = append(merged, item)
+	}
+	return append(merged, a...)
+}

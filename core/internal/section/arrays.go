@@ -6,7 +6,7 @@ import (
 
 // Number is an element of a stored array.
 type Number interface {
-	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~uint64 | ~float32 | ~float64
+	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64
 }
 
 // Cast views the memory of an array as another type. The caller sees to alignment.
@@ -144,4 +144,21 @@ func StringsOf(values []string) Strings {
 		lists[i] = []byte(value)
 	}
 	return Strings{ListsOf(lists)}
+}
+
+// Invert returns, for each value below limit, the places that have it.
+func Invert(values []uint32, limit int) Lists[uint32] {
+	l := Lists[uint32]{make([]uint32, limit+2), make([]uint32, len(values))}
+	for _, value := range values {
+		l.offsets[value+2]++
+	}
+	for i := 2; i < len(l.offsets); i++ {
+		l.offsets[i] += l.offsets[i-1]
+	}
+	for place, value := range values {
+		l.values[l.offsets[value+1]] = uint32(place)
+		l.offsets[value+1]++
+	}
+	l.offsets = l.offsets[:limit+1]
+	return l
 }

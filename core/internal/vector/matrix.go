@@ -83,6 +83,18 @@ func (m *Matrix) AddTo(sum []float32, i int, weight float32) {
 	}
 }
 
+// ExactUnit is what 1 is in the sums of AddExactly.
+const ExactUnit = 1 << 32
+
+// AddExactly adds sign times row i to sum, in integers. The order of the rows doesn't change their sum, and
+// one can be taken out again.
+func (m *Matrix) AddExactly(sum []int64, i int, sign int64) {
+	scale := sign * int64(float64(m.scales[i])*(queryScale*ExactUnit))
+	for j, level := range m.row(i)[:len(sum)] {
+		sum[j] += int64(level) * scale
+	}
+}
+
 // Query is a unit vector in the form that kernels take.
 type Query []int16
 
@@ -132,9 +144,12 @@ func Normalize(v []float32) {
 }
 
 // Scan writes the cosine of q with every row to out.
-func (m *Matrix) Scan(q Query, out []float32) {
-	if n := m.Len(); n > 0 {
-		scan(m.rows[:n*len(q)], m.scales, q, out[:n])
+func (m *Matrix) Scan(q Query, out []float32) { m.ScanFrom(q, 0, out[:m.Len()]) }
+
+// ScanFrom fills out with the cosines of q with the rows from first on.
+func (m *Matrix) ScanFrom(q Query, first int, out []float32) {
+	if end := first + len(out); end > first {
+		scan(m.rows[first*len(q):end*len(q)], m.scales[first:end], q, out)
 	}
 }
 

@@ -50,7 +50,7 @@ func (l *Finder) Weight(word string) float32 {
 		return 0.3
 	}
 	if term := l.Index.Keywords.Term(word); term >= 0 {
-		return l.Index.Keywords.IDF[term]
+		return l.Index.Keywords.IDF(term)
 	}
 	return l.Index.Keywords.Rarest()
 }

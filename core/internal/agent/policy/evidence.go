@@ -74,7 +74,7 @@ func newEvidence(e *episode) *evidence {
 		if id == keyword.None || text.IsStop(word) || seen[id] || len(s.terms) == maxTerms {
 			continue
 		}
-		t := term{word, q.Index.Keywords.IDF[id], q.Index.Keywords.AppendPostings(nil, id)}
+		t := term{word, q.Index.Keywords.IDF(id), q.Index.Keywords.AppendPostings(nil, id)}
 		seen[id] = true
 		s.terms = append(s.terms, t)
 		s.totalWeight += t.weight

@@ -8,7 +8,7 @@ import (
 
 // Get returns the weights that an index has been trained to, or nil.
 func Get(ix *index.Index) (*Model, error) {
-	f := ix.File
+	f := ix.Learned
 	if _, found := f.Find("AKEY"); !found {
 		return nil, nil
 	}

@@ -23,9 +23,9 @@ func inRowOrder(corpus *toolbox.Corpus, records []int32) []int32 {
 	if err != nil || places.Present < len(corpus.All.Records) {
 		return records
 	}
-	sources := corpus.Index.ServerOf
+	serverOf := corpus.Index.ServerOf
 	return order.SortFunc(slices.Clone(records), func(a, b int32) int {
-		return cmp.Or(int(sources[a])-int(sources[b]), cmp.Compare(places.Numbers[a], places.Numbers[b]))
+		return cmp.Or(serverOf(a)-serverOf(b), cmp.Compare(places.Numbers[a], places.Numbers[b]))
 	})
 }
 

@@ -53,8 +53,8 @@ type Set struct {
 // NewCorpus returns the documents of an index.
 func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 	c := &Corpus{Index: ix, Model: model, All: &Set{Records: make([]int32, 0, ix.Len()-ix.ToolCount)}}
-	for record, kind := range ix.Kinds {
-		if kind == catalog.Document {
+	for record := range ix.Len() {
+		if ix.Kind(record) == catalog.Document {
 			c.All.Records = append(c.All.Records, int32(record))
 		}
 	}

@@ -147,7 +147,7 @@ func (c *Corpus) Passage(record int32, query string, bytes int) string {
 	var weights []float32
 	for _, word := range text.Words(query) {
 		if term := c.Index.Keywords.Term(word); term >= 0 && !text.IsStop(word) && !slices.Contains(stems, text.Stem(word)) {
-			stems, weights = append(stems, text.Stem(word)), append(weights, c.Index.Keywords.IDF[term])
+			stems, weights = append(stems, text.Stem(word)), append(weights, c.Index.Keywords.IDF(term))
 		}
 	}
 	best, most := 0, float32(0)

@@ -35,6 +35,7 @@ const stopWord = -1
 type Builder struct {
 	words   section.Dictionary
 	termOf  []int32            // each word's term, so that it is stemmed once
+	uses    []uint32           // of each word, by which an update knows when no record has it
 	stems   section.Dictionary // a term is its stem's number
 	terms   []termState
 	counts  []termCount // of the current record
@@ -43,6 +44,7 @@ type Builder struct {
 	tokens  []text.Token
 	scanner text.Scanner
 	earlier countQueue // the counts of the records in docs
+	totals  Totals
 }
 
 type termState struct {
@@ -68,10 +70,12 @@ func NewBuilder() *Builder { return new(Builder) }
 func (b *Builder) Add(field Field, s string) {
 	b.tokens = b.scanner.Scan(b.tokens[:0], text.Fold(s))
 	for _, token := range b.tokens {
-		term := b.term(token.Text)
+		word := b.word(token.Text)
+		term := b.termOf[word]
 		if term == stopWord {
 			continue
 		}
+		b.uses[word]++
 		if token.Role == text.Word {
 			b.doc.lengths[field]++
 		}
@@ -105,7 +109,7 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 		b.Add(field, chunk)
 		most = append(most, make([]uint8, len(b.counts)-len(most))...)
 		for _, token := range b.tokens {
-			if term := b.term(token.Text); term != stopWord {
+			if term := b.termOf[b.word(token.Text)]; term != stopWord {
 				place := b.terms[term].place
 				most[place], b.counts[place].times[field] = max(most[place], b.counts[place].times[field]), 0
 			}
@@ -121,15 +125,19 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 func (b *Builder) EndRecord() {
 	b.earlier.push(b.counts)
 	b.docs = append(b.docs, b.doc)
+	b.totals.addRecord(&b.doc.lengths)
 	b.doc, b.counts = docState{}, b.counts[:0]
 }
 
-func (b *Builder) term(word string) int32 {
+// Totals returns those of the records so far.
+func (b *Builder) Totals() Totals { return b.totals }
+
+func (b *Builder) word(word string) int {
 	number, isNew := b.words.Add(word)
 	if isNew {
-		b.termOf = append(b.termOf, b.stemmed(word))
+		b.termOf, b.uses = append(b.termOf, b.stemmed(word)), append(b.uses, 0)
 	}
-	return b.termOf[number]
+	return int(number)
 }
 
 func (b *Builder) stemmed(word string) int32 {
@@ -144,12 +152,13 @@ func (b *Builder) stemmed(word string) int32 {
 }
 
 // Put scores every posting and adds the index to a file.
-func (b *Builder) Put(w *section.Writer, params BM25F) {
+func (b *Builder) Put(w *section.Writer, params BM25F, average Averages) {
 	sorted := b.stems.Sorted(w.Pacer)
 	place, idf := make([]uint32, len(sorted)), make([]float32, len(sorted))
+	holders := make([]uint32, len(sorted))
 	for at, term := range sorted {
-		docs := float64(b.terms[term].docs)
-		place[term], idf[at] = uint32(at), float32(num.Log(1+(float64(len(b.docs))-docs+0.5)/(docs+0.5)))
+		holders[at] = uint32(b.terms[term].docs)
+		place[term], idf[at] = uint32(at), idfOf(int(holders[at]), len(b.docs))
 	}
 
 	// Each term's postings are written at ends[at+1], which moves from their start to their end.
@@ -159,7 +168,6 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 	}
 	postings := make([]byte, size)
 	nameMass, lengths := make([]float32, len(b.docs)), make([]uint16, len(b.docs))
-	average := b.averageLengths()
 	for doc, state := range b.docs {
 		lengths[doc] = uint16(min(state.lengths[Description], math.MaxUint16))
 		var scale [fieldCount]float64
@@ -187,32 +195,14 @@ func (b *Builder) Put(w *section.Writer, params BM25F) {
 	for at, term := range sorted {
 		stems[at] = b.stems.At(int(term))
 	}
-	w.PutStrings("TERM", len(stems), func(i int) string { return stems[i] })
-	section.Put(w, "TIDF", idf)
-	section.PutLists(w, "POST", len(sorted), func(i int) []byte { return postings[ends[i]:ends[i+1]] })
-	section.Put(w, "NMAS", nameMass)
-	section.Put(w, "DLEN", lengths)
-	b.putWords(w, place)
+	list := func(i int) []byte { return postings[ends[i]:ends[i+1]] }
+	out := stored{stems, holders, idf, list, nameMass, lengths, b.latinWords(w.Pacer, place), b.totals, average}
+	out.put(w)
 }
 
-// averageLengths returns each field's mean length over the records that have it. If empty fields
-// counted, the few records that fill a rare field would all seem long.
-func (b *Builder) averageLengths() (average [fieldCount]float64) {
-	for f := range average {
-		sum, filled := 0.0, 0.0
-		for _, doc := range b.docs {
-			if doc.lengths[f] > 0 {
-				sum, filled = sum+float64(doc.lengths[f]), filled+1
-			}
-		}
-		average[f] = max(sum, 1) / max(filled, 1)
-	}
-	return average
-}
-
-func (b *Builder) putWords(w *section.Writer, place []uint32) {
+func (b *Builder) latinWords(pacer *pace.Pacer, place []uint32) (words []storedWord) {
 	var byLength [][]int32
-	for _, number := range b.words.Sorted(w.Pacer) {
+	for _, number := range b.words.Sorted(pacer) {
 		if word := b.words.At(int(number)); b.termOf[number] != stopWord && isLatin(word) {
 			for len(byLength) <= len(word) {
 				byLength = append(byLength, nil)
@@ -220,15 +210,10 @@ func (b *Builder) putWords(w *section.Writer, place []uint32) {
 			byLength[len(word)] = append(byLength[len(word)], number)
 		}
 	}
-	var words []string // the shortest first
-	var terms, letters []uint32
 	for _, numbers := range byLength {
 		for _, number := range numbers {
-			word := b.words.At(int(number))
-			words, terms, letters = append(words, word), append(terms, place[b.termOf[number]]), append(letters, lettersOf(word))
+			words = append(words, storedWord{b.words.At(int(number)), int32(place[b.termOf[number]]), b.uses[number]})
 		}
 	}
-	w.PutStrings("WORD", len(words), func(i int) string { return words[i] })
-	section.Put(w, "WTRM", terms)
-	section.Put(w, "WLET", letters)
+	return words
 }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/toolsift/toolsift/core/internal/index/numbering"
 	"github.com/toolsift/toolsift/core/internal/section"
 	"github.com/toolsift/toolsift/internal/testkit"
 )
@@ -23,9 +24,10 @@ func indexOf(docs [][fieldCount][]string) Index {
 		b.EndRecord()
 	}
 	var w section.Writer
-	b.Put(&w, params)
+	b.Put(&w, params, b.Totals().Averages())
 	format := section.Format{Magic: "testfile"}
-	return Get(testkit.Must(format.Open(testkit.Must(w.Bytes(format)))), len(docs))
+	segment := GetSegment(testkit.Must(format.Open(testkit.Must(w.Bytes(format)))), len(docs))
+	return New([]Segment{segment}, numbering.OfWhole(len(docs)), nil)
 }
 
 func naiveImpact(docs [][fieldCount][]string, doc int, word string) float64 {
@@ -63,8 +65,8 @@ func TestPostingsMatchNaiveBM25F(t *testing.T) {
 				}
 			}
 			if term := ix.Term(word); term != None {
-				if want := math.Log(1 + (float64(len(docs)-len(holders))+0.5)/(float64(len(holders))+0.5)); math.Abs(float64(ix.IDF[term])-want) > 1e-5 {
-					t.Fatalf("the IDF is %v, want %v", ix.IDF[term], want)
+				if want := math.Log(1 + (float64(len(docs)-len(holders))+0.5)/(float64(len(holders))+0.5)); math.Abs(float64(ix.IDF(term))-want) > 1e-5 {
+					t.Fatalf("the IDF is %v, want %v", ix.IDF(term), want)
 				}
 				for _, p := range ix.AppendPostings(nil, term) {
 					found = append(found, int(p.Record))

@@ -25,6 +25,9 @@ type Link uint32
 // Supplier returns the record that supplies the need.
 func (l Link) Supplier() int32 { return int32(l >> 8) }
 
+// To returns the link with another supplier.
+func (l Link) To(supplier int) Link { return Link(supplier<<8) | l&0xff }
+
 // Need returns which of the tool's needs this is. The links of one need are stored together, strongest first.
 func (l Link) Need() int { return int(l >> 6 & 3) }
 

@@ -63,7 +63,7 @@ func NewTrainer(ranker *rank.Searcher, examples []Example, plans []*rank.Plan, s
 	if err != nil {
 		return nil, err
 	}
-	m := &exampleSet{queries, goldOf(ranker.Index, examples), servedBy(ranker.Index)}
+	m := &exampleSet{queries, goldOf(ranker.Index, examples)}
 	tr := &Trainer{Rewriter: newRewriter(ranker, m), plans: plans, seed: seed, rounds: roundsFor(len(examples)), step: func(int, int) error { return nil }}
 	tr.counts = tr.countExamples(nil)
 	for example := range examples {

@@ -27,7 +27,6 @@ const (
 type exampleSet struct {
 	queries *index.Index
 	gold    section.Lists[uint32]
-	served  map[int32]int // for each supplier, how many links lead to it
 }
 
 // indexQueries indexes the examples' queries in their order, with the vectors of their plans.
@@ -63,22 +62,14 @@ func floatsOf(to []float32, q []int16) []float32 {
 	return to
 }
 
-func servedBy(ix *index.Index) map[int32]int {
-	served := map[int32]int{}
-	for _, link := range ix.Links.All() {
-		served[link.Supplier()]++
-	}
-	return served
-}
-
 // askedShare is near 1 for a term that most examples ask with, and 0 for one that at most one does.
 func (m *exampleSet) askedShare(term string) float64 {
-	at, found := m.queries.Keywords.Terms.Search(term)
-	if !found {
+	at := m.queries.Keywords.OfStem(term)
+	if at == keyword.None {
 		return 0
 	}
 	n := float64(m.queries.Len())
-	holders := (n+1)/num.Exp(float64(m.queries.Keywords.IDF[at])) - 0.5
+	holders := (n+1)/num.Exp(float64(m.queries.Keywords.IDF(at))) - 0.5
 	return max(0, holders-1.01) / n
 }
 

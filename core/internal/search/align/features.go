@@ -80,7 +80,7 @@ func (r *Rewriter) listEdits(plan *rank.Plan) []Edit {
 			r.describeTerm(term.ID)
 			r.setFlag(inAside, plan.Clauses[term.Clause].Aside)
 			r.setFlag(inTopHit, len(r.hits) > 0 && slices.Contains(r.nameTerms(r.hits[0].Record), term.ID))
-			r.setFeature(askedFor, 0, r.examples.askedShare(r.index.Keywords.Terms.At(int(term.ID))))
+			r.setFeature(askedFor, 0, r.examples.askedShare(r.index.Keywords.Stem(term.ID)))
 		}
 	}
 	for _, seam := range plan.Seams {
@@ -109,7 +109,7 @@ func (r *Rewriter) setFlag(s signal, holds bool) {
 }
 
 func (r *Rewriter) describeTerm(term int32) {
-	r.setFeature(rarity, 0, float64(r.index.Keywords.IDF[term]/r.rarest))
+	r.setFeature(rarity, 0, float64(r.index.Keywords.IDF(term)/r.rarest))
 	r.setFeature(ofTheTerm, term, 1)
 }
 
@@ -181,10 +181,10 @@ func (r *Rewriter) describeTool(record int32, place int) {
 		}
 	}
 	r.setFeature(supplies, 0, float64(strength))
-	served := float64(r.examples.served[record])
+	served := float64(r.index.Links.Supplied(record))
 	r.setFeature(suppliedTools, 0, served/(served+2))
 	r.setFlag(needsID, len(r.index.Links.At(int(record))) > 0)
-	r.setFlag(sameServer, r.index.Servers() > 1 && len(r.hits) > 0 && r.index.ServerOf[record] == r.index.ServerOf[r.hits[0].Record])
+	r.setFlag(sameServer, r.index.Servers() > 1 && len(r.hits) > 0 && r.index.ServerOf(record) == r.index.ServerOf(r.hits[0].Record))
 	r.setFeature(ofTheTool, record, 1)
 	terms := r.nameTerms(record)
 	for _, term := range terms {
@@ -199,7 +199,7 @@ func (r *Rewriter) describeExamples(record int32) (similarity float64) {
 	r.setFeature(taughtNear, 0, num.Mul(share, 2*float64(max(0, r.ranker.Similarity(record)))))
 	var weighed, weights float64
 	for _, term := range r.nameTerms(record) {
-		idf := float64(r.index.Keywords.IDF[term])
+		idf := float64(r.index.Keywords.IDF(term))
 		weighed, weights = weighed+num.Mul(idf, r.termShare(term)), weights+idf
 	}
 	r.setFeature(taughtName, 0, math.Sqrt(weighed/max(weights, 0.01)))

@@ -3,6 +3,7 @@ package align
 import (
 	"slices"
 
+	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/search/rank"
 )
@@ -60,11 +61,12 @@ func (r *Rewriter) findNeighbours(plan *rank.Plan) {
 // distinctiveness is highest for a word that few examples have and the catalog lacks, as slang is.
 func (r *Rewriter) distinctiveness(term rank.Term) (weight float64, inCatalog bool) {
 	examples, rarity := &r.examples.queries.Keywords, float32(1)
-	at, inCatalog := r.index.Keywords.Terms.Search(examples.Terms.At(int(term.ID)))
+	at := r.index.Keywords.OfStem(examples.Stem(term.ID))
+	inCatalog = at != keyword.None
 	if inCatalog {
-		rarity = r.index.Keywords.IDF[at] / r.rarest
+		rarity = r.index.Keywords.IDF(at) / r.rarest
 	}
-	return float64(num.Mul(rarity*rarity, min(1, (examples.IDF[term.ID]+1)/r.rarestAsked))), inCatalog
+	return float64(num.Mul(rarity*rarity, min(1, (examples.IDF(term.ID)+1)/r.rarestAsked))), inCatalog
 }
 
 func (r *Rewriter) mayBeNeighbour(example int32) bool {

@@ -178,7 +178,7 @@ func (r *Rewriter) describeExample(example int, record int32) (words, fit float6
 		r.exampleVector = queries.Vectors.RowAsQuery(r.exampleVector, example)
 		fit = float64(r.index.Vectors.Cosine(r.exampleVector, int(record)))
 	}
-	return float64(queries.Keywords.Lengths[example]), fit
+	return float64(queries.Keywords.Length(int32(example))), fit
 }
 
 // PriorTrace is what the prior sees of one candidate, for its trainer.

@@ -90,7 +90,7 @@ func (r *Rewriter) listRaises(plan *rank.Plan) []Edit {
 			r.setFollowFeature(needsID, 2*max(trust, several)*several)
 		}
 		// A tool that neither gives nor takes an id is no step of other tasks, however often it is taught.
-		if r.examples.served[c.Record] > 0 || takesID {
+		if r.index.Links.Supplied(c.Record) > 0 || takesID {
 			r.setFollowFeature(companion, 2*trust*r.companionShare(c.Record))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index"
+	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/num"
 	"github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/search/rank"
@@ -51,7 +52,7 @@ type Policy struct {
 
 // Get returns the policy of an index, or nil.
 func Get(ix *index.Index) (*Policy, error) {
-	f := ix.File
+	f := ix.Learned
 	stored, found := f.Find("QMEM")
 	if !found {
 		return nil, nil
@@ -62,7 +63,7 @@ func Get(ix *index.Index) (*Policy, error) {
 	}
 	p := &Policy{index: ix, names: f.GetStrings("QKEY", section.AnyLength), goldIDs: f.GetStrings("QIDS", queries.Len()), weights: Weights{}}
 	p.values = section.Get[float32](f, "QVAL", p.names.Len())
-	p.examples = &exampleSet{queries, section.GetLists[uint32](f, "QGLD", queries.Len()), servedBy(ix)}
+	p.examples = &exampleSet{queries, section.GetLists[uint32](f, "QGLD", queries.Len())}
 	f.Check(section.Below(p.examples.gold.All(), ix.Len()), "QGLD")
 	if !f.Check(num.Finite(p.values), "QVAL") {
 		return nil, f.Err()
@@ -113,7 +114,7 @@ func (f feature) name(ix *index.Index) string {
 	name := f.kind.String() + "." + signalNames[f.signal]
 	switch f.signal {
 	case ofTheTerm:
-		return name + ":" + ix.Keywords.Terms.At(int(f.of))
+		return name + ":" + ix.Keywords.Stem(f.of)
 	case ofTheTool:
 		return name + ":" + ix.IDs.At(int(f.of))
 	}
@@ -131,10 +132,11 @@ func featuresNamed(ix *index.Index, name string) (features []feature, wellFormed
 	first, end := 0, 1
 	switch signal(s) {
 	case ofTheTerm:
-		at, found := ix.Keywords.Terms.Search(of)
-		if first, end = at, at; found {
-			end++
+		term := ix.Keywords.OfStem(of)
+		if term == keyword.None {
+			return nil, true
 		}
+		first, end = int(term), int(term)+1
 	case ofTheTool:
 		first, end = ix.Resolve(of)
 	}
@@ -169,7 +171,7 @@ func goldOf(ix *index.Index, examples []Example) section.Lists[uint32] {
 
 func install(ix, queries *index.Index, p Portable) (*index.Index, error) {
 	return ix.With(tagPrefix, func(w *section.Writer) {
-		section.Put(w, "QMEM", queries.File.Data)
+		section.Put(w, "QMEM", queries.Bytes())
 		w.PutStrings("QIDS", len(p.Examples), func(i int) string { return strings.Join(p.Examples[i].Gold, idSeparator) })
 		section.PutLists(w, "QGLD", len(p.Examples), goldOf(ix, p.Examples).At)
 		names := order.Keys(p.Weights)

@@ -25,15 +25,15 @@ type Spec struct {
 func Compile(ix *index.Index, f Spec) (func(record int32) bool, error) {
 	var tests []func(record int) bool
 	if f.Kind == catalog.Tool && ix.ToolCount < ix.Len() || f.Kind == catalog.Document && ix.ToolCount > 0 {
-		tests = append(tests, func(record int) bool { return ix.Kinds[record] == f.Kind })
+		tests = append(tests, func(record int) bool { return ix.Kind(record) == f.Kind })
 	}
 	if f.Groups != nil || f.Sources != nil {
-		servers := make([]bool, ix.Servers())
+		servers := make([]bool, ix.ServerLimit())
 		for server := range servers {
 			source, group := ix.Server(server)
 			servers[server] = (f.Groups == nil || slices.Contains(f.Groups, group)) && (f.Sources == nil || slices.Contains(f.Sources, source))
 		}
-		tests = append(tests, func(record int) bool { return servers[ix.ServerOf[record]] })
+		tests = append(tests, func(record int) bool { return servers[ix.ServerOf(int32(record))] })
 	}
 	if f.Allow != nil {
 		tests = append(tests, nameTest(ix, f.Allow))

@@ -189,7 +189,7 @@ func (s *Searcher) describeMeaning(f *features, c *candidate, p *Plan) {
 }
 
 func (s *Searcher) describeWords(f *features, c *candidate, p *Plan) {
-	sum, nameIDF := &s.summary, s.Index.Keywords.NameMass[c.Record]
+	sum, nameIDF := &s.summary, c.nameMass
 	perBest := 1 / (sum.keyword + keywordFloor)
 	found := c.terms & sum.askedTerms
 	f[keywordScore] = saturate(c.Keyword, sum.rarest)
@@ -227,7 +227,7 @@ func (s *Searcher) hasEveryWord(c *candidate, p *Plan) bool {
 }
 
 func (s *Searcher) describeRecord(f *features, c *candidate) {
-	f[descriptionLength] = saturate(float32(s.Index.Keywords.Lengths[c.Record]), 40)
+	f[descriptionLength] = saturate(float32(s.Index.Keywords.Length(c.Record)), 40)
 	f[needsID] = oneIf(len(s.Index.Links.At(int(c.Record))) > 0)
 	sum, best := &s.summary, &s.servers[c.server]
 	f[serverCosineGap] = gapScale * (best.cosine - sum.cosine)

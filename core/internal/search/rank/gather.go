@@ -107,7 +107,7 @@ func (s *Searcher) Accepts(record int32) bool { return s.Accept == nil || s.Acce
 
 func (s *Searcher) admit(record int32) *candidate {
 	if s.slots[record] == 0 {
-		s.pool = append(s.pool, candidate{Hit: Hit{Record: record, Supplies: -1}, server: s.Index.ServerOf[record]})
+		s.pool = append(s.pool, candidate{Hit: Hit{Record: record, Supplies: -1}, server: s.Index.ServerOf(record)})
 		s.slots[record] = int32(len(s.pool))
 	}
 	return &s.pool[s.slots[record]-1]

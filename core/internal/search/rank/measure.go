@@ -12,7 +12,8 @@ import (
 // candidate is a record in the pool, with what has been measured of it.
 type candidate struct {
 	Hit
-	server        uint32
+	server        int
+	nameMass      float32 // the IDF of all the words of its name
 	ungatedCosine float32
 
 	byKind     [termKindCount]float32 // its keyword score, split by the kind of term
@@ -69,6 +70,7 @@ func (s *Searcher) measure(p *Plan) {
 	for i := range s.pool {
 		c := &s.pool[i]
 		c.Keyword, c.Cosine = s.keywords[c.Record], s.Similarity(c.Record)
+		c.nameMass = s.Index.Keywords.NameMass(c.Record)
 		c.unanswered, c.ungatedCosine = c.Keyword, c.Cosine
 		if len(p.ungated) > 0 {
 			c.ungatedCosine = s.rescale(s.Index.Vectors.Cosine(p.ungated, int(c.Record)))
@@ -107,8 +109,8 @@ func (s *Searcher) measure(p *Plan) {
 type serverSummary struct{ cosine, keyword float32 }
 
 func (s *Searcher) summariseServers() {
-	if len(s.servers) != s.Index.Servers() {
-		s.servers = make([]serverSummary, s.Index.Servers())
+	if len(s.servers) != s.Index.ServerLimit() {
+		s.servers = make([]serverSummary, s.Index.ServerLimit())
 	}
 	for i := range s.pool {
 		c := &s.pool[i]
@@ -189,7 +191,7 @@ func (s *Searcher) matchTerms() {
 
 // nameShare is how much of a candidate's name the request has.
 func (s *Searcher) nameShare(c *candidate) float32 {
-	return c.inName / (s.Index.Keywords.NameMass[c.Record] + 1)
+	return c.inName / (c.nameMass + 1)
 }
 
 // Similarity returns the rescaled cosine of a record with the query of the last Rank.

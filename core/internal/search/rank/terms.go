@@ -84,7 +84,7 @@ func (s *Searcher) mergeTerms(p *Plan) {
 		if term.Weight <= 0 {
 			continue
 		}
-		idf, kind := s.Index.Keywords.IDF[term.ID], term.kind(p)
+		idf, kind := s.Index.Keywords.IDF(term.ID), term.kind(p)
 		next := queryTerm{
 			id: term.ID, kind: kind, first: i, idf: idf, weight: idf * term.Weight * gatherWeights[kind],
 			salience: term.salience, clauses: 1 << term.Clause,

@@ -1,0 +1,315 @@
+package index
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/toolsift/toolsift/core/internal/index/keyword"
+	"github.com/toolsift/toolsift/core/internal/index/numbering"
+	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
+	"github.com/toolsift/toolsift/core/internal/model/embed"
+	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
+	"github.com/toolsift/toolsift/core/internal/section"
+)
+
+const (
+	// A smaller index is made whole after each update, which costs it little.
+	minSegmentedRecords = 512
+	// Searches slow down as updates break up the runs of records, so they must be this long on average.
+	minMeanRun = 16
+	// maxSegmentedSize leaves room for the segments to grow as they are merged.
+	maxSegmentedSize = section.MaxSize / 2
+)
+
+// update is what a draft knows of the index that it changes. The draft takes out each server that a change
+// touches, and builds those into a new segment. The other servers stay in theirs.
+type update struct {
+	base  *Index
+	taken []map[uint32]bool // the servers of each segment
+	err   error             // the first record that couldn't be read
+}
+
+// StartUpdate is AddIndex for an empty draft of the index's own model, after which Build costs in proportion to
+// the change. It reports whether the index allows that. One with documents doesn't, since the types of their
+// fields depend on all of them.
+func (d *Draft) StartUpdate(ix *Index) bool {
+	first := &ix.segments[0]
+	if ix.ToolCount < ix.Len() || !first.keywords.TakesUpdates() || len(first.vectorSum) != ix.Dims || ix.Size() > maxSegmentedSize {
+		return false
+	}
+	d.update = &update{base: ix}
+	for range ix.segments {
+		d.update.taken = append(d.update.taken, map[uint32]bool{})
+	}
+	for _, source := range ix.Sources {
+		d.sources[source.Label] = newSource(source.Label, source.Fields, 0)
+		d.sources[source.Label].untaken = source.Records
+	}
+	return true
+}
+
+// takeServer moves a server's records into the draft, unless they are deleted or there already.
+func (d *Draft) takeServer(segment int, server uint32) {
+	u, s := d.update, &d.update.base.segments[segment]
+	members := s.members().At(int(server))
+	if len(members) == 0 || u.taken[segment][server] || u.base.order.Record(segment, int(members[0])) < 0 {
+		return
+	}
+	u.taken[segment][server] = true
+	source, entries := d.sources[s.labelOf(server)], make([]entry, len(members))
+	for i, local := range members {
+		row := u.base.order.Record(segment, int(local))
+		record, err := u.base.Record(row)
+		if err != nil {
+			u.err = err
+			return
+		}
+		entries[i] = entry{Record: record, source: source, row: row}
+		if u.base.Dims > 0 {
+			entries[i].stored = u.base
+		}
+		source.entries[record.ID] = &entries[i]
+	}
+	source.untaken -= len(members)
+}
+
+// takeGroups takes some of a source's servers.
+func (d *Draft) takeGroups(label string, wanted func(group string) bool) {
+	if source := d.sources[label]; source == nil || source.untaken == 0 {
+		return
+	}
+	for segment := range d.update.base.segments {
+		s := &d.update.base.segments[segment]
+		place, found := findSource(s.sources, label)
+		for server := 0; found && server < len(s.serverSources); server++ {
+			if int(s.serverSources[server]) == place && wanted(s.serverGroups.At(server)) {
+				d.takeServer(segment, uint32(server))
+			}
+		}
+	}
+}
+
+func (d *Draft) takeSource(label string) { d.takeGroups(label, func(string) bool { return true }) }
+
+// takeHolders takes the servers that have a record with an id, in one source or, with no label, in all.
+func (d *Draft) takeHolders(label, id string) {
+	if d.update == nil {
+		return
+	}
+	ix := d.update.base
+	for record, end := ix.WithID(id); record < end; record++ {
+		if segment, local := ix.order.Locate(record); label == "" || label == ix.SourceOf(record) {
+			d.takeServer(segment, ix.segments[segment].serverOf[local])
+		}
+	}
+}
+
+// takeAround takes the servers that some records will join or leave.
+func (d *Draft) takeAround(label string, records []catalog.Record) {
+	groups := map[string]bool{}
+	for i := 0; i < len(records) && d.update != nil; i++ {
+		groups[records[i].Group] = true
+		d.takeHolders(label, records[i].ID)
+	}
+	d.takeGroups(label, func(group string) bool { return groups[group] })
+}
+
+func findSource(sources []Source, label string) (int, bool) {
+	at := sort.Search(len(sources), func(i int) bool { return sources[i].Label >= label })
+	return at, at < len(sources) && sources[at].Label == label
+}
+
+// takeAffected takes the servers that can't stay in their segments, and those that shouldn't.
+func (d *Draft) takeAffected() {
+	base, hasDocuments := d.update.base, false
+	for label, source := range d.sources {
+		if len(base.Sources) > 1 != (len(d.sources) > 1) { // see addTerms
+			d.takeGroups(label, func(group string) bool { return group == "" })
+		}
+		for _, e := range source.entries {
+			hasDocuments = hasDocuments || e.Kind == catalog.Document
+		}
+	}
+	// Each segment stays over twice the size of the next, so there are few, and a record is seldom built again.
+	for segment := range slices.Backward(base.segments) {
+		s := &base.segments[segment]
+		staying := s.records - len(d.update.takenRecords(segment))
+		if hasDocuments || staying <= 2*d.entryCount() || 2*staying < s.len() {
+			for server := range s.serverSources {
+				d.takeServer(segment, uint32(server))
+			}
+		}
+	}
+}
+
+func (d *Draft) entryCount() (count int) {
+	for _, source := range d.sources {
+		count += len(source.entries)
+	}
+	return count
+}
+
+// takenRecords returns them by their numbers in a segment.
+func (u *update) takenRecords(segment int) (locals []uint32) {
+	for server := range u.taken[segment] {
+		locals = append(locals, u.base.segments[segment].members().At(int(server))...)
+	}
+	return locals
+}
+
+// remainder returns the segments that keep some record, and the edit that deletes the taken ones.
+func (u *update) remainder(step Step) (segments []liveSegment, edit numbering.Edit, err error) {
+	for segment, s := range u.base.segments {
+		locals := u.takenRecords(segment)
+		for _, local := range locals {
+			edit.Deleted = append(edit.Deleted, u.base.order.Record(segment, int(local)))
+		}
+		edit.Places = append(edit.Places, len(segments))
+		if len(locals) == s.records {
+			continue
+		}
+		if len(locals) > 0 {
+			s.servers -= len(u.taken[segment])
+			err = u.subtract(&s, segment, locals, step)
+		}
+		if segments = append(segments, s); err != nil {
+			return nil, edit, err
+		}
+	}
+	order.Sort(edit.Deleted)
+	return segments, edit, nil
+}
+
+// subtract takes some records out of a segment's counts. It reads them again to learn their words.
+func (u *update) subtract(s *liveSegment, segment int, locals []uint32, step Step) error {
+	terms := keyword.NewBuilder()
+	s.records, s.vectorSum = s.records-len(locals), slices.Clone(s.vectorSum)
+	for i, local := range locals {
+		record, _ := u.base.Record(u.base.order.Record(segment, int(local))) // takeServer has checked it
+		view := record.View()
+		addTerms(terms, &record, s.labelOf(s.serverOf[local]), &view, len(u.base.Sources) > 1)
+		s.tokenSum -= int(s.tokens[local])
+		if len(s.vectorSum) > 0 {
+			s.vectors.AddExactly(s.vectorSum, int(local), -1)
+		}
+		if i%256 == 255 {
+			if err := step(0, len(locals)); err != nil {
+				return err
+			}
+		}
+	}
+	s.keywords = s.keywords.Without(terms)
+	return nil
+}
+
+// buildUpdate builds the draft's entries into a segment, beside those that stay.
+func (d *Draft) buildUpdate(step Step) (*Index, error) {
+	u := d.update
+	d.takeAffected()
+	if u.err != nil {
+		return nil, u.err
+	}
+	segments, edit, err := u.remainder(step)
+	if err != nil {
+		return nil, err
+	} else if len(segments) == 0 {
+		return d.buildFile(surroundings{}, step)
+	}
+	rest := surroundings{records: u.base.Len() - len(edit.Deleted), dims: u.base.Dims}
+	for i := range segments {
+		rest.totals = rest.totals.Plus(segments[i].keywords.Totals())
+	}
+	sources := d.describeSources() // before the build uses the entries up
+	added, err := d.buildFile(rest, step)
+	if err != nil {
+		return nil, err
+	}
+	if added.Len() > 0 {
+		segments = append(segments, added.segments[0])
+	}
+	edit.Added, edit.Segments = u.base.placesOf(added), len(segments)
+	ix, err := u.join(sources, segments, u.base.order.Apply(edit))
+	if err != nil {
+		return nil, err
+	}
+	return ix.settle(rest.totals.Plus(added.segments[0].keywords.Totals()), d.model, step)
+}
+
+// placesOf returns, for each record of another index, the record of ix that it would go before.
+func (ix *Index) placesOf(other *Index) []int {
+	places := make([]int, other.Len())
+	for i := range places {
+		place, end := ix.WithID(other.IDs.At(i))
+		for place < end && strings.Compare(ix.SourceOf(place), other.SourceOf(i)) < 0 {
+			place++
+		}
+		places[i] = place
+	}
+	return places
+}
+
+// describeSources leaves out the format of a source that the update has taken only a part of.
+func (d *Draft) describeSources() (sources []Source) {
+	before := d.update.base.Sources
+	for _, label := range order.Keys(d.sources) {
+		source := d.sources[label]
+		own := Source{Label: label, Records: source.untaken + len(source.entries), Fields: source.fields.Given}
+		at, found := findSource(before, label)
+		if source.untaken == 0 {
+			own.Format = source.format(nil)
+		} else if found && len(source.entries) == 0 && before[at].Records == own.Records {
+			own.Format = before[at].Format
+		}
+		sources = append(sources, own)
+	}
+	return sources
+}
+
+func (u *update) join(sources []Source, segments []liveSegment, numbers *numbering.Numbering) (ix *Index, err error) {
+	ix = join(u.base.Meta, segments, numbers)
+	ix.ToolCount, ix.Centroid, ix.Sources = ix.Len(), centroidOf(ix.vectorSum(), ix.Len()), sources
+	for i := range sources {
+		if sources[i].Format == "" {
+			sources[i].Format, err = ix.formatOf(sources[i].Label)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	empty, _ := new(section.Writer).Bytes(Format)
+	ix.Learned, err = Format.Open(empty)
+	return ix, err
+}
+
+// formatOf returns the format of a source's first record.
+func (ix *Index) formatOf(label string) (string, error) {
+	first := 0
+	for first < ix.Len()-1 && ix.SourceOf(first) != label {
+		first++
+	}
+	record, err := ix.Record(first)
+	if err != nil {
+		return "", err
+	}
+	return record.Format(), nil
+}
+
+// settle returns an updated index as it is, unless it must be built again or is better whole.
+func (ix *Index) settle(totals keyword.Totals, model *embed.Model, step Step) (*Index, error) {
+	averages := totals.Averages().Rounded()
+	isStale := slices.ContainsFunc(ix.segments, func(s liveSegment) bool { return !s.keywords.Fits(averages) })
+	switch {
+	case isStale || ix.Size() > maxSegmentedSize:
+		again := NewDraft(model)
+		report := func() error { return step(0, ix.Len()) }
+		if err := pace.Run(report, func(pacer *pace.Pacer) error { return again.AddIndex(ix, pacer) }); err != nil {
+			return nil, err
+		}
+		return again.Build(step)
+	case ix.Len() < minSegmentedRecords || ix.Len() < minMeanRun*len(ix.order.Runs):
+		return ix.Compact()
+	}
+	return ix, nil
+}
