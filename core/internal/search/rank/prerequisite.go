@@ -10,7 +10,7 @@ import (
 // A prerequisite is a tool that finds an id which a hit needs. Its probability is that of all the
 // candidates that need it, times the strength of their links.
 const (
-	// A candidate this likely is a direct hit, and comes before every prerequisite.
+	// A candidate this likely, as the first hit or as the next, is a direct hit and comes before every prerequisite.
 	directHit = 0.2
 	// A prerequisite is added if it is likely, or if it is possible and clearly likelier than the next candidate.
 	likelyPrerequisite   = 0.25
@@ -76,7 +76,7 @@ func (s *Searcher) isHit(record int32) bool {
 
 // addPrerequisite makes the likeliest prerequisite the next hit, unless next is a direct hit.
 func (s *Searcher) addPrerequisite(next *candidate) bool {
-	if next != nil && (next.Pinned || next.Named || next.Score >= directHit) {
+	if next != nil && (next.Pinned || next.Named || num.Larger(next.Score, next.firstScore) >= directHit) {
 		return false
 	}
 	var best wantedTool
