@@ -34,7 +34,7 @@ SITE := web/playground/site
 BENCH := cd build/bench && node --expose-gc --import tsx
 
 .PHONY: help build module fresh-module package web site playground test test-web test-llama check-site test-go test-kernels check-module lint model precise adapter ranker prior parser prose agent agent-trainer
-.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-gateway bench-growth bench-large-table bench-limits
+.PHONY: worker worker-bundle dev deploy test-edge stress fuzz release bench-edge bench-gateway bench-growth bench-large-table bench-limits bench-native bench-one-more
 .PHONY: bench bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-browser bench-llm bench-agent-llm
 
 help: ## List these targets
@@ -154,7 +154,7 @@ lint: $(LINTER) .cache/lint/installed $(NODE_READY) $(EDGE_READY) web ## Run the
 	cd edge && npx biome ci . && npx tsc
 	cd web && npx biome ci . && npx tsc && npx publint --strict
 
-bench: bench-reference bench-quality bench-encoder bench-learning bench-tables bench-agent bench-reader bench-speed bench-growth bench-large-table bench-limits bench-browser bench-edge bench-gateway ## Measure everything but the LLMs into docs/benchmarks.md
+bench: bench-reference bench-quality bench-encoder bench-learning bench-one-more bench-tables bench-agent bench-reader bench-speed bench-growth bench-large-table bench-limits bench-browser bench-edge bench-gateway ## Measure everything but the LLMs into docs/benchmarks.md
 
 bench-reference: MULTILINGUAL = sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 bench-reference: $(PYTHON_READY) $(NODE_READY) build
@@ -196,13 +196,18 @@ bench-speed: $(NODE_READY) build
 	$(BENCH) encoder-speed.ts
 	$(BENCH) scale.ts
 
-bench-growth: $(NODE_READY)
+bench-native:
 	cd build/bench/native && go build -o $(abspath .cache/bin/native) .
 	cc -shared -fPIC -o .cache/bin/libllama_go.so build/bench/native/placeholder/llama.c
+
+bench-growth: $(NODE_READY) bench-native
 	$(BENCH) growth.ts
 
 bench-large-table: build $(NODE_READY)
 	$(BENCH) large-table.ts
+
+bench-one-more: $(NODE_READY) build bench-native
+	$(BENCH) one-more.ts
 
 bench-limits: $(NODE_READY) build
 	$(BENCH) limits.ts

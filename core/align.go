@@ -19,6 +19,8 @@ type AlignOptions struct {
 	Fresh bool `json:"fresh,omitempty"`
 	// Remove lists requests whose examples the index forgets before it learns the new ones, of which there may then be none.
 	Remove []string `json:"remove,omitempty"`
+	// Retrain trains the weights on all the examples even if few are new, or none are given.
+	Retrain bool `json:"retrain,omitempty"`
 	// Force installs the policy's weights even if they are clearly worse than none.
 	Force bool `json:"force,omitempty"`
 	// OnProgress, if set, is called between bounded steps of the work.
@@ -31,6 +33,9 @@ type Alignment struct {
 	// Skipped is how many of the given examples can't be learned from: no record serves them, or they have a Context.
 	Skipped int `json:"skipped,omitempty"`
 	Pairs   int `json:"pairs"` // of a chosen and a rejected rewrite
+	// SinceTraining is how many examples were added or corrected since the weights were trained. If it isn't 0,
+	// this call kept the weights and measured nothing, and Installed is what their training found.
+	SinceTraining int `json:"sinceTraining,omitempty"`
 	// HeldOut is how many examples Before and After are measured on, each by a policy that wasn't
 	// trained on it. With under 5 examples it is 0, and they are empty.
 	HeldOut int       `json:"heldOut"`
@@ -53,36 +58,61 @@ type PolicyInfo struct {
 // same query as an older one replaces it. An example's own query always finds its tools first, whatever
 // its case, punctuation and spacing. The index stores the examples' text. Once its last example is
 // removed, it has no policy.
+//
+// A few examples that join many count at once, but the policy's weights are trained again only once a tenth of
+// the examples are new. See [Alignment.SinceTraining].
 func (ix *Index) Align(ctx context.Context, examples []Example, options AlignOptions) (*Index, Alignment, error) {
-	all, skipped, err := ix.examplesAfter(examples, options)
+	given, err := ix.examplesToAdd(examples, options)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
-	trained, report, err := target(ctx, ix.index, ix.model, options.OnProgress).Train(all, options.Seed, options.Force)
+	taught, report, err := ix.teach(target(ctx, ix.index, ix.model, options.OnProgress), given, options)
 	if err != nil {
 		return nil, Alignment{}, err
 	}
-	result := Alignment{Examples: report.Examples, Skipped: skipped, Pairs: report.Pairs, HeldOut: report.HeldOut, Installed: options.Force || !report.ClearlyWorse}
+	result := Alignment{
+		Skipped: len(examples) - len(given), Pairs: report.Pairs, SinceTraining: report.SinceTraining,
+		HeldOut: report.HeldOut, Installed: options.Force || !report.ClearlyWorse,
+	}
 	if depths := []int{5, align.Depth}; report.HeldOut > 0 {
 		result.Before, result.After = meansOf(depths, report.Before[:], report.HeldOut), meansOf(depths, report.After[:], report.HeldOut)
 	}
 	// The agent's sections come last, whichever was learned first.
-	aligned, err := ix.derived(policy.Put(trained, ix.agent))
+	aligned, err := ix.derived(policy.Put(taught, ix.agent))
+	if err == nil && aligned.policy != nil {
+		_, result.Examples, _ = aligned.policy.Size()
+	}
 	return aligned, result, err
 }
 
-// examplesAfter returns the examples that Align leaves the index with, and how many of the given ones it skips.
-func (ix *Index) examplesAfter(examples []Example, options AlignOptions) (all []align.Example, skipped int, err error) {
-	var given []align.Example
-	if onlyRemoves := len(examples) == 0 && len(options.Remove) > 0; onlyRemoves {
-		err = ix.needModel("taught")
-	} else if given, err = ix.checkedExamples(examples); err == nil && len(given) == 0 {
+// examplesToAdd returns the given examples that can be learned from.
+func (ix *Index) examplesToAdd(examples []Example, options AlignOptions) ([]align.Example, error) {
+	if len(examples) == 0 && (len(options.Remove) > 0 || options.Retrain && ix.policy != nil) {
+		return nil, ix.needModel("taught")
+	}
+	given, err := ix.checkedExamples(examples)
+	if err == nil && len(given) == 0 {
 		err = fault.Invalid.Errorf(`there is nothing to learn from: each example has an empty list of ids, or a "context"`)
 	}
-	if err == nil && !options.Fresh {
-		all, err = teaching.Without(ix.storedExamples(), options.Remove)
+	return given, err
+}
+
+// teach keeps the policy's weights where it may. Forgetting always trains, so that it leaves no trace in them.
+func (ix *Index) teach(t align.Target, given []align.Example, options AlignOptions) (*index.Index, align.Report, error) {
+	if options.Fresh {
+		return t.Train(teaching.Latest(given), options.Seed, options.Force)
 	}
-	return teaching.Latest(append(all, given...)), len(examples) - len(given), err
+	if ix.policy != nil && len(options.Remove) == 0 && !options.Retrain {
+		extended, report, err := t.Extend(ix.policy, teaching.Latest(given), options.Seed, options.Force)
+		if extended != nil || err != nil {
+			return extended, report, err
+		}
+	}
+	kept, err := teaching.Without(ix.storedExamples(), options.Remove)
+	if err != nil {
+		return nil, align.Report{}, err
+	}
+	return t.Train(teaching.Latest(append(kept, given...)), options.Seed, options.Force)
 }
 
 // checkedExamples checks examples as their searches would, and gives each its records' ids. It leaves out

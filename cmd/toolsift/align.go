@@ -61,12 +61,18 @@ the output file already has, so feedback can be added as it comes.`,
 	file.addFlags(command, "forget the examples that the index has, and "+freshHelp)
 	flags.Uint64Var(&options.Seed, "seed", 0, "decides which rewrites are sampled")
 	flags.BoolVar(&options.Force, "force", false, "install the policy's weights even if they are clearly worse")
+	flags.BoolVar(&options.Retrain, "retrain", false, "train the weights on all the examples, even if few are new")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	e.addFlags(command)
 	return command
 }
 
 func printAlignment(out *console, a core.Alignment) {
+	if a.SinceTraining > 0 {
+		out.line("The index has %s, and each one's own request finds its tools.", count(a.Examples, "example"))
+		out.line("The weights were kept, with %s since their training, so nothing was measured. --retrain trains them now.", count(a.SinceTraining, "example"))
+		return
+	}
 	out.line("Trained on %s, with %s of rewrites.", count(a.Examples, "example"), count(a.Pairs, "pair"))
 	if a.HeldOut == 0 {
 		out.line("Each example's own request finds its tools. With under 5 examples there is no telling how it does on others.")

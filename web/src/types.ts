@@ -202,6 +202,8 @@ export interface TrainOptions extends LongWork {
 export interface AlignOptions extends TrainOptions {
   /** Installs the policy's weights even if they are clearly worse than none. */
   force?: boolean;
+  /** Trains the weights on all the examples, even if few are new. The list may then be empty. */
+  retrain?: boolean;
   /** Requests whose examples are forgotten first. The list of new examples may then be empty. */
   remove?: string[];
 }
@@ -226,6 +228,11 @@ export interface Alignment {
   /** How many of the given examples were left out, for having no record or for having a `context`. */
   skipped?: number;
   pairs: number;
+  /**
+   * How many examples were added or corrected since the weights were trained. If it is present,
+   * this call kept the weights and measured nothing.
+   */
+  sinceTraining?: number;
   /** How many examples `before` and `after` are cross-validated on: none, with under 5. */
   heldOut: number;
   before?: Metrics[];

@@ -24,9 +24,12 @@ func main() {
 }
 
 func run(args []string) (any, error) {
-	jobs := map[string]func(string, string) (any, error){"exact": exact, "build": build, "search": openAndSearch, "wazero": searchInWazero}
+	jobs := map[string]func(string, string) (any, error){
+		"exact": exact, "build": build, "search": openAndSearch, "wazero": searchInWazero,
+		"one-more": oneMore, "singly": oneAtATime,
+	}
 	if len(args) != 3 || jobs[args[0]] == nil {
-		return nil, errors.New("usage: native (exact RECORDS QUERIES | build RECORDS OUT.sift | (search | wazero) INDEX.sift QUERIES)")
+		return nil, errors.New("usage: native (exact RECORDS QUERIES | build RECORDS OUT.sift | (search | wazero | one-more | singly) INDEX.sift QUERIES)")
 	}
 	return jobs[args[0]](args[1], args[2])
 }

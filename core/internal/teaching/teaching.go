@@ -84,6 +84,10 @@ func (t Teaching) includesExamples(other Teaching) bool {
 	if other.Policy == nil || t.Policy == nil {
 		return other.Policy == nil
 	}
+	// A file that is taught in place has the very same examples, and comparing them is quicker than making keys.
+	if slices.EqualFunc(t.Policy.Examples, other.Policy.Examples, func(a, b align.Example) bool { return a.Query == b.Query }) {
+		return true
+	}
 	own := Latest(t.Policy.Examples)
 	return len(Latest(slices.Concat(other.Policy.Examples, own))) == len(own)
 }

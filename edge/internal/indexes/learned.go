@@ -37,6 +37,14 @@ func (r *Registry) TeachDefault(ctx context.Context, policy []byte, examples []c
 	})
 }
 
+// AddToDefault teaches the Default index more examples, which costs far less than teaching it all of them again.
+func (r *Registry) AddToDefault(ctx context.Context, examples []core.Example) error {
+	return r.changeDefault(ctx, "learning from the examples", func(base *indexcache.Lease) (engine.Index, error) {
+		ix, _, err := base.Align(ctx, examples, core.AlignOptions{})
+		return ix, err
+	})
+}
+
 func (r *Registry) changeDefault(ctx context.Context, what string, change func(base *indexcache.Lease) (engine.Index, error)) error {
 	return r.admission.WithWriteLock(ctx, func() error {
 		base := r.leasePinned(Default)

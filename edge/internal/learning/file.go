@@ -18,8 +18,12 @@ import (
 	"github.com/toolsift/toolsift/internal/atomicfile"
 )
 
-// maxExamples bounds the file, and the time that training takes. The oldest make room.
-const maxExamples = 1000
+const (
+	// maxExamples bounds the file, and the time that training takes.
+	maxExamples = 1000
+	// Forgetting costs a whole training, so the oldest make room for many at a time.
+	keptWhenFull = 900
+)
 
 // File is the path of some examples, as the JSON Lines that `toolsift align` reads. Several processes can share one.
 type File string
@@ -56,7 +60,10 @@ func (f File) add(ctx context.Context, added []core.Example) error {
 				examples[at].Gold = example.Gold // in its place, so that a repeat needs no training
 			}
 		}
-		return examples[max(0, len(examples)-maxExamples):], nil
+		if len(examples) > maxExamples {
+			examples = examples[len(examples)-keptWhenFull:]
+		}
+		return examples, nil
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -148,8 +147,8 @@ func (l *Learner) save(examples []core.Example) error {
 	return l.file.add(ctx, examples)
 }
 
-// teach trains the index again if the examples that it can use have changed. It starts from the operator's policy, so
-// that a removed example leaves no trace.
+// teach brings the index up to date with the examples that it can use. If one is gone, it starts again from the
+// operator's policy, so that the example leaves no trace.
 func (l *Learner) teach(ctx context.Context) error {
 	ix, err := l.indexes.Open(ctx, indexes.Default, nil)
 	if err != nil {
@@ -166,14 +165,30 @@ func (l *Learner) teach(ctx context.Context) error {
 		return err
 	}
 	examples = l.usable(ctx, ix, examples)
-	if reflect.DeepEqual(examples, l.taught) {
-		return nil
+	changed, keepsAll := changesTo(l.taught, examples)
+	switch {
+	case !keepsAll:
+		err = l.indexes.TeachDefault(ctx, l.policy, examples)
+	case len(changed) > 0:
+		err = l.indexes.AddToDefault(ctx, changed)
 	}
-	err = l.indexes.TeachDefault(ctx, l.policy, examples)
 	if err == nil {
 		l.taught = examples
 	}
 	return err
+}
+
+// changesTo returns the examples that are new or corrected, and whether every taught request still has its place.
+func changesTo(taught, examples []core.Example) (changed []core.Example, keepsAll bool) {
+	for i, old := range taught {
+		if i == len(examples) || examples[i].Query != old.Query {
+			return nil, false
+		}
+		if !slices.Equal(examples[i].Gold, old.Gold) {
+			changed = append(changed, examples[i])
+		}
+	}
+	return append(changed, examples[len(taught):]...), true
 }
 
 // usable leaves out the tools that no server lists just now, and the examples that this leaves with none.

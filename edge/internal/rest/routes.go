@@ -54,7 +54,7 @@ func (h *Handler) routeTable() map[string]map[string]route {
 		"/v1/indexes/{index}/fields":       {"GET": {needs: read, serve: h.fields}},
 		"/v1/indexes/{index}/search":       {"POST": {needs: read, serve: jsonRoute(h, h.Search)}},
 		"/v1/indexes/{index}/ask":          {"POST": {needs: read, serve: jsonRoute(h, h.Ask)}},
-		"/v1/indexes/{index}/align":        {"POST": {write, h.align, []string{"seed", "fresh", "force"}, true}},
+		"/v1/indexes/{index}/align":        {"POST": {write, h.align, []string{"seed", "fresh", "force", "retrain"}, true}},
 		"/v1/indexes/{index}/tools/{tool}": {"POST": {needs: read, serve: h.postTool}},
 		"/mcp":                             {"POST": {needs: read, serve: h.postMCP}},
 		"/mcp/{index}":                     {"POST": {needs: read, serve: h.postMCP}},

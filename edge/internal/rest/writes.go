@@ -67,14 +67,15 @@ func (h *Handler) align(ctx context.Context, e *exchange) error {
 	seed, badSeed := e.number("seed", 0)
 	fresh, badFresh := e.flag("fresh")
 	force, badForce := e.flag("force")
+	retrain, badRetrain := e.flag("retrain")
 	body, tooLarge := e.bodyWithin(h.Limits.UploadBytes, "")
-	if err := cmp.Or(badSeed, badFresh, badForce, tooLarge); err != nil {
+	if err := cmp.Or(badSeed, badFresh, badForce, badRetrain, tooLarge); err != nil {
 		return err
 	}
 	var alignment core.Alignment
 	upload := indexes.Upload{Body: body, Bytes: e.request.ContentLength}
 	written, err := h.Indexes.Change(ctx, e.Index, e.Match, upload, func(ix engine.Index, data []byte) (engine.Index, error) {
-		options := core.AlignOptions{Seed: uint64(seed), Fresh: fresh, Force: force}
+		options := core.AlignOptions{Seed: uint64(seed), Fresh: fresh, Force: force, Retrain: retrain}
 		examples, err := examplesIn(data, &options)
 		if err == nil {
 			ix, alignment, err = ix.Align(ctx, examples, options)
@@ -105,7 +106,7 @@ func examplesIn(data []byte, options *core.AlignOptions) ([]core.Example, error)
 			return nil, err
 		} else if !list.IsArray() {
 			return nil, core.ErrInvalid.Errorf(`expected a list in "examples"`)
-		} else if len(options.Remove) > 0 && !list.Get("0").Exists() {
+		} else if (len(options.Remove) > 0 || options.Retrain) && !list.Get("0").Exists() {
 			return nil, nil
 		}
 		// Padding with newlines makes the line numbers in errors match the body.

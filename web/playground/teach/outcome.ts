@@ -37,13 +37,15 @@ export function aboutTaught(examples: StoredExample[], names: Map<string, string
 
 export function aboutOthers(alignment?: Alignment): string {
   if (!alignment) return "The effect on them hasn’t been measured for this catalog and model.";
-  const { heldOut, installed } = alignment;
+  const { heldOut, installed, sinceTraining } = alignment;
   const [plain, taught] = [alignment.before?.[0], alignment.after?.[0]];
   const tryOne = "Type a request to see which tools were raised.";
-  if (!plain || !taught)
-    return `Requests that are like an example may find its tools too. It takes five examples to estimate that. ${tryOne}`;
+  if (sinceTraining && installed)
+    return `Requests that are like an example may find its tools too. The last trial was ${count(sinceTraining, "example")} ago. The next runs once a tenth of the examples are new, or when you train again. ${tryOne}`;
   if (!installed)
     return "They rank as they do without teaching. In a trial, learning from these examples made other requests worse, so only the examples’ own requests were taught. Check the examples for mistakes.";
+  if (!plain || !taught)
+    return `Requests that are like an example may find its tools too. It takes five examples to estimate that. ${tryOne}`;
   const served = (percent: number): number => Math.round((percent * heldOut) / 100);
   const [before, after] = [served(plain.sufficiency), served(taught.sufficiency)];
   const trial = `As a trial, ${count(heldOut, "example")} were each held out of training and searched as a new request.`;

@@ -1,5 +1,5 @@
-// The index is the only store of examples: each change trains at once, and can be undone.
-import type { Examples } from "toolsift";
+// The index is the only store of examples: each change counts at once, and can be undone.
+import type { AlignOptions, Examples } from "toolsift";
 import { byId, count, download, field, onClick } from "../dom.ts";
 import { samples } from "../samples.ts";
 import { showProblem } from "../status.ts";
@@ -11,8 +11,8 @@ import { namesOf } from "./tools.ts";
 
 const MEASUREMENT = "teach.measurement";
 
-async function align({ index, notes, hooks }: Draft, examples: Examples, remove: string[] = []) {
-  const alignment = await index.align(examples, { ...hooks, remove });
+async function align({ index, notes, hooks }: Draft, examples: Examples, options?: AlignOptions) {
+  const alignment = await index.align(examples, { ...hooks, ...options });
   notes[MEASUREMENT] = { of: signatureOf(index.info), alignment } satisfies Measurement;
   return alignment;
 }
@@ -27,15 +27,9 @@ async function importExamples(draft: Draft, file: File): Promise<string> {
   return [added, replaced, left].filter(Boolean).join(" ");
 }
 
-/** Trains on the stored examples again. Teaching one of them anew does that. */
 async function retrain(draft: Draft): Promise<string> {
-  for (const example of await draft.index.examples()) {
-    const names = await namesOf(draft.index, example.gold);
-    if (example.gold.some((id) => !names.has(id))) continue;
-    await align(draft, [example]);
-    return "Trained again on these examples.";
-  }
-  throw new Error("Each example names a tool that this catalog lacks. Edit or remove them first.");
+  await align(draft, [], { retrain: true });
+  return "Trained again on these examples.";
 }
 
 export function startTeach(catalog: Workspace): void {
@@ -56,7 +50,7 @@ export function startTeach(catalog: Workspace): void {
 
   const lesson = new Lesson(catalog, (example, replaces) =>
     change(replaces ? "Editing an example" : "Teaching an example", async (draft) => {
-      await align(draft, [example], replaces ? [replaces] : []);
+      await align(draft, [example], { remove: replaces ? [replaces] : [] });
       return `Taught “${example.query}”.`;
     }),
   );
@@ -67,7 +61,7 @@ export function startTeach(catalog: Workspace): void {
       if (removing.has(query)) return;
       removing.add(query);
       await change("Removing an example", async (draft) => {
-        await align(draft, [], [query]);
+        await align(draft, [], { remove: [query] });
         return `Removed “${query}”. Undo brings it back.`;
       });
       removing.delete(query);
@@ -111,7 +105,8 @@ export function startTeach(catalog: Workspace): void {
     const alignment = info && last?.of === signatureOf(info) ? last.alignment : undefined;
     byId("outcome").hidden = !info?.policy;
     byId("outcome-others").textContent = aboutOthers(alignment);
-    byId("train").hidden = !!alignment || !info?.policy?.usable;
+    const measured = !!alignment && !alignment.sinceTraining;
+    byId("train").hidden = measured || !info?.policy?.usable;
     byId("sample-examples").hidden = !catalog.isSample;
     say("");
   });

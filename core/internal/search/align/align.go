@@ -95,7 +95,11 @@ func (t Target) Train(examples []Example, seed uint64, force bool) (*index.Index
 			learned.Weights[f.name(t.Index)] = float32(weight)
 		}
 	}
-	trained, err := install(t.Index, tr.examples.queries, learned)
+	var run training
+	if report.Examples >= minToKeepWeights {
+		run = training{seed, uint64(report.Examples), uint64(t.Index.Len()), 0, tr.examples.requestHashes()}
+	}
+	trained, err := install(t.Index, tr.examples.queries, learned, run)
 	return trained, report, err
 }
 
@@ -112,14 +116,14 @@ func (t Target) Apply(p Portable) (*index.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	return install(t.Index, queries, p)
+	return install(t.Index, queries, p, training{})
 }
 
 // Carry returns the index with the policy of the one that it was built from. The examples are
 // embedded again only if the model or the analyzer changed.
 func (t Target) Carry(old *Policy) (*index.Index, error) {
 	if from, to := old.index, t.Index; from.Fingerprint == to.Fingerprint && from.Dims == to.Dims && from.Analyzer == to.Analyzer {
-		return install(to, old.examples.queries, old.Portable())
+		return install(to, old.examples.queries, old.withoutQueries(), old.training)
 	}
 	return t.Apply(old.Portable())
 }

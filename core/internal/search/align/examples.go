@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
@@ -31,16 +32,23 @@ type exampleSet struct {
 
 // indexQueries indexes the examples' queries in their order, with the vectors of their plans.
 func indexQueries(examples []Example, plans []*rank.Plan, dims int) (*index.Index, error) {
-	in := index.Input{File: catalog.File{Label: "examples", Data: []byte("[]")}, Kind: catalog.Document, Vectors: map[string][]float32{}}
-	hasVectors := slices.ContainsFunc(plans, func(p *rank.Plan) bool { return len(p.Vector) > 0 })
+	if !slices.ContainsFunc(plans, func(p *rank.Plan) bool { return len(p.Vector) > 0 }) {
+		dims = 0
+	}
+	return addQueries(index.NewDraft(nil), examples, plans, dims, func(i int) int { return i })
+}
+
+// addQueries builds a draft of queries with each example at its place. With no dims, they get no vectors.
+func addQueries(draft *index.Draft, examples []Example, plans []*rank.Plan, dims int, place func(int) int) (*index.Index, error) {
+	in := index.Input{File: catalog.File{Label: "examples", Data: []byte("[]")}, Kind: catalog.Document, Vectors: map[string][]float32{}, Merge: true}
 	for i, example := range examples {
-		id := fmt.Sprintf("%07d", i)
+		id := fmt.Sprintf("%07d", place(i))
 		line, err := json.Marshal(map[string]string{"id": id, "title": "-", "text": example.Query})
 		if err != nil {
 			return nil, err
 		}
 		in.Data = append(in.Data, line...)
-		if hasVectors {
+		if dims > 0 {
 			// A query in a script that the model doesn't know has no vector, and gets one that is like no other.
 			values := make([]float32, dims)
 			copy(values, floatsOf(nil, plans[i].Vector))
@@ -48,7 +56,6 @@ func indexQueries(examples []Example, plans []*rank.Plan, dims int) (*index.Inde
 			in.Vectors[id] = values
 		}
 	}
-	draft := index.NewDraft(nil)
 	if err := draft.Add(in); err != nil {
 		return nil, err
 	}
@@ -80,13 +87,14 @@ type exampleCounts struct {
 	several    int // the examples that need more than one tool
 	tools      map[int32]int
 	companions map[int32]int  // tools, counted only in those examples
-	terms      map[int32]int  // of the tools' names, once for each example
 	sets       map[string]int // how many examples need each set of tools
 	commonest  []int32
+	// terms counts those of the tools' names, once for each example. Only the independent edits need it.
+	terms func() map[int32]int
 }
 
 func (r *Rewriter) countExamples(usable []bool) *exampleCounts {
-	c := &exampleCounts{usable: usable, tools: map[int32]int{}, companions: map[int32]int{}, terms: map[int32]int{}, sets: map[string]int{}}
+	c := &exampleCounts{usable: usable, tools: map[int32]int{}, companions: map[int32]int{}, sets: map[string]int{}}
 	for example := range r.examples.gold.Len() {
 		gold := r.examples.gold.At(example)
 		if len(gold) == 0 || usable != nil && !usable[example] {
@@ -104,16 +112,26 @@ func (r *Rewriter) countExamples(usable []bool) *exampleCounts {
 				c.companions[int32(record)]++
 			}
 		}
-		for _, term := range r.termsOfExample(example) {
-			c.terms[term]++
-		}
 	}
+	c.terms = sync.OnceValue(func() map[int32]int { return r.countTerms(usable) })
 	c.commonest = order.SortFunc(slices.Collect(maps.Keys(c.tools)), func(a, b int32) int { return cmp.Or(c.tools[b]-c.tools[a], int(a-b)) })
 	c.commonest = c.commonest[:min(len(c.commonest), maxCommonest)]
 	return c
 }
 
-func setKey(records []uint32) string { return fmt.Sprint(records) }
+func (r *Rewriter) countTerms(usable []bool) map[int32]int {
+	terms := map[int32]int{}
+	for example := range r.examples.gold.Len() {
+		if usable == nil || usable[example] {
+			for _, term := range r.termsOfExample(example) {
+				terms[term]++
+			}
+		}
+	}
+	return terms
+}
+
+func setKey(records []uint32) string { return string(section.Cast[byte](records)) }
 
 // needsSeveral compares ids, since records of several sources that share an id are one tool to an example.
 func (r *Rewriter) needsSeveral(example int) bool {
@@ -174,5 +192,5 @@ func (r *Rewriter) companionShare(record int32) float64 {
 }
 
 func (r *Rewriter) termShare(term int32) float64 {
-	return r.share(r.counts.terms[term], false)
+	return r.share(r.counts.terms()[term], false)
 }

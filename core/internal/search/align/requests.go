@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/core/internal/text"
@@ -14,6 +15,9 @@ import (
 // Symbols such as emoji and the plus of "C++" can change what is meant, so they stay.
 func RequestKey(query string) string {
 	key := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' {
+			return r
+		}
 		if unicode.IsSpace(r) || unicode.In(r, unicode.P, unicode.Sk, unicode.Cc, unicode.Variation_Selector) {
 			return -1
 		}
@@ -24,11 +28,25 @@ func RequestKey(query string) string {
 
 func (m *exampleSet) query(example int) string { return gjson.Get(m.queries.JSON(example), "text").Str }
 
+func requestHash(query string) uint64 { return xxhash.Sum64String(RequestKey(query)) }
+
+func (m *exampleSet) requestHashes() []uint64 {
+	hashes := make([]uint64, m.queries.Len())
+	for example := range hashes {
+		hashes[example] = requestHash(m.query(example))
+	}
+	return hashes
+}
+
 // placesByRequest lets the later of two examples with one request win.
-func (m *exampleSet) placesByRequest() map[string]int32 {
-	places := make(map[string]int32, m.queries.Len())
-	for example := range m.queries.Len() {
-		places[RequestKey(m.query(example))] = int32(example)
+func (p *Policy) placesByRequest() map[uint64]int32 {
+	hashes := p.training.requests
+	if hashes == nil {
+		hashes = p.examples.requestHashes()
+	}
+	places := make(map[uint64]int32, len(hashes))
+	for example, hash := range hashes {
+		places[hash] = int32(example)
 	}
 	return places
 }
@@ -38,7 +56,7 @@ func (r *Rewriter) OwnTools(query string) (records []int32) {
 	if r.requests == nil {
 		return nil
 	}
-	example, found := r.requests()[RequestKey(query)]
+	example, found := r.requests()[requestHash(query)]
 	if !found {
 		return nil
 	}

@@ -28,7 +28,7 @@ type Rewriter struct {
 	counts                *exampleCounts
 	weights               Weights
 	independent           bool                    // whether there are weights for the independent edits
-	requests              func() map[string]int32 // see Policy
+	requests              func() map[uint64]int32 // see Policy
 	rarest, rarestAsked   float32
 	names                 map[int32][]int32
 

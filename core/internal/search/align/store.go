@@ -46,8 +46,9 @@ type Policy struct {
 	names    section.Strings // every weight, even of terms and tools that this catalog lacks
 	values   []float32
 	goldIDs  section.Strings
-	// requests maps the RequestKey of each example to its place. The first search makes it.
-	requests func() map[string]int32
+	training training
+	// requests maps the requestHash of each example to its place. The first search makes it.
+	requests func() map[uint64]int32
 }
 
 // Get returns the policy of an index, or nil.
@@ -65,6 +66,7 @@ func Get(ix *index.Index) (*Policy, error) {
 	p.values = section.Get[float32](f, "QVAL", p.names.Len())
 	p.examples = &exampleSet{queries, section.GetLists[uint32](f, "QGLD", queries.Len())}
 	f.Check(section.Below(p.examples.gold.All(), ix.Len()), "QGLD")
+	p.training = getTraining(f, queries.Len())
 	if !f.Check(num.Finite(p.values), "QVAL") {
 		return nil, f.Err()
 	}
@@ -74,7 +76,7 @@ func Get(ix *index.Index) (*Policy, error) {
 			p.weights[named] = float64(value)
 		}
 	}
-	p.requests = sync.OnceValue(p.examples.placesByRequest)
+	p.requests = sync.OnceValue(p.placesByRequest)
 	p.counts = newRewriter(rank.NewSearcher(ix, nil, rank.Keyword), p.examples).countExamples(nil)
 	return p, nil
 }
@@ -94,18 +96,26 @@ func (p *Policy) Size() (examples, usable, weights int) {
 
 // Portable returns what the policy has learned.
 func (p *Policy) Portable() Portable {
-	out := Portable{Weights: map[string]float32{}}
-	for i, value := range p.values {
-		out.Weights[p.names.At(i)] = value
-	}
-	queries := p.examples.queries
-	for i := range queries.Len() {
-		example := Example{Query: p.examples.query(i), Gold: strings.Split(p.goldIDs.At(i), idSeparator)}
+	out, queries := p.withoutQueries(), p.examples.queries
+	for i := range out.Examples {
+		example := &out.Examples[i]
+		example.Query = p.examples.query(i)
 		if p.index.Model == "" && queries.Dims > 0 {
 			example.Vector = make([]float32, queries.Dims)
 			queries.Vectors.AddTo(example.Vector, i, 1)
 		}
-		out.Examples = append(out.Examples, example)
+	}
+	return out
+}
+
+// withoutQueries returns the weights and each example's ids, which is all that install reads.
+func (p *Policy) withoutQueries() Portable {
+	out := Portable{Weights: map[string]float32{}}
+	for i, value := range p.values {
+		out.Weights[p.names.At(i)] = value
+	}
+	for i := range p.goldIDs.Len() {
+		out.Examples = append(out.Examples, Example{Gold: strings.Split(p.goldIDs.At(i), idSeparator)})
 	}
 	return out
 }
@@ -169,7 +179,7 @@ func goldOf(ix *index.Index, examples []Example) section.Lists[uint32] {
 	return section.ListsOf(gold)
 }
 
-func install(ix, queries *index.Index, p Portable) (*index.Index, error) {
+func install(ix, queries *index.Index, p Portable, run training) (*index.Index, error) {
 	return ix.With(tagPrefix, func(w *section.Writer) {
 		section.Put(w, "QMEM", queries.Bytes())
 		w.PutStrings("QIDS", len(p.Examples), func(i int) string { return strings.Join(p.Examples[i].Gold, idSeparator) })
@@ -181,6 +191,7 @@ func install(ix, queries *index.Index, p Portable) (*index.Index, error) {
 		}
 		w.PutStrings("QKEY", len(names), func(i int) string { return names[i] })
 		section.Put(w, "QVAL", values)
+		run.put(w)
 	})
 }
 

@@ -73,6 +73,7 @@ type Report struct {
 	HeldOut         int               // 0 if there were too few examples to validate
 	Before, After   [2]metrics.Scores // sums over held-out examples, at 5 and at 10
 	ClearlyWorse    bool
+	SinceTraining   int // how many examples the weights have yet to be trained on
 }
 
 // Trainer trains on one set of examples. It never changes the ranker.
