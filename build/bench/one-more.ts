@@ -59,7 +59,11 @@ publish(
     [
       row("`Index.Align`", inGo.first, inGo.next),
       row(`\`Index.Align\`, the mean of ${MORE} in turn`, inGo.first, inGo.mean),
-      row("`toolsift align`", median(rounds.map((r) => r.first)), median(rounds.map((r) => r.next))),
+      row(
+        "`toolsift align`",
+        median(rounds.map((r) => r.first)),
+        median(rounds.map((r) => r.next)),
+      ),
     ],
   ),
 );

@@ -7,7 +7,6 @@ import type { Draft, Workspace } from "../workspace.ts";
 import { startExamples } from "./examples.ts";
 import { Lesson } from "./lesson.ts";
 import { aboutOthers, type Measurement, signatureOf } from "./outcome.ts";
-import { namesOf } from "./tools.ts";
 
 const MEASUREMENT = "teach.measurement";
 

@@ -95,9 +95,9 @@ func (t Target) Train(examples []Example, seed uint64, force bool) (*index.Index
 			learned.Weights[f.name(t.Index)] = float32(weight)
 		}
 	}
-	var run training
+	var run *training
 	if report.Examples >= minToKeepWeights {
-		run = training{seed, uint64(report.Examples), uint64(t.Index.Len()), 0, tr.examples.requestHashes()}
+		run = &training{seed, uint64(report.Examples), uint64(t.Index.Len()), 0, tr.examples.requestHashes()}
 	}
 	trained, err := install(t.Index, tr.examples.queries, learned, run)
 	return trained, report, err
@@ -116,7 +116,7 @@ func (t Target) Apply(p Portable) (*index.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	return install(t.Index, queries, p, training{})
+	return install(t.Index, queries, p, nil)
 }
 
 // Carry returns the index with the policy of the one that it was built from. The examples are
@@ -134,6 +134,7 @@ func (t Target) Sampler(examples []Example, seed uint64) (func(example int) stri
 	if err != nil {
 		return nil, err
 	}
+	tr.countTerms(tr.counts)
 	random := rand.New(rand.NewPCG(seed, 0))
 	return func(example int) string {
 		plan := tr.plans[example]

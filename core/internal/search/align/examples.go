@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/toolsift/toolsift/core/internal/index"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
@@ -89,8 +88,8 @@ type exampleCounts struct {
 	companions map[int32]int  // tools, counted only in those examples
 	sets       map[string]int // how many examples need each set of tools
 	commonest  []int32
-	// terms counts those of the tools' names, once for each example. Only the independent edits need it.
-	terms func() map[int32]int
+	// terms counts those of the tools' names, once for each example. Only the independent edits need it, so countTerms fills it.
+	terms map[int32]int
 }
 
 func (r *Rewriter) countExamples(usable []bool) *exampleCounts {
@@ -113,22 +112,18 @@ func (r *Rewriter) countExamples(usable []bool) *exampleCounts {
 			}
 		}
 	}
-	c.terms = sync.OnceValue(func() map[int32]int { return r.countTerms(usable) })
 	c.commonest = order.SortFunc(slices.Collect(maps.Keys(c.tools)), func(a, b int32) int { return cmp.Or(c.tools[b]-c.tools[a], int(a-b)) })
 	c.commonest = c.commonest[:min(len(c.commonest), maxCommonest)]
 	return c
 }
 
-func (r *Rewriter) countTerms(usable []bool) map[int32]int {
-	terms := map[int32]int{}
+func (r *Rewriter) countTerms(c *exampleCounts) {
+	c.terms = map[int32]int{}
 	for example := range r.examples.gold.Len() {
-		if usable == nil || usable[example] {
-			for _, term := range r.termsOfExample(example) {
-				terms[term]++
-			}
+		for _, term := range r.termsOfExample(example) {
+			c.terms[term]++
 		}
 	}
-	return terms
 }
 
 func setKey(records []uint32) string { return string(section.Cast[byte](records)) }
@@ -192,5 +187,5 @@ func (r *Rewriter) companionShare(record int32) float64 {
 }
 
 func (r *Rewriter) termShare(term int32) float64 {
-	return r.share(r.counts.terms()[term], false)
+	return r.share(r.counts.terms[term], false)
 }

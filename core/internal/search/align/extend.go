@@ -18,7 +18,7 @@ const (
 	retrainingParts = 10
 )
 
-// training describes the run that made a policy's weights. It is empty if they can't be kept.
+// training describes the run that made a policy's weights.
 type training struct {
 	seed              uint64
 	examples, records uint64
@@ -27,35 +27,36 @@ type training struct {
 	requests []uint64
 }
 
-func getTraining(f *section.File, examples int) training {
+func getTraining(f *section.File, examples int) *training {
 	if _, found := f.Find("QFIT"); !found {
-		return training{}
+		return nil
 	}
 	run, requests := section.Get[uint64](f, "QFIT", 4), section.Get[uint64](f, "QREQ", examples)
 	if !f.Check(run != nil && max(run[1], run[3]) <= MaxExamples, "QFIT") {
-		return training{}
+		return nil
 	}
-	return training{run[0], run[1], run[2], run[3], requests}
+	return &training{run[0], run[1], run[2], run[3], requests}
 }
 
-func (t training) put(w *section.Writer) {
-	if t.examples > 0 {
-		section.Put(w, "QFIT", []uint64{t.seed, t.examples, t.records, t.since})
-		section.Put(w, "QREQ", t.requests)
-	}
+func (t *training) put(w *section.Writer) {
+	section.Put(w, "QFIT", []uint64{t.seed, t.examples, t.records, t.since})
+	section.Put(w, "QREQ", t.requests)
 }
 
 // isCurrent reports whether training with a seed, on a catalog of some size, would give much the same weights.
-func (t training) isCurrent(seed, records uint64) bool {
+func (t *training) isCurrent(seed, records uint64) bool {
 	drift := max(records, t.records) - min(records, t.records)
 	fewChanges := t.since <= t.examples/retrainingParts && drift <= t.records/retrainingParts
-	return t.examples > 0 && seed == t.seed && fewChanges
+	return seed == t.seed && fewChanges
 }
 
 // Extend returns the index with examples added to those of its policy, or in place of those with the same request,
 // and with the same weights. It embeds only the given examples, whose requests must differ. It returns no index if training is due.
 func (t Target) Extend(old *Policy, given []Example, seed uint64, force bool) (*index.Index, Report, error) {
-	last, worse := old.training, len(old.values) == 0
+	if old.training == nil {
+		return nil, Report{}, nil
+	}
+	last, worse := *old.training, len(old.values) == 0
 	last.since += uint64(len(given))
 	tooMany := old.goldIDs.Len()+len(given) > MaxExamples
 	if !last.isCurrent(seed, uint64(t.Index.Len())) || force && worse || tooMany {
@@ -68,7 +69,7 @@ func (t Target) Extend(old *Policy, given []Example, seed uint64, force bool) (*
 		return nil, Report{}, err
 	}
 	next, places := old.withoutQueries(), make([]int, len(given))
-	last.requests = slices.Clone(last.requests)
+	last.requests = slices.Clip(last.requests) // it is a view of the file, which append must not write to
 	for i, example := range given {
 		request := requestHash(example.Query)
 		at, corrects := old.requests()[request]
@@ -86,6 +87,6 @@ func (t Target) Extend(old *Policy, given []Example, seed uint64, force bool) (*
 	if err != nil {
 		return nil, Report{}, err
 	}
-	extended, err := install(t.Index, queries, next, last)
+	extended, err := install(t.Index, queries, next, &last)
 	return extended, Report{SinceTraining: int(last.since), ClearlyWorse: worse}, err
 }

@@ -40,8 +40,10 @@ func (m *exampleSet) requestHashes() []uint64 {
 
 // placesByRequest lets the later of two examples with one request win.
 func (p *Policy) placesByRequest() map[uint64]int32 {
-	hashes := p.training.requests
-	if hashes == nil {
+	var hashes []uint64
+	if p.training != nil {
+		hashes = p.training.requests
+	} else {
 		hashes = p.examples.requestHashes()
 	}
 	places := make(map[uint64]int32, len(hashes))

@@ -46,7 +46,7 @@ type Policy struct {
 	names    section.Strings // every weight, even of terms and tools that this catalog lacks
 	values   []float32
 	goldIDs  section.Strings
-	training training
+	training *training // nil if the weights can't be kept
 	// requests maps the requestHash of each example to its place. The first search makes it.
 	requests func() map[uint64]int32
 }
@@ -77,7 +77,11 @@ func Get(ix *index.Index) (*Policy, error) {
 		}
 	}
 	p.requests = sync.OnceValue(p.placesByRequest)
-	p.counts = newRewriter(rank.NewSearcher(ix, nil, rank.Keyword), p.examples).countExamples(nil)
+	counter := newRewriter(rank.NewSearcher(ix, nil, rank.Keyword), p.examples)
+	p.counts = counter.countExamples(nil)
+	if p.weights.hasIndependentEdits() {
+		counter.countTerms(p.counts)
+	}
 	return p, nil
 }
 
@@ -179,7 +183,7 @@ func goldOf(ix *index.Index, examples []Example) section.Lists[uint32] {
 	return section.ListsOf(gold)
 }
 
-func install(ix, queries *index.Index, p Portable, run training) (*index.Index, error) {
+func install(ix, queries *index.Index, p Portable, run *training) (*index.Index, error) {
 	return ix.With(tagPrefix, func(w *section.Writer) {
 		section.Put(w, "QMEM", queries.Bytes())
 		w.PutStrings("QIDS", len(p.Examples), func(i int) string { return strings.Join(p.Examples[i].Gold, idSeparator) })
@@ -191,7 +195,9 @@ func install(ix, queries *index.Index, p Portable, run training) (*index.Index, 
 		}
 		w.PutStrings("QKEY", len(names), func(i int) string { return names[i] })
 		section.Put(w, "QVAL", values)
-		run.put(w)
+		if run != nil {
+			run.put(w)
+		}
 	})
 }
 
