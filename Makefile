@@ -191,8 +191,9 @@ bench-agent: $(NODE_READY) build agent-trainer
 bench-reader: $(NODE_READY) build
 	$(BENCH) reader.ts
 
-bench-speed: $(NODE_READY) build
+bench-speed: $(NODE_READY) build web
 	$(BENCH) speed.ts
+	$(BENCH) updates.ts
 	$(BENCH) encoder-speed.ts
 	$(BENCH) scale.ts
 

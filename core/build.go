@@ -118,8 +118,8 @@ type Change struct {
 }
 
 // Update returns the index with a change made, and leaves ix as it is. The results are those of a
-// new build. Among tools, it costs in proportion to the groups that the change touches. An index with
-// documents is built again, but for the vectors that it has, so gather such changes into one call.
+// new build. Among 2,000 tools or more, it costs in proportion to the groups that the change touches. Any
+// other index is built again, but for the vectors that it has, so gather changes of documents into one call.
 func (ix *Index) Update(ctx context.Context, change Change) (*Index, error) {
 	if err := ix.needModel("updated"); err != nil {
 		return nil, err

@@ -116,7 +116,9 @@ func (in inventor) compare(t *testing.T, updated, fresh *core.Index) {
 	}
 	got.Bytes, got.Warnings, want.Warnings = want.Bytes, nil, nil
 	same("the info", got, want)
-	same("the list", testkit.Must(updated.List(0, 0)), testkit.Must(fresh.List(0, 0)))
+	if !slices.Equal(testkit.Must(updated.List(0, 0)), testkit.Must(fresh.List(0, 0))) {
+		t.Fatal("the lists differ")
+	}
 	rare := in.pick(rareWords)
 	for _, query := range []string{
 		in.pick(verbs) + " " + in.words(3, 3), "delete the " + in.words(1, 2) + ", then send a " + in.words(2, 2),
@@ -143,7 +145,7 @@ func runUpdates(t *testing.T, seed uint64, updates int) (segmented int) {
 	if seed%4 >= 2 {
 		model = fastmodel.Model()
 	}
-	c := catalogs{"large.json": in.tools(700, 60, 900)}
+	c := catalogs{"large.json": in.tools(2400, 200, 3000)}
 	ix := build(model, c.sources()...)
 	var policy []byte
 	if seed%4 == 3 {
@@ -171,7 +173,7 @@ func runUpdates(t *testing.T, seed uint64, updates int) (segmented int) {
 }
 
 func TestAnyRunOfUpdatesEqualsAFreshBuild(t *testing.T) {
-	const updates = 12
+	const updates = 8
 	for seed, name := range []string{"keywords", "the caller's vectors", "a model", "teaching"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -179,6 +181,23 @@ func TestAnyRunOfUpdatesEqualsAFreshBuild(t *testing.T) {
 				t.Errorf("only %d of %d updates were incremental", segmented, updates)
 			}
 		})
+	}
+}
+
+func TestLargeChangesEqualAFreshBuild(t *testing.T) {
+	in := inventor{Rand: rand.New(rand.NewPCG(1, 1))}
+	large, other := sourceOf("large.json", in.tools(2400, 200, 3000)), sourceOf("other.json", in.tools(400, 20, 50))
+	table := source("rows.csv", "id,height\na,1\nb,2\n")
+	base := testkit.Must(build(nil, large).Update(t.Context(), core.Change{Replace: []core.Source{other}}))
+	for name, c := range map[string]struct {
+		change core.Change
+		left   []core.Source
+	}{
+		"back to one source": {core.Change{RemoveSources: []string{"other.json"}}, []core.Source{large}},
+		"to a small index":   {core.Change{RemoveSources: []string{"large.json"}}, []core.Source{other}},
+		"adding documents":   {core.Change{Replace: []core.Source{table}}, []core.Source{large, other, table}},
+	} {
+		t.Run(name, func(t *testing.T) { in.compare(t, testkit.Must(base.Update(t.Context(), c.change)), build(nil, c.left...)) })
 	}
 }
 

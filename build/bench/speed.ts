@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { gzipSync } from "node:zlib";
 import { persist, restore } from "@orama/plugin-data-persistence";
-import { examplesOf, jsonLines, speedTools } from "./data.ts";
+import { examplesOf, jsonLines, speedTools, TOOL_SETS } from "./data.ts";
 import { fastModel, Guest, moduleBytes } from "./guest.ts";
 import { buildMiniSearch, buildOrama, oramaHybrid, rowOf } from "./peers.ts";
 import { race } from "./race.ts";
@@ -14,6 +14,10 @@ const K = 5;
 
 const tools = speedTools();
 const queries = examplesOf("toolbench", "test").map((example) => example.query);
+
+const shortQueries = TOOL_SETS.flatMap((set) => examplesOf(set, "test"))
+  .map((example) => example.query)
+  .filter((query) => query.split(" ").length === 9);
 
 const builder = await Guest.start();
 const built = builder.open(
@@ -31,7 +35,7 @@ async function open(): Promise<{ guest: Guest; index: number }> {
 }
 
 const rows = tools.map(rowOf);
-const vectors = new Map(queries.map((query) => [query, embed(query)]));
+const vectors = new Map([...queries, ...shortQueries].map((query) => [query, embed(query)]));
 const embedded = withVectors(tools);
 const orama = await buildOrama(embedded, DIMS);
 const miniSearch = buildMiniSearch(rows);
@@ -52,15 +56,17 @@ function searching(
   peer: string,
   run: (query: string) => unknown,
   step = 1,
+  all = queries,
 ): Contest {
-  const some = queries.filter((_, at) => at % step === 0);
+  const some = all.filter((_, at) => at % step === 0);
   const each = (search: (query: string) => unknown) => async (): Promise<void> => {
     for (const query of some) await search(query);
   };
   const ours = each((query) =>
     guest.do("search", { index, query, k: K, mode: mode.toLowerCase() }),
   );
-  return { job: `${mode} search`, peer, count: some.length, ours, theirs: each(run) };
+  const job = `${mode} search${all === queries ? "" : ", nine words"}`;
+  return { job, peer, count: some.length, ours, theirs: each(run) };
 }
 
 const hybrid = (similarity?: number) => (term: string) =>
@@ -75,9 +81,11 @@ const examples = examplesOf("toolbench", "train")
 const contests: Contest[] = [
   searching("Hybrid", "Orama hybrid", hybrid(), 6),
   searching("Hybrid", `Orama hybrid, threshold ${SIMILARITY}`, hybrid(SIMILARITY), 6),
+  searching("Hybrid", "Orama hybrid", hybrid(), 2, shortQueries),
   searching("Keyword", "MiniSearch", (query) => miniSearch.search(query).slice(0, K), 6),
   searching("Keyword", "FlexSearch", flexSearch(rows, K)),
   searching("Keyword", "AI SDK", aiSdkSearch(rows, K), 10),
+  searching("Keyword", "FlexSearch", flexSearch(rows, K), 1, shortQueries),
   {
     job: "Opening a saved index",
     peer: "Orama restore",

@@ -70,6 +70,7 @@ export interface Info {
   policy: { examples: number; usable: number; weights: number } | null;
   /** Whether it has its own weights for the agent. */
   trained: boolean;
+  /** The size of its file. After an update of 2,000 tools or more, it is an estimate. */
   bytes: number;
   sources: { label: string; format: string; records: number }[];
   /** What the last build or update noticed, or that `open` embedded the index again. */

@@ -20,6 +20,10 @@ import (
 // Scoring is how the keyword index weighs name, group, description, parameters and response fields.
 var Scoring = keyword.BM25F{K1: 1.1, Weight: [...]float64{1.7, 1.5, 1, 0.8, 0.4}, B: [...]float64{0.6, 0.6, 0.6, 0.75, 0.5}}
 
+// usualLengths stands in for the mean lengths of those fields in a large index of tools. With the true
+// means, every update would change every posting.
+var usualLengths = keyword.Averages{3, 4, 16, 16, 8}
+
 // Step is a progress callback, which is called between bounded amounts of work. If it returns an error, the work stops.
 type Step func(done, total int) error
 
@@ -33,10 +37,7 @@ func (d *Draft) Build(step Step) (*Index, error) {
 }
 
 // surroundings describes the records of the segments that a new one will be searched beside.
-type surroundings struct {
-	records, dims int
-	totals        keyword.Totals
-}
+type surroundings struct{ records, dims int }
 
 func (d *Draft) buildFile(rest surroundings, step Step) (built *Index, err error) {
 	at := progress{step: step}
@@ -245,9 +246,9 @@ func (d *Draft) putAnalysis(w *section.Writer, meta Meta, entries []*entry, serv
 		}
 	}
 	clear(entries) // they take as much memory as the postings will
-	averages := rest.totals.Plus(terms.Totals()).Averages()
-	if !hasDocuments {
-		averages = averages.Rounded()
+	averages := usualLengths
+	if hasDocuments || rest.records+len(entries) < minSegmentedRecords {
+		averages = terms.Averages()
 	}
 	terms.Put(w, Scoring, averages)
 	w.Pack()

@@ -8,19 +8,17 @@ import (
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/index/numbering"
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
-	"github.com/toolsift/toolsift/core/internal/model/embed"
 	"github.com/toolsift/toolsift/core/internal/order"
-	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
 const (
-	// A smaller index is made whole after each update, which costs it little.
-	minSegmentedRecords = 512
+	// A smaller index is built again at each update, which costs it little.
+	minSegmentedRecords = 2000
 	// Searches slow down as updates break up the runs of records, so they must be this long on average.
 	minMeanRun = 16
 	// maxSegmentedSize leaves room for the segments to grow as they are merged.
-	maxSegmentedSize = section.MaxSize / 2
+	maxSegmentedSize = section.MaxSize / 4
 )
 
 // update is what a draft knows of the index that it changes. The draft takes out each server that a change
@@ -36,7 +34,8 @@ type update struct {
 // fields depend on all of them.
 func (d *Draft) StartUpdate(ix *Index) bool {
 	first := &ix.segments[0]
-	if ix.ToolCount < ix.Len() || !first.keywords.TakesUpdates() || len(first.vectorSum) != ix.Dims || ix.Size() > maxSegmentedSize {
+	hasCounts := first.keywords.TakesUpdates() && len(first.vectorSum) == ix.Dims
+	if !hasCounts || ix.ToolCount < max(ix.Len(), minSegmentedRecords) {
 		return false
 	}
 	d.update = &update{base: ix}
@@ -124,19 +123,22 @@ func findSource(sources []Source, label string) (int, bool) {
 // takeAffected takes the servers that can't stay in their segments, and those that shouldn't.
 func (d *Draft) takeAffected() {
 	base, hasDocuments := d.update.base, false
+	records, size := 0, base.Size()
 	for label, source := range d.sources {
 		if len(base.Sources) > 1 != (len(d.sources) > 1) { // see addTerms
 			d.takeGroups(label, func(group string) bool { return group == "" })
 		}
 		for _, e := range source.entries {
-			hasDocuments = hasDocuments || e.Kind == catalog.Document
+			hasDocuments, size = hasDocuments || e.Kind == catalog.Document, size+len(e.JSON)+base.Dims
 		}
+		records += source.untaken + len(source.entries)
 	}
+	takesAll := hasDocuments || records < minSegmentedRecords || size > maxSegmentedSize
 	// Each segment stays over twice the size of the next, so there are few, and a record is seldom built again.
 	for segment := range slices.Backward(base.segments) {
 		s := &base.segments[segment]
 		staying := s.records - len(d.update.takenRecords(segment))
-		if hasDocuments || staying <= 2*d.entryCount() || 2*staying < s.len() {
+		if takesAll || staying <= 2*d.entryCount() || 2*staying < s.len() {
 			for server := range s.serverSources {
 				d.takeServer(segment, uint32(server))
 			}
@@ -218,9 +220,6 @@ func (d *Draft) buildUpdate(step Step) (*Index, error) {
 		return d.buildFile(surroundings{}, step)
 	}
 	rest := surroundings{records: u.base.Len() - len(edit.Deleted), dims: u.base.Dims}
-	for i := range segments {
-		rest.totals = rest.totals.Plus(segments[i].keywords.Totals())
-	}
 	sources := d.describeSources() // before the build uses the entries up
 	added, err := d.buildFile(rest, step)
 	if err != nil {
@@ -231,10 +230,10 @@ func (d *Draft) buildUpdate(step Step) (*Index, error) {
 	}
 	edit.Added, edit.Segments = u.base.placesOf(added), len(segments)
 	ix, err := u.join(sources, segments, u.base.order.Apply(edit))
-	if err != nil {
-		return nil, err
+	if err == nil && ix.Len() < minMeanRun*len(ix.order.Runs) {
+		return ix.Compact()
 	}
-	return ix.settle(rest.totals.Plus(added.segments[0].keywords.Totals()), d.model, step)
+	return ix, err
 }
 
 // placesOf returns, for each record of another index, the record of ix that it would go before.
@@ -294,22 +293,4 @@ func (ix *Index) formatOf(label string) (string, error) {
 		return "", err
 	}
 	return record.Format(), nil
-}
-
-// settle returns an updated index as it is, unless it must be built again or is better whole.
-func (ix *Index) settle(totals keyword.Totals, model *embed.Model, step Step) (*Index, error) {
-	averages := totals.Averages().Rounded()
-	isStale := slices.ContainsFunc(ix.segments, func(s liveSegment) bool { return !s.keywords.Fits(averages) })
-	switch {
-	case isStale || ix.Size() > maxSegmentedSize:
-		again := NewDraft(model)
-		report := func() error { return step(0, ix.Len()) }
-		if err := pace.Run(report, func(pacer *pace.Pacer) error { return again.AddIndex(ix, pacer) }); err != nil {
-			return nil, err
-		}
-		return again.Build(step)
-	case ix.Len() < minSegmentedRecords || ix.Len() < minMeanRun*len(ix.order.Runs):
-		return ix.Compact()
-	}
-	return ix, nil
 }

@@ -44,7 +44,6 @@ type Builder struct {
 	tokens  []text.Token
 	scanner text.Scanner
 	earlier countQueue // the counts of the records in docs
-	totals  Totals
 }
 
 type termState struct {
@@ -125,12 +124,8 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 func (b *Builder) EndRecord() {
 	b.earlier.push(b.counts)
 	b.docs = append(b.docs, b.doc)
-	b.totals.addRecord(&b.doc.lengths)
 	b.doc, b.counts = docState{}, b.counts[:0]
 }
-
-// Totals returns those of the records so far.
-func (b *Builder) Totals() Totals { return b.totals }
 
 func (b *Builder) word(word string) int {
 	number, isNew := b.words.Add(word)
@@ -196,7 +191,7 @@ func (b *Builder) Put(w *section.Writer, params BM25F, average Averages) {
 		stems[at] = b.stems.At(int(term))
 	}
 	list := func(i int) []byte { return postings[ends[i]:ends[i+1]] }
-	out := stored{stems, holders, idf, list, nameMass, lengths, b.latinWords(w.Pacer, place), b.totals, average}
+	out := stored{stems, holders, idf, list, nameMass, lengths, b.latinWords(w.Pacer, place)}
 	out.put(w)
 }
 

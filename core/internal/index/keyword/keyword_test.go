@@ -24,7 +24,7 @@ func indexOf(docs [][fieldCount][]string) Index {
 		b.EndRecord()
 	}
 	var w section.Writer
-	b.Put(&w, params, b.Totals().Averages())
+	b.Put(&w, params, b.Averages())
 	format := section.Format{Magic: "testfile"}
 	segment := GetSegment(testkit.Must(format.Open(testkit.Must(w.Bytes(format)))), len(docs))
 	return New([]Segment{segment}, numbering.OfWhole(len(docs)), nil)

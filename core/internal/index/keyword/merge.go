@@ -13,10 +13,8 @@ func (ix *Index) Put(w *section.Writer) {
 	var out stored
 	termCount := 0
 	for i := range ix.segments {
-		out.totals = out.totals.Plus(ix.segments[i].totals)
 		termCount += ix.segments[i].terms.Len()
 	}
-	out.averages = out.totals.Averages().Rounded()
 	places, lists := make([]int32, termCount), [][]byte{}
 	var postings []Posting
 	for _, stem := range ix.union(func(s *Segment) *section.Strings { return &s.terms }, func(a, b string) bool { return a < b }) {

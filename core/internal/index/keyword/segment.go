@@ -19,9 +19,8 @@ type Segment struct {
 	wordLetters []uint32
 
 	// Updates need the rest, which an older file lacks.
+	hasCounts                  bool
 	termRecords, wordCounts    []uint32
-	averages                   Averages // those that its postings were scored with
-	totals                     Totals   // of its live records
 	deletedTerms, deletedWords map[int]uint32
 }
 
@@ -39,30 +38,15 @@ func GetSegment(f *section.File, n int) Segment {
 	for _, idf := range s.idf {
 		f.Check(idf >= 0 && idf < 64, "TIDF")
 	}
-	if _, found := f.Find("TREC"); found {
+	if _, s.hasCounts = f.Find("TREC"); s.hasCounts {
 		s.termRecords, s.wordCounts = section.Get[uint32](f, "TREC", s.terms.Len()), section.Get[uint32](f, "WCNT", s.words.Len())
 		f.Check(section.Below(s.termRecords, n+1), "TREC")
-		copy(s.totals[:], section.Get[uint64](f, "WSUM", len(s.totals)))
-		copy(s.averages[:], section.Get[float64](f, "WAVG", len(s.averages)))
 	}
 	return s
 }
 
 // TakesUpdates reports whether the segment has the counts that other segments need beside it.
-func (s *Segment) TakesUpdates() bool { return s.averages[Name] > 0 }
-
-// Totals returns those of the live records.
-func (s *Segment) Totals() Totals { return s.totals }
-
-// Fits reports whether the live postings are those that these averages would give.
-func (s *Segment) Fits(averages Averages) bool {
-	for f := range fieldCount {
-		if s.totals.records(f) > 0 && s.averages[f] != averages[f] {
-			return false
-		}
-	}
-	return true
-}
+func (s *Segment) TakesUpdates() bool { return s.hasCounts }
 
 // Without returns the segment less the counts of some of its records, which a Builder has read again.
 func (s Segment) Without(deleted *Builder) Segment {
@@ -78,9 +62,6 @@ func (s Segment) Without(deleted *Builder) Segment {
 		if at := s.words.Find(deleted.words.At(word)); at >= 0 {
 			words[at] += uses
 		}
-	}
-	for i, total := range deleted.totals {
-		s.totals[i] -= total
 	}
 	s.deletedTerms, s.deletedWords = terms, words
 	return s
@@ -102,8 +83,6 @@ type stored struct {
 	nameMass    []float32
 	lengths     []uint16
 	words       []storedWord // the Latin ones, shortest first
-	totals      Totals
-	averages    Averages
 }
 
 type storedWord struct {
@@ -127,6 +106,4 @@ func (s *stored) put(w *section.Writer) {
 	section.Put(w, "WLET", letters)
 	section.Put(w, "TREC", s.termRecords)
 	section.Put(w, "WCNT", counts)
-	section.Put(w, "WSUM", s.totals[:])
-	section.Put(w, "WAVG", s.averages[:])
 }
