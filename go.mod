@@ -24,13 +24,14 @@ require (
 	github.com/yuin/goldmark v1.8.8
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/oauth2 v0.35.0
-	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.47.0
 	golang.org/x/text v0.45.0
 	golang.org/x/time v0.15.0
 	pgregory.net/rapid v1.3.0
 )
+
+require golang.org/x/sync v0.25.0 // indirect
 
 require (
 	github.com/go-openapi/jsonpointer v0.22.5 // indirect

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -57,10 +58,15 @@ func TestEverythingAtOnce(t *testing.T) {
 	handler := testkit.Must(edge.New(t.Context(), edge.Options{Config: []byte(settings), DataDir: t.TempDir(), Logger: slog.New(slog.NewJSONHandler(io.Discard, nil))}))
 	defer handler.Close()
 
-	expect := func(token, method, path, body, field, want string) {
+	var expect func(token, method, path, body, field, want string)
+	expect = func(token, method, path, body, field, want string) {
 		request, reply := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"*/*"}}
-		if handler.ServeHTTP(reply, request); gjson.Get(reply.Body.String(), field).String() != want {
+		handler.ServeHTTP(reply, request)
+		if method == "PUT" && reply.Header().Get("Retry-After") != "" {
+			time.Sleep(10 * time.Millisecond)
+			expect(token, method, path, body, field, want)
+		} else if gjson.Get(reply.Body.String(), field).String() != want {
 			t.Errorf("%s %s: %s isn't %s in %.300s", method, path, field, want, reply.Body)
 		}
 	}

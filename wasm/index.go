@@ -28,7 +28,7 @@ type indexParams struct {
 // Build is [core.Build] in the module.
 func (r *Runtime) Build(ctx context.Context, options core.BuildOptions) (*Index, error) {
 	ix := &Index{runtime: r, model: options.Model}
-	return ix.closeOnError(r.use(ctx, func(in *instance) error {
+	return ix.closeOnError(r.useToWrite(ctx, func(in *instance) error {
 		model, err := in.model(ctx, options.Model)
 		if err != nil {
 			return err
@@ -132,8 +132,17 @@ func (ix *Index) callWithReader(ctx context.Context, reader *core.Model, build f
 
 // derive runs a request that makes another index from this one.
 func (ix *Index) derive(ctx context.Context, build func(indexParams) request, extra any) (*Index, error) {
+	if ix.closed.Load() {
+		return nil, ErrClosed
+	}
 	next := &Index{runtime: ix.runtime, model: ix.model}
-	return next.closeOnError(ix.withInstance(ctx, nil, func(in *instance, p indexParams) error { return next.adopt(ctx, in, build(p), extra) }))
+	return next.closeOnError(ix.runtime.useToWrite(ctx, func(in *instance) error {
+		handle, err := in.index(ctx, ix)
+		if err != nil {
+			return err
+		}
+		return next.adopt(ctx, in, build(indexParams{Index: handle}), extra)
+	}))
 }
 
 // Close frees the index's memory in each instance, at that instance's next call.

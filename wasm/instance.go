@@ -28,6 +28,7 @@ type instance struct {
 	stderr       headWriter
 	maxMemory    int64
 	trapped      bool
+	oversized    bool
 	indexes      map[*Index]int // their handles
 	models       map[*core.Model]int
 	reader       *core.Model

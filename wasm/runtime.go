@@ -26,6 +26,7 @@ func Module() []byte { return module }
 const (
 	pageBytes        = 64 << 10
 	defaultMaxMemory = 1 << 30
+	maxKeptGrowth    = 64 << 20
 )
 
 var (
@@ -42,7 +43,8 @@ var (
 // Options configures a Runtime. The zero value is usable.
 type Options struct {
 	// Instances is the most calls that run at once: GOMAXPROCS if it is 0. Each instance holds its
-	// own copy of the indexes that it has served. Of several, one is kept from calls that wait for an LLM.
+	// own copy of the indexes that it has served. Of several, one is kept from calls that wait for an LLM,
+	// and one from calls that make an index.
 	Instances int
 	// MaxMemory caps each instance's memory, in bytes: 1 GiB if it is 0, and at most 4 GiB.
 	MaxMemory int64
@@ -52,14 +54,15 @@ type Options struct {
 
 // Runtime is a pool of instances of the module. It is safe for concurrent use.
 type Runtime struct {
-	wazero     wazero.Runtime
-	compiled   wazero.CompiledModule
-	ownCache   wazero.CompilationCache
-	maxMemory  int64
-	permits    chan struct{}
-	llmPermits chan struct{}
-	closed     chan struct{}
-	closing    sync.Once
+	wazero       wazero.Runtime
+	compiled     wazero.CompiledModule
+	ownCache     wazero.CompilationCache
+	maxMemory    int64
+	permits      chan struct{}
+	llmPermits   chan struct{}
+	writePermits chan struct{}
+	closed       chan struct{}
+	closing      sync.Once
 
 	mutex sync.Mutex
 	idle  []*instance
@@ -76,6 +79,7 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		closed:    make(chan struct{}),
 	}
 	r.llmPermits = make(chan struct{}, max(1, cap(r.permits)-1))
+	r.writePermits = make(chan struct{}, cap(r.llmPermits))
 	cache := sharedCache()
 	if options.CacheDir != "" {
 		var err error
@@ -129,6 +133,26 @@ func (r *Runtime) acquireLLMPermit(ctx context.Context, llm core.LLM) (done func
 	}
 }
 
+// useToWrite is use for work that makes an index. Such work is long, so one instance is kept free of it. An
+// instance's memory never shrinks, so one that grew much is dropped unless it is the only one.
+func (r *Runtime) useToWrite(ctx context.Context, work func(*instance) error) error {
+	select {
+	case r.writePermits <- struct{}{}:
+		defer func() { <-r.writePermits }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return r.use(ctx, func(in *instance) error {
+		before := in.module.Memory().Size()
+		err := work(in)
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		hasOthers := len(r.idle) > 0 || len(r.permits) > 1
+		in.oversized = hasOthers && in.module.Memory().Size()-before > maxKeptGrowth
+		return err
+	})
+}
+
 // use lends an instance to work. An instance that traps is dropped. If it had served before, what it
 // held may have filled its memory, so the work gets one more try on a new one.
 func (r *Runtime) use(ctx context.Context, work func(*instance) error) error {
@@ -173,7 +197,7 @@ func (r *Runtime) takeIdle() *instance {
 
 func (r *Runtime) run(ctx context.Context, in *instance, work func(*instance) error) error {
 	defer func() {
-		if in.trapped {
+		if in.trapped || in.oversized {
 			_ = in.module.Close(ctx)
 			return
 		}

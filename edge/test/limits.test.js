@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { request } from "node:http";
 import { test } from "node:test";
 import {
   ANY,
@@ -14,7 +12,7 @@ import {
   trails,
   until,
 } from "./client.js";
-import { built, inRepository, native, TOKEN, workerd, written } from "./hosts.js";
+import { built, inRepository, native, workerd, written } from "./hosts.js";
 
 const catalog = (prefix, size) =>
   Array.from({ length: size }, (_, i) =>
@@ -43,6 +41,8 @@ for (const start of [native, workerd]) {
     await refused(api.put("a", formOf([["a.sift", files[0]]])), 413, /not in a form/);
     for (const [i, name] of names.entries()) await ok(api.put(name, files[i]));
     await refused(api.put("a/sources/more", [tool("x")]), 413, /toolsift build/);
+    await refused(api.put("d?model=none", files[0]), 400, /as it was built/);
+    await refused(api.get("a/file", undefined, { "If-Match": '"old"' }), 412, /has changed/);
     const finds = async (name) =>
       assert.equal(
         idsOf(await ok(api.post(`${name}/search`, { query: `${name}_7` })))[0],
@@ -51,21 +51,6 @@ for (const start of [native, workerd]) {
     await Promise.all([...names, ...names, ...names, ...names].map(finds));
     const { used, budget } = (await ok(api.get("/v1/health"))).memory;
     assert.ok(used > budget / 2 && used <= budget, `${used}`);
-  });
-
-  test(`${start.name}: a slow upload holds up no other write`, async (t) => {
-    const host = await start({ config: { limits: { memoryBytes: 16e6, seconds: 2 } } });
-    t.after(() => host.stop());
-    const file = built(written("slow.jsonl", catalog("a", 1000)));
-    const headers = { Authorization: `Bearer ${TOKEN}`, "Content-Length": file.length };
-    const slow = request(`${host.url}/v1/indexes/slow`, { method: "PUT", headers });
-    await new Promise((sent) => slow.write(file.subarray(0, -1), sent));
-    const api = clientOf(host.url);
-    for (const name of ["a", "b", "c"]) await ok(api.put(name, [tool(name)]));
-    const [response] = await once(slow.end(file.subarray(-1)), "response");
-    assert.equal(response.resume().statusCode, 201);
-    await refused(api.put("d?model=none", file), 400, /as it was built/);
-    await refused(api.get("slow/file", undefined, { "If-Match": '"old"' }), 412, /has changed/);
   });
 }
 

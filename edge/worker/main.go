@@ -65,7 +65,7 @@ func start(logger *slog.Logger) (http.Handler, error) {
 		return nil, err
 	}
 	options := service.Options{
-		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: engine.Native, Transport: fetcher{}, Logger: logger,
+		Config: settings, Index: bytesOf(host.Get("index")), Model: fastmodel.Model(), Runtime: yielding{engine.Native}, Transport: fetcher{}, Logger: logger,
 		MemoryBytes: func() int64 { return int64(host.Call("memoryBytes").Int()) }, Recheck: recheck, Detach: detach,
 		IsLocal: access.NamesLoopback, BuiltIn: map[string]func() *core.Model{"fast": fastmodel.Model},
 		ModelAdvice:  "deploy with that model's name or file as WORKER_MODEL",

@@ -13,6 +13,9 @@ export const operations = {
   write: (_: RequestScope, outflow: Outflow, bytes: number) => outflow.write(bytes),
   close: (_: RequestScope, outflow: Outflow) => outflow.close(),
 
+  /** A timer, unlike a settled promise, lets other requests' I/O in. */
+  yield: () => scheduler.wait(1),
+
   stream(scope: RequestScope, bytes: number): Outflow {
     const outflow = new Outflow(bytes, (readable) => {
       scope.reply = readable;

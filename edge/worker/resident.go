@@ -41,9 +41,9 @@ func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
 		r.Header.Add(name, value)
 	}
-	body := &stream{ctx: ctx, inflow: e.Get("body")}
+	body := &deadlineReader{stream: &stream{ctx: ctx, inflow: e.Get("body")}, request: ctx}
 	r = r.WithContext(ctx)
-	r.Body, r.Host, r.TransferEncoding, r.ContentLength = deadlineReader{body}, r.URL.Host, nil, -1
+	r.Body, r.Host, r.TransferEncoding, r.ContentLength = body, r.URL.Host, nil, -1
 	if length, err := strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err == nil {
 		r.Body, r.ContentLength = io.NopCloser(io.LimitReader(r.Body, length)), length
 	}
@@ -53,10 +53,20 @@ func (h resident) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Handler.ServeHTTP(out, r)
 }
 
-// deadlineReader reports a missed deadline with the error that a socket would give.
-type deadlineReader struct{ *stream }
+// deadlineReader is a request's body. It reports a missed deadline with the error that a socket would give.
+type deadlineReader struct {
+	*stream
+	request  context.Context
+	deadline time.Time
+}
 
-func (d deadlineReader) Read(into []byte) (int, error) {
+func (d *deadlineReader) Read(into []byte) (int, error) {
+	d.ctx = d.request
+	if d.left == 0 && !d.deadline.IsZero() {
+		var stop func()
+		d.ctx, stop = context.WithDeadline(d.request, d.deadline)
+		defer stop()
+	}
 	n, err := d.stream.Read(into)
 	if err == context.DeadlineExceeded { //nolint:errorlint // await doesn't wrap it
 		err = os.ErrDeadlineExceeded
@@ -68,7 +78,7 @@ type response struct {
 	head
 	exchange *exchange
 	ctx      context.Context
-	body     *stream
+	body     *deadlineReader
 	stops    []func()
 	buffered []byte
 	outflow  js.Value
@@ -82,7 +92,7 @@ func (r *response) until(deadline time.Time) context.Context {
 
 // SetReadDeadline and SetWriteDeadline are for http.ResponseController.
 func (r *response) SetReadDeadline(deadline time.Time) error { //nolint:unparam // the interface has it
-	r.body.ctx = r.until(deadline)
+	r.body.deadline = deadline
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (g *Guard) CheckBrowser(w http.ResponseWriter, r *http.Request) error {
 		return problem.Forbidden.Errorf(`the origin %.100q isn't among the config's "origins"`, origin)
 	}
 	header.Set("Access-Control-Allow-Origin", origin)
-	header.Set("Access-Control-Expose-Headers", "ETag, Server-Timing, WWW-Authenticate")
+	header.Set("Access-Control-Expose-Headers", "ETag, Retry-After, Server-Timing, WWW-Authenticate")
 	header.Set("Timing-Allow-Origin", origin)
 	if r.Method == http.MethodOptions {
 		header.Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")

@@ -37,20 +37,28 @@ func (r *Registry) ReplaceDefaultSources(ctx context.Context, catalogs map[strin
 		change.Replace = append(change.Replace, core.Source{Label: label, Data: catalogs[label], Kind: core.KindTool})
 		cost += admission.BuildCost(catalogs[label])
 	}
-	return r.admission.WithWriteLock(ctx, func() error {
+	return r.changeDefault(ctx, cost, "adding the tools", "leave a server out", func(base *indexcache.Lease) (engine.Index, error) {
+		return base.Update(ctx, change)
+	})
+}
+
+// changeDefault needs more bytes beside those of a rebuild. No client could send the change again, so it waits for them.
+func (r *Registry) changeDefault(ctx context.Context, more int64, what, advice string, change func(base *indexcache.Lease) (engine.Index, error)) error {
+	attempt := func() error {
 		base := r.leasePinned(Default)
 		defer base.Release()
-		release, err := r.reserveBeside(ctx, base, 0, cost+admission.RebuildCost(base.Info()), "adding the tools", "leave a server out")
+		release, err := r.admission.Reserve(ctx, 0, more+admission.RebuildCost(base.Info()), what, advice)
 		if err != nil {
 			return err
 		}
 		defer release()
-		ix, err := base.Update(ctx, change)
+		ix, err := change(base)
 		if err == nil {
 			r.pin(ix)
 		}
 		return err
-	})
+	}
+	return r.locks.with(ctx, Default, func() error { return r.admission.WhenRoom(ctx, attempt) })
 }
 
 // pin makes ix the Default index, and holds a lease on it so that it is never evicted.

@@ -32,7 +32,7 @@ func (r *Registry) inspect(data []byte) (model *core.Model, work int64, err erro
 	return model, work, err
 }
 
-// open opens a file that takes held bytes of the budget. It must be called under the write lock, or before any request.
+// open opens a file that takes held bytes of the budget.
 func (r *Registry) open(ctx context.Context, data []byte, held int64) (engine.Index, error) {
 	model, work, err := r.inspect(data)
 	if err != nil {
@@ -71,7 +71,14 @@ func (r *Registry) tryLoad(ctx context.Context, name string, held, work int64) (
 	if work > 0 {
 		what, advice = reembedding, reembedAdvice
 	}
-	release, err := r.admission.Reserve(ctx, held, indexcache.Cost(entry.Bytes)+work, what, advice)
+	if held > 0 && work > 0 { // a write has claimed only the file's memory
+		unclaim, err := r.admission.Claim(held+indexcache.Cost(entry.Bytes), work, what, advice)
+		if err != nil {
+			return nil, 0, err
+		}
+		defer unclaim()
+	}
+	release, err := r.admission.ReserveToLoad(ctx, held, indexcache.Cost(entry.Bytes)+work, what, advice)
 	if err != nil {
 		return nil, 0, err
 	}

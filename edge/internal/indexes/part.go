@@ -23,7 +23,7 @@ func (r *Registry) OpenPart(ctx context.Context, name string, match etag.Match, 
 		return nil, err
 	}
 	return r.cache.GetOrLoad(ctx, partKey(name, entry.Version, groups), func() (part *indexcache.Lease, err error) {
-		err = r.admission.WithWriteLock(ctx, func() error {
+		err = r.admission.WhenRoom(ctx, func() error {
 			part, err = r.makePart(ctx, entry, groups)
 			return err
 		})
@@ -35,19 +35,19 @@ func partKey(name, version string, groups []string) indexcache.Key {
 	return indexcache.Key{Name: name, Version: version, Groups: fmt.Sprintf("%q", groups)}
 }
 
-// makePart must be called under the write lock.
 func (r *Registry) makePart(ctx context.Context, entry store.Entry, groups []string) (*indexcache.Lease, error) {
-	whole, err := r.lease(ctx, entry, 0)
+	const what, advice = "making the part of the index that the token sees", "give its groups an index of their own"
+	whole, err := r.leaseToCopy(ctx, entry, 0, what, advice)
 	if err != nil {
 		return nil, err
 	}
 	defer whole.Release()
-	change, kept, err := keepGroups(ctx, whole, groups)
+	change, kept, err := keepGroups(ctx, whole.Lease, groups)
 	if err != nil {
 		return nil, err
 	}
 	work := admission.SubsetCost(whole.Info(), kept)
-	release, err := r.reserveBeside(ctx, whole, 0, work, "making the part of the index that the token sees", "give its groups an index of their own")
+	release, err := r.admission.Reserve(ctx, whole.claimed, work, what, advice)
 	if err != nil {
 		return nil, err
 	}

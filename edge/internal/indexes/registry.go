@@ -38,6 +38,7 @@ type Registry struct {
 	Options
 	cache     *indexcache.Cache
 	admission *admission.Controller
+	locks     writeLocks
 
 	mutex  sync.Mutex
 	pinned *indexcache.Lease
@@ -166,12 +167,31 @@ func (r *Registry) file(ctx context.Context, name string) (store.Entry, io.ReadC
 	return entry, file, nil
 }
 
-// reserveBeside reserves memory to make a new index while base stays loaded.
-func (r *Registry) reserveBeside(ctx context.Context, base *indexcache.Lease, held, work int64, what, advice string) (func(), error) {
-	r.mutex.Lock()
-	if base != r.pinned {
-		held += base.Cost()
+// original is an index that stays loaded while another is made from it.
+type original struct {
+	*indexcache.Lease
+	claimed int64
+	unclaim func()
+}
+
+func (o original) Release() {
+	o.Lease.Release()
+	o.unclaim()
+}
+
+// leaseToCopy is lease with a claim on the index's memory, so that no write waits for that memory.
+func (r *Registry) leaseToCopy(ctx context.Context, entry store.Entry, held int64, what, advice string) (original, error) {
+	if pinned := r.leasePinned(entry.Name); pinned != nil {
+		return original{pinned, 0, func() {}}, nil
 	}
-	r.mutex.Unlock()
-	return r.admission.Reserve(ctx, held, work, what, advice)
+	cost := indexcache.Cost(entry.Bytes)
+	unclaim, err := r.admission.Claim(held, cost, what, advice)
+	if err != nil {
+		return original{}, err
+	}
+	lease, err := r.lease(ctx, entry, held)
+	if err != nil {
+		unclaim()
+	}
+	return original{lease, cost, unclaim}, err
 }

@@ -18,10 +18,17 @@ import (
 )
 
 const (
-	freshAdvice = "to discard it, send the upload with ?fresh"
+	freshAdvice    = "to discard it, send the upload with ?fresh"
+	untaughtCopy   = "copying the index without what it was taught"
+	untaughtAdvice = "download it with a token that can write"
 	// Adding or removing teaching copies the file once for the policy and once for the agent.
 	teachingCopies = 2
 )
+
+// SharedThread is a Runtime on whose one thread long work must pause for other requests.
+type SharedThread interface {
+	YieldWhileTeaching(context.Context) func(core.Progress)
+}
 
 // storedTeaching is what one version of a stored index was taught.
 type storedTeaching struct {
@@ -60,7 +67,7 @@ func (r *Registry) readTeaching(ctx context.Context, old store.Entry, held int64
 		return cantKeep(old.Name, err)
 	}
 	*known = storedTeaching{old.Version, teaching}
-	if entry.Bytes > r.admission.QueueBytes() {
+	if entry.Bytes > r.admission.LargeBytes() {
 		runtime.GC() // so that the upload can take the file's place in a Worker's memory
 	}
 	return nil
@@ -95,7 +102,11 @@ func (r *Registry) addTeaching(ctx context.Context, name string, ix engine.Index
 		return nil, err
 	}
 	defer release()
-	taught, err := own.AddTeaching(ctx, teaching, core.ApplyOptions{})
+	var options core.ApplyOptions
+	if shared, sharesThread := r.Runtime.(SharedThread); sharesThread {
+		options.OnProgress = shared.YieldWhileTeaching(ctx)
+	}
+	taught, err := own.AddTeaching(ctx, teaching, options)
 	if errors.Is(err, core.ErrMismatch) {
 		return nil, cantKeep(name, err)
 	} else if err != nil {
@@ -122,7 +133,7 @@ func (r *Registry) DownloadUntaught(ctx context.Context, name string, match etag
 		}
 	}
 	if taught {
-		ix.Release() // a write may need its memory before this gets the write lock
+		ix.Release() // a write may need its memory while this waits for room
 		untaughtKey.Groups += untaughtMark
 		ix, err = r.cache.GetOrLoad(ctx, untaughtKey, func() (*indexcache.Lease, error) { return r.makeUntaught(ctx, name, match, groups) })
 		if err != nil {
@@ -140,23 +151,17 @@ const untaughtMark = " untaught"
 func isTaught(info core.Info) bool { return info.Policy != nil || info.Trained }
 
 func (r *Registry) makeUntaught(ctx context.Context, name string, match etag.Match, groups []string) (untaught *indexcache.Lease, err error) {
-	err = r.admission.WithWriteLock(ctx, func() error {
+	err = r.admission.WhenRoom(ctx, func() error {
 		entry, err := r.stat(ctx, name, match)
 		if err != nil {
 			return err
 		}
-		var base *indexcache.Lease
-		if groups == nil {
-			base, err = r.lease(ctx, entry, 0)
-		} else {
-			base, err = r.makePart(ctx, entry, groups)
-		}
+		base, err := r.leasePartToCopy(ctx, entry, groups)
 		if err != nil {
 			return err
 		}
 		defer base.Release()
-		const what = "copying the index without what it was taught"
-		release, err := r.reserveBeside(ctx, base, 0, teachingCopies*int64(base.Info().Bytes), what, "download it with a token that can write")
+		release, err := r.admission.Reserve(ctx, base.claimed, teachingCopies*int64(base.Info().Bytes), untaughtCopy, untaughtAdvice)
 		if err != nil {
 			return err
 		}
@@ -168,4 +173,20 @@ func (r *Registry) makeUntaught(ctx context.Context, name string, match etag.Mat
 		return err
 	})
 	return untaught, err
+}
+
+// leasePartToCopy is leaseToCopy for some groups' records, or for all if groups is nil.
+func (r *Registry) leasePartToCopy(ctx context.Context, entry store.Entry, groups []string) (original, error) {
+	if groups == nil {
+		return r.leaseToCopy(ctx, entry, 0, untaughtCopy, untaughtAdvice)
+	}
+	part, err := r.makePart(ctx, entry, groups)
+	if err != nil {
+		return original{}, err
+	}
+	unclaim, err := r.admission.Claim(0, part.Cost(), untaughtCopy, untaughtAdvice)
+	if err != nil {
+		part.Release()
+	}
+	return original{part, part.Cost(), unclaim}, err
 }

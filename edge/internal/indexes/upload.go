@@ -26,9 +26,9 @@ type received struct {
 	held int64 // the bytes of the budget that are reserved for data
 }
 
-// receive reads an upload, and runs work on it under the write lock.
-func (r *Registry) receive(ctx context.Context, upload Upload, work func(received) error) error {
+// receive reads an upload, and runs work on it under the index's write lock. It reads first, so that a slow client delays nobody.
+func (r *Registry) receive(ctx context.Context, name string, upload Upload, work func(received) error) error {
 	return r.admission.Receive(ctx, upload.Body, upload.Bytes, func(data []byte, held int64) error {
-		return work(received{upload, data, held})
+		return r.locks.with(ctx, name, func() error { return work(received{upload, data, held}) })
 	})
 }

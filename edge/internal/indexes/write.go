@@ -1,7 +1,6 @@
 package indexes
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,7 +47,7 @@ func (r *Registry) Replace(ctx context.Context, name string, match etag.Match, u
 	if err != nil && !errors.Is(err, store.ErrConflict) {
 		return written, err
 	}
-	err = r.receive(ctx, upload, func(body received) error {
+	err = r.receive(ctx, name, upload, func(body received) error {
 		written, err = r.write(ctx, name, func(old store.Entry, save func(engine.Index, error) error) error {
 			if err := prepare(old, body.held); err != nil {
 				return err
@@ -93,7 +92,7 @@ func (r *Registry) ReplaceSource(ctx context.Context, name, label string, match 
 	if _, err := r.writable(ctx, name); err != nil {
 		return written, err
 	}
-	err = r.receive(ctx, upload, func(body received) error {
+	err = r.receive(ctx, name, upload, func(body received) error {
 		if core.IsIndex(body.data) {
 			return core.ErrInvalid.Errorf("a .sift file is a whole index, and can't be one source of another")
 		}
@@ -123,7 +122,7 @@ func (r *Registry) Change(ctx context.Context, name string, match etag.Match, up
 	if _, err := r.writable(ctx, name); err != nil {
 		return written, err
 	}
-	err = r.receive(ctx, upload, func(body received) error {
+	err = r.receive(ctx, name, upload, func(body received) error {
 		written, err = r.write(ctx, name, func(old store.Entry, save func(engine.Index, error) error) error {
 			if old.Bytes == 0 {
 				return notFound(name)
@@ -149,10 +148,10 @@ func (r *Registry) Delete(ctx context.Context, name string, match etag.Match) er
 // derive calls work with the version of the index that old describes, after reserving the memory to change it.
 func (r *Registry) derive(ctx context.Context, old store.Entry, match etag.Match, held, more int64, work func(*indexcache.Lease) error) error {
 	const what = "changing the index"
-	if err := cmp.Or(match.Check(old), r.admission.Fits(what, held+indexcache.Cost(old.Bytes), admission.BuildAdvice)); err != nil {
+	if err := match.Check(old); err != nil {
 		return err
 	}
-	base, err := r.lease(ctx, old, held)
+	base, err := r.leaseToCopy(ctx, old, held, what, admission.BuildAdvice)
 	if errors.Is(err, core.ErrNotFound) {
 		return store.ErrConflict
 	} else if err != nil {
@@ -162,12 +161,12 @@ func (r *Registry) derive(ctx context.Context, old store.Entry, match etag.Match
 	if base.Version() != old.Version {
 		return store.ErrConflict
 	}
-	release, err := r.reserveBeside(ctx, base, held, more+admission.RebuildCost(base.Info()), what, admission.BuildAdvice)
+	release, err := r.admission.Reserve(ctx, held+base.claimed, more+admission.RebuildCost(base.Info()), what, admission.BuildAdvice)
 	if err != nil {
 		return err
 	}
 	defer release()
-	return work(base)
+	return work(base.Lease)
 }
 
 func (r *Registry) writable(ctx context.Context, name string) (store.Entry, error) {

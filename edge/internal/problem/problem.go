@@ -29,6 +29,7 @@ var (
 	Gone         = Kind{499, "cancelled"}
 	Internal     = Kind{http.StatusInternalServerError, "internal"}
 	Upstream     = Kind{http.StatusBadGateway, "upstream"}
+	Busy         = Kind{http.StatusServiceUnavailable, "busy"}
 	Timeout      = Kind{http.StatusGatewayTimeout, "timeout"}
 )
 

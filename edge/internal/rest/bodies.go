@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/edge/internal/problem"
@@ -39,6 +40,30 @@ func (b limitedBody) Read(into []byte) (int, error) {
 		return n, problem.SlowClient.Errorf("the body didn't arrive in time")
 	}
 	return n, core.ErrInvalid.Errorf("the body broke off")
+}
+
+// uploadBody gives up on a client that sends nothing for a while, well before the whole upload's time is over.
+type uploadBody struct {
+	io.Reader
+	exchange *exchange
+	maxPause time.Duration
+}
+
+func (h *Handler) uploadBody(e *exchange, advice string) (io.Reader, error) {
+	body, err := e.bodyWithin(h.Limits.UploadBytes, advice)
+	return uploadBody{body, e, h.Limits.Time.Duration()}, err
+}
+
+func (b uploadBody) Read(into []byte) (int, error) {
+	control, deadline := http.NewResponseController(b.exchange), b.exchange.readDeadline
+	_ = control.SetReadDeadline(time.Now().Add(min(b.maxPause, time.Until(deadline))))
+	n, err := b.Reader.Read(into)
+	// Left in place, the short deadline would cancel the work that follows. After a failure it stays, so
+	// that the server doesn't wait for the rest of the body before it answers.
+	if err == nil || errors.Is(err, io.EOF) {
+		_ = control.SetReadDeadline(deadline)
+	}
+	return n, err
 }
 
 func (h *Handler) readBody(e *exchange) ([]byte, error) {

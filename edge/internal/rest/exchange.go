@@ -18,6 +18,8 @@ type exchange struct {
 	http.ResponseWriter
 	request *http.Request
 	status  int
+	// readDeadline is when the whole body must have arrived.
+	readDeadline time.Time
 }
 
 type exchangeKey struct{}
@@ -67,8 +69,11 @@ func (e *exchange) fail(err error) {
 		return
 	}
 	reported := problem.Of(err)
-	if reported.Kind == problem.Unauthorized {
+	switch reported.Kind {
+	case problem.Unauthorized:
 		e.Header().Set("WWW-Authenticate", `Bearer realm="toolsift"`)
+	case problem.Busy:
+		e.Header().Set("Retry-After", "1")
 	}
 	_ = e.reply(reported.Status, map[string]any{"error": reported})
 }

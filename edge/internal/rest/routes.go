@@ -120,7 +120,8 @@ func (h *Handler) dispatch(e *exchange, methods map[string]route) (err error) {
 	defer cancel()
 	control := http.NewResponseController(e)
 	// A deadline on reading would also cancel a request that has been read, so it comes a little later.
-	_ = control.SetReadDeadline(e.Started.Add(limit + limit/8))
+	e.readDeadline = e.Started.Add(limit + limit/8)
+	_ = control.SetReadDeadline(e.readDeadline)
 	_ = control.SetWriteDeadline(e.Started.Add(2 * limit))
 	return chosen.serve(ctx, e)
 }

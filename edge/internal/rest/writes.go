@@ -68,7 +68,7 @@ func (h *Handler) align(ctx context.Context, e *exchange) error {
 	fresh, badFresh := e.flag("fresh")
 	force, badForce := e.flag("force")
 	retrain, badRetrain := e.flag("retrain")
-	body, tooLarge := e.bodyWithin(h.Limits.UploadBytes, "")
+	body, tooLarge := h.uploadBody(e, "")
 	if err := cmp.Or(badSeed, badFresh, badForce, badRetrain, tooLarge); err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (e *exchange) replyWritten(written indexes.Written, err error) error {
 func (h *Handler) uploadOf(e *exchange, label string, mayBeForm bool) (indexes.Upload, error) {
 	query := e.request.URL.Query()
 	types, badTypes := load.FieldTypes(query["field"])
-	body, tooLarge := e.bodyWithin(h.Limits.UploadBytes, "; split it, or raise limits.uploadBytes")
+	body, tooLarge := h.uploadBody(e, "; split it, or raise limits.uploadBytes")
 	media, params, _ := mime.ParseMediaType(e.request.Header.Get("Content-Type"))
 	isForm := media == "multipart/form-data"
 	if isForm && !mayBeForm {

@@ -59,7 +59,8 @@ func (s *Service) Log(state *RequestState, attributes ...slog.Attr) {
 	if state.Failure != nil {
 		reported := problem.Of(state.Failure)
 		add("code", reported.Code)
-		if reported.Status >= http.StatusInternalServerError && reported.Kind != problem.Upstream {
+		isExpected := reported.Kind == problem.Upstream || reported.Kind == problem.Busy
+		if reported.Status >= http.StatusInternalServerError && !isExpected {
 			level = slog.LevelError
 			add("error", state.Failure.Error())
 		}

@@ -63,8 +63,13 @@ func (f Folder) Put(ctx context.Context, old Entry, data []byte) (Entry, error) 
 	}
 	defer unlock()
 	// The folder's lock keeps Sweep from deleting the temporary file of another server's write.
+	// Writes share it, and only one that finds itself alone sweeps.
 	lock := flock.New(filepath.Join(string(f), ".lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	if alone, _ := lock.TryLock(); alone {
+		atomicfile.Sweep(string(f))
+		_ = lock.Unlock()
+	}
+	if _, err := lock.TryRLockContext(ctx, 5*time.Millisecond); err != nil {
 		return old, err
 	}
 	defer lock.Close()
@@ -73,7 +78,6 @@ func (f Folder) Put(ctx context.Context, old Entry, data []byte) (Entry, error) 
 	} else if now.Version != old.Version {
 		return old, ErrConflict
 	}
-	atomicfile.Sweep(string(f))
 	if len(data) == 0 {
 		return Entry{Name: old.Name}, atomicfile.Remove(f.path(old.Name))
 	}
