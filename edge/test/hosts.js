@@ -68,7 +68,7 @@ export const wazero = (options) =>
   native({ ...options, flags: ["--runtime", "wasm", ...(options?.flags ?? [])] });
 
 // What `wrangler deploy --dry-run` made, so that it is the deployed code that runs.
-function modulesOf(files) {
+export function modulesOf(files) {
   const folder = inRepository("edge/worker/dist/bundle");
   const types = { js: "ESModule", wasm: "CompiledWasm", bin: "Data" };
   return readdirSync(folder)
@@ -81,7 +81,7 @@ function modulesOf(files) {
     });
 }
 
-const wrangler = JSON.parse(
+export const wrangler = JSON.parse(
   readFileSync(inRepository("edge/worker/wrangler.jsonc"), "utf8").replace(/^\s*\/\/.*$/gm, ""),
 );
 

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ANY, clientOf, idsOf, ok, standIn, tool, trails, workplace } from "./client.js";
 import { native, scratch, TOKEN, workerd } from "./hosts.js";
+import { optimisedWorkerd } from "./optimised.js";
 
 const [REQUESTS, KILLS] = process.env.STRESS ? [10_000, 100] : [2_000, 20];
 const AT_ONCE = 32;
@@ -106,6 +107,21 @@ for (const start of [native, workerd]) {
   });
 }
 
+test("workerd: I/O stays in its own request once V8 has optimised the entry", async (t) => {
+  const host = await optimisedWorkerd();
+  t.after(() => host.stop());
+  const api = clientOf(host.url);
+  await ok(api.put("a", generation(0, 1)));
+  for (let round = 0; round < 10; round++) {
+    // Writes to one index take turns, so each is woken in the request of the one before it.
+    const writes = Array.from({ length: 4 }, () => api.put("a?fresh", generation(round, 1), ANY));
+    // A write whose I/O has strayed may never be answered.
+    await Promise.race([Promise.allSettled(writes), host.failed]);
+    assert.deepEqual(host.errors, [], `in round ${round}: ${host.errors[0]}`);
+    await Promise.all(writes.map(ok));
+  }
+});
+
 test("killing the server during uploads loses no acknowledged write, and corrupts nothing", async () => {
   const data = scratch("data");
   const names = ["a", "b", "c"];
@@ -139,5 +155,6 @@ test("killing the server during uploads loses no acknowledged write, and corrupt
     await host.stop("SIGKILL");
     await cutOff;
   }
-  assert.ok(readdirSync(data).length <= names.length + 2, `${readdirSync(data)}`);
+  // Each index can have its file, and the last kill's lock and temporary file. The folder has a lock too.
+  assert.ok(readdirSync(data).length <= 3 * names.length + 1, `${readdirSync(data)}`);
 });

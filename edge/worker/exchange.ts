@@ -59,7 +59,7 @@ export class Exchange implements RequestScope {
     }, TICK_MILLISECONDS);
     while (!this.over) {
       // A promise resumes in the request that made it, whichever one resolves it. One from
-      // `new Promise` stops doing so under long load, as if V8's optimised code forgot its request.
+      // `new Promise` stops doing so once V8 has optimised the function, as test/optimised.js makes it do.
       const { promise, resolve } = Promise.withResolvers<void>();
       this.wake = resolve;
       if (this.queue.length > 0) resolve();
