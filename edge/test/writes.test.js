@@ -10,6 +10,15 @@ import { native, TOKEN, wazero, workerd } from "./hosts.js";
 const catalog = (size) => Array.from({ length: size }, (_, i) => tool(`tool_${i}`));
 const memoryUsed = async (api) => (await ok(api.get("/v1/health"))).memory.used;
 
+/** Keeps no connection, since workerd drops one as idle if a busy machine stretches a step to 5 seconds. */
+function freshClientOf(url) {
+  const closing = ([name, send]) => [
+    name,
+    (path, body) => send(path, body, { connection: "close" }),
+  ];
+  return Object.fromEntries(Object.entries(clientOf(url)).map(closing));
+}
+
 /** Sends a write's body up to an offset. */
 function begin(url, method, path, body, sent = body.length) {
   const headers = { Authorization: `Bearer ${TOKEN}`, "Content-Length": body.length };
@@ -32,7 +41,7 @@ for (const start of [native, wazero, workerd]) {
   test(`${start.name}: a long align holds up no other index, and what can't fit beside it is told to retry`, async (t) => {
     const host = await start({ config: { limits: { memoryBytes: 20e6 } } });
     t.after(() => host.stop("SIGKILL"));
-    const api = clientOf(host.url);
+    const api = freshClientOf(host.url);
     await ok(api.put("work", workplace()));
     const { records } = await ok(api.get("work/records?limit=150"));
     // These take far longer to learn than the test lasts, and over half of the memory.
@@ -59,7 +68,7 @@ for (const start of [native, wazero, workerd]) {
   test(`${start.name}: a stalled upload holds only what it sent, and blocks no write to its index`, async (t) => {
     const host = await start({ config: { limits: { memoryBytes: 16e6 } } });
     t.after(() => host.stop("SIGKILL"));
-    const api = clientOf(host.url);
+    const api = freshClientOf(host.url);
     const padded = (name, bytes) => JSON.stringify([tool(name)]).padEnd(bytes);
     // Their lengths add up to more than the memory, and the last is over an eighth of it.
     const stalled = [...Array(9).fill(1.9e6), 2.2e6].map((bytes, i) =>
