@@ -215,9 +215,11 @@ bench-limits: $(NODE_READY) build
 
 bench-browser: $(NODE_READY) web
 	$(BENCH) browser.ts
+	$(BENCH) first-result.ts
 
 bench-edge: $(NODE_READY) build worker-bundle
 	$(BENCH) --experimental-websocket edge.ts
+	$(BENCH) --experimental-websocket cold-start.ts
 
 bench-gateway: $(NODE_READY) $(EDGE_READY) build
 	$(BENCH) gateway.ts

@@ -118,6 +118,7 @@ publish(
   `${table(["Job", "Peer", "Toolsift", "The peer", "Ratio"], results)}\n\n${machine}.`,
 );
 
+const gzipped = (bytes: Uint8Array): number => gzipSync(bytes, { level: 9 }).length;
 publish(
   "size",
   table(
@@ -125,7 +126,8 @@ publish(
     [
       ["Linear memory: opening and searching, with the model", megabytes(guest.memoryBytes)],
       ["Linear memory: building, with the model", megabytes(builder.memoryBytes)],
-      ["The module, gzipped", megabytes(gzipSync(moduleBytes, { level: 9 }).length)],
+      ["The module, gzipped", megabytes(gzipped(moduleBytes))],
+      ["The module and `fast`, gzipped", megabytes(gzipped(moduleBytes) + gzipped(fastModel))],
       ["The `fast` model", megabytes(fastModel.length)],
       ["The saved index, with every tool's JSON", megabytes(file.length)],
       ["Orama's saved index, with only their text", megabytes(saved.length)],

@@ -134,7 +134,7 @@ export async function workerd({
 }
 
 /** Runs another script as the Worker is run, to compare them. */
-export async function otherWorker(script) {
+export async function otherWorker(script, options = {}) {
   const sockets = { unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }] };
   const runtime = new Miniflare({
     script,
@@ -142,6 +142,7 @@ export async function otherWorker(script) {
     cf: false,
     host: "127.0.0.1",
     ...sockets,
+    ...options,
   });
   return { url: (await runtime.unsafeGetDirectURL()).origin, stop: () => runtime.dispose() };
 }

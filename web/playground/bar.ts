@@ -27,7 +27,7 @@ const HINTS = {
 };
 const PANELS = ["sources", "code"];
 
-function nameOf({ index, isSample, kind }: Workspace): string {
+function nameOf({ searchable: index, isSample, kind }: Workspace): string {
   if (isSample) return `Sample ${kind}`;
   return (index && listed(labelsOf(index))) || `Empty ${kind}`;
 }
@@ -39,7 +39,7 @@ function contentsOf({ tools, documents, sources, policy }: Info): string {
 }
 
 function showAbout(workspace: Workspace): void {
-  const { index, kind, busy, isSample } = workspace;
+  const { searchable: index, kind, busy, isSample } = workspace;
   const about = index
     ? [h("strong", "", nameOf(workspace)), ` · ${contentsOf(index.info)}.`]
     : [busy ? `Opening the ${kind}…` : `No ${kind} is open.`];
@@ -69,7 +69,8 @@ function showFailure(workspace: Workspace): void {
     });
   if (!failure) {
     const retry = choice("Try again", () => workspace.open());
-    const closed = { message: `The ${kind} isn’t open.`, choices: [retry] };
+    const message = workspace.preview ? "The model hasn’t arrived." : `The ${kind} isn’t open.`;
+    const closed = { message, choices: [retry] };
     showStanding(index || busy ? undefined : closed);
     return;
   }

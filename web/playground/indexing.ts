@@ -22,6 +22,8 @@ export const labelsOf = (index: Index): string[] => index.info.sources.map(({ la
 
 /** Indexes that are disposed of together, but for one that is taken out. */
 export class Workbench {
+  /** If set, it is given each new index as soon as that can search by keywords. */
+  onKeywords?: (index: Index) => void;
   readonly #indexes = new Set<Index>();
 
   constructor(readonly hooks: Required<LongWork>) {}
@@ -71,8 +73,11 @@ export class Workbench {
     };
     const running = await engine();
     try {
-      const index = await make(running, { ...this.hooks, onProgress, model });
+      const work = { ...this.hooks, onProgress };
+      const index = await make(running, { ...work, model, keywordsFirst: !!this.onKeywords });
       this.#indexes.add(index);
+      this.onKeywords?.(index);
+      await index.ready(work);
       return index;
     } catch (error) {
       // The package's own advice for this is meant for a programmer.

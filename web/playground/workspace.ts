@@ -49,6 +49,8 @@ type Types = Source["types"];
 export class Workspace {
   /** What the screens show. A change replaces it, so don't keep it, and alter it only through `change`. */
   index?: Index;
+  /** A catalog that is being opened, or whose model didn't arrive. It can be searched by keywords. */
+  preview?: Index;
   failure?: Failure;
   /** What the last change did that the user may not expect. */
   remark?: string;
@@ -75,6 +77,10 @@ export class Workspace {
     return this.history.state?.isSample ?? true;
   }
 
+  get searchable(): Index | undefined {
+    return this.index ?? this.preview;
+  }
+
   get model(): ModelName {
     return this.history.state?.model ?? "fast";
   }
@@ -95,6 +101,10 @@ export class Workspace {
 
   onChange(listener: (cause: Cause) => unknown): void {
     this.#events.addEventListener("change", (event) => listener((event as CustomEvent).detail));
+  }
+
+  onPreview(listener: () => unknown): void {
+    this.#events.addEventListener("preview", listener);
   }
 
   /** Listens for a change starting or ending, whether or not it took effect. */
@@ -221,6 +231,9 @@ export class Workspace {
   }
 
   async #open(bench: Workbench): Promise<void> {
+    // A question needs the model, so a corpus has no preview.
+    if (this.kind === "catalog" && !this.index)
+      bench.onKeywords = (index) => this.#showPreview(index);
     await this.#showStored(bench);
     if (this.history.state) return;
     const { index, state } = await fromSample(bench, this.kind, this.model);
@@ -255,8 +268,16 @@ export class Workspace {
     this.#show(cause, index);
   }
 
+  #showPreview(index: Index): void {
+    this.preview?.dispose();
+    this.preview = index;
+    this.#events.dispatchEvent(new Event("preview"));
+    this.#announce();
+  }
+
   #show(cause: Cause, index: Index | undefined): void {
-    if (index !== this.index) this.index?.dispose();
+    if (index !== this.searchable) this.searchable?.dispose();
+    this.preview = undefined;
     [this.index, this.#shown] = [index, index && this.history.state];
     this.remark = undefined;
     if (this.failure === this.#settled) this.failure = undefined;
@@ -293,7 +314,7 @@ export class Workspace {
         if (await this.history.catchUp()) await this.#showStored(bench);
         throw error;
       } finally {
-        bench.disposeAllBut(this.index);
+        bench.disposeAllBut(this.searchable);
       }
     };
     const turn = this.#queue.then(async () => {

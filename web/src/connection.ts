@@ -55,15 +55,21 @@ export class Lifetime {
   }
 }
 
-async function whileLive(lives: Lifetime[], request: LLMRequest, hooks: Hooks): Promise<object> {
+/** Gives work a signal that also aborts when one of the lives ends. */
+async function whileLive<T>(
+  lives: Lifetime[],
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  for (const life of lives) life.check();
   const stop = new AbortController();
-  const abort = (): void => stop.abort(hooks.signal?.reason);
-  hooks.signal?.addEventListener("abort", abort);
+  const abort = (): void => stop.abort(signal?.reason);
+  signal?.addEventListener("abort", abort);
   for (const life of lives) life.watchers.add(stop);
   try {
-    return await replyTo(request, { ...hooks, signal: stop.signal });
+    return await work(stop.signal);
   } finally {
-    hooks.signal?.removeEventListener("abort", abort);
+    signal?.removeEventListener("abort", abort);
     for (const life of lives) life.watchers.delete(stop);
   }
 }
@@ -111,7 +117,10 @@ export class Connection {
         if (response.progress) hooks.onProgress?.(response.progress);
         if (response.step) hooks.onStep?.(response.step);
         check();
-        const outcome = response.llm && (await whileLive(lives, response.llm, hooks));
+        const { llm } = response;
+        const outcome =
+          llm &&
+          (await whileLive(lives, hooks.signal, (signal) => replyTo(llm, { ...hooks, signal })));
         // A pause lets the page paint, and lets an abort take effect.
         if (performance.now() - rested > YIELD_MILLISECONDS) {
           await new Promise((resolve) => setTimeout(resolve));
@@ -125,6 +134,11 @@ export class Connection {
       }
     }
     return { result: response.result, blob: blob ?? new Uint8Array() };
+  }
+
+  /** Runs work outside the module, with a signal that aborts when the engine or the owner is disposed of. */
+  whileLive<T>(work: (signal: AbortSignal) => Promise<T>, owner?: Lifetime): Promise<T> {
+    return whileLive(owner ? [owner, this.#life] : [this.#life], undefined, work);
   }
 
   /** Frees a handle. One whose engine has stopped is free already. */

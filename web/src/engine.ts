@@ -1,14 +1,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { canCache, digestOf, recall, remember } from "./cache.ts";
+import { canCache, recall, remember } from "./cache.ts";
 import { Connection } from "./connection.ts";
-import { embedSources } from "./embedding.ts";
+import { Draft, type OpenModel } from "./draft.ts";
 import { fail, messageOf, optionsIn, unlessAborted } from "./errors.ts";
 import { type File, Files, isBytes, type Platform } from "./files.ts";
 import { hostHere } from "./guest.ts";
 import { missingPrecise } from "./precise.ts";
 import { hostIn } from "./remote.ts";
 import { Index, type Opened } from "./search-index.ts";
-import { convertingYaml, listOf, load, type Sources, withAdvice } from "./sources.ts";
+import { type Loaded, listOf, load, type Sources } from "./sources.ts";
 import type { AskOptions, Bytes, Cancellable, Embedder, LongWork, Model } from "./types.ts";
 
 export interface StartOptions extends Cancellable {
@@ -27,6 +27,8 @@ export interface StartOptions extends Cancellable {
 export interface OpenOptions extends LongWork {
   /** The model that built the index. By default it is `"fast"` or `"precise"` if the index needs one, and else none. */
   model?: Model;
+  /** Gives the index before its model has arrived. Until then it searches by keywords: see `Index.ready`. */
+  keywordsFirst?: boolean;
 }
 
 export interface BuildOptions extends LongWork {
@@ -34,23 +36,35 @@ export interface BuildOptions extends LongWork {
   model?: Model;
   /** A name to keep the index under in the browser. It is opened from there until the sources change. */
   cache?: string;
+  /** Gives the index before its model has arrived. Until then it searches by keywords: see `Index.ready`. */
+  keywordsFirst?: boolean;
 }
 
 const PROTOCOL = 1;
 // The fingerprint of the package's fast model, so that a cache never serves an older release's.
 export const FAST_FINGERPRINT = "d502244419b01dc3";
 
-interface OpenModel {
-  handle: number;
-  info?: { fingerprint: string };
+interface ModelEntry {
+  opening: Promise<OpenModel>;
+  watchers: Set<LongWork>;
+  isOpen: boolean;
 }
+
+const isFile = (model: Model): model is Bytes | string =>
+  model !== "none" && typeof model !== "function";
+
+const keyOf = (model: Bytes | string): unknown => (model instanceof URL ? model.href : model);
+
+/** The caller may use its bytes again before they are read for the second time. */
+const copied = (sources: Loaded[]): Loaded[] =>
+  sources.map((source) => ({ ...source, file: source.file.slice() }));
 
 const embedderOf = (model?: Model): Embedder | undefined =>
   typeof model === "function" ? model : undefined;
 
 /** One running module. Its indexes share its memory and its models. */
 export class Engine {
-  readonly #models = new Map<unknown, { opening: Promise<OpenModel>; watchers: Set<LongWork> }>();
+  readonly #models = new Map<unknown, ModelEntry>();
 
   private constructor(
     private readonly connection: Connection,
@@ -106,54 +120,53 @@ export class Engine {
     const {
       model = "fast",
       cache,
-      signal,
-      onProgress,
-    } = optionsIn(options, ["model", "cache", "signal", "onProgress"]);
-    const [work, embed] = [{ signal, onProgress }, embedderOf(model)];
-    const [loaded, opened] = await Promise.all([
+      keywordsFirst,
+      ...work
+    } = optionsIn(options, ["model", "cache", "keywordsFirst", "signal", "onProgress"]);
+    const embed = embedderOf(model);
+    const goesAhead = keywordsFirst && this.arrivesLater(model);
+    // An index that goes ahead doesn't share the network with its model.
+    const [loaded] = await Promise.all([
       load(this.files, listOf(sources), work),
-      this.model(model, work),
+      goesAhead || this.model(model, work),
     ]);
-    const params = { model: opened.handle, sources: loaded.map(({ described }) => described) };
-    const files = () => loaded.map(({ file }) => file);
-    const build = async (): Promise<Index> => {
-      try {
-        return await convertingYaml(this.connection, loaded, async () => {
-          if (embed) await embedSources(this.connection, embed, loaded, work);
-          return this.index("build", params, work, files(), embed);
-        });
-      } catch (error) {
-        throw withAdvice(error, sources);
-      }
-    };
-    if (!cache || !canCache()) return build();
-
-    const settings = [params.sources, opened.info?.fingerprint, !!embed];
-    const stamp = await digestOf([await this.files.read(settings), ...files()]);
-    const reopen = (file: File) =>
-      this.index("open", { model: opened.handle }, work, [file], embed);
-    const kept = await recall(`index ${cache}`, stamp, reopen);
-    if (kept) return kept;
-    const index = await build();
-    await remember(`index ${cache}`, stamp, await index.save());
-    return index;
+    const draft = new Draft(
+      this.connection,
+      sources,
+      goesAhead ? copied(loaded) : loaded,
+      cache,
+      embed,
+    );
+    const build = async (work: LongWork) => draft.build(await this.model(model, work), work);
+    if (!goesAhead) return this.indexOf(await build(work), embed);
+    const fingerprint = model === "fast" ? FAST_FINGERPRINT : undefined;
+    return this.indexOf(await draft.keywordsOnly(fingerprint, work)).completedBy(build);
   }
 
   /** Opens a `.sift` file, from its bytes or its URL. */
   async open(saved: Bytes | string, options: OpenOptions = {}): Promise<Index> {
-    const { model, ...work } = optionsIn(options, ["model", "signal", "onProgress"]);
-    const file = await this.files.read(this.locate(saved), work);
-    const open = async (model: Model): Promise<Index> => {
+    const known = ["model", "keywordsFirst", "signal", "onProgress"];
+    const { model, keywordsFirst, ...work } = optionsIn(options, known);
+    const read = await this.files.read(this.locate(saved), work);
+    // The caller may use its bytes again before the model has arrived.
+    const file = keywordsFirst ? read.slice() : read;
+    const open = async (model: Model, work: LongWork): Promise<Opened> => {
       const { handle } = await this.model(model, work);
-      return this.index("open", { model: handle }, work, [file], embedderOf(model));
+      return (await this.connection.run<Opened>("open", { model: handle }, work, [file])).result;
     };
-    if (model && typeof model !== "function") return open(model);
+    const given = typeof model === "function" ? undefined : model;
+    if (given && !(keywordsFirst && this.arrivesLater(given)))
+      return this.indexOf(await open(given, work));
+
     // Only the file can say which model it needs, and keywords alone shouldn't fetch one.
-    const bare = await open(model ?? "none");
+    const bare = this.indexOf(await open("none", work), embedderOf(model));
     const needed = bare.info.model?.name;
-    if (!needed && (model || !bare.info.dims)) return bare;
+    if (!given && !needed && (model || !bare.info.dims)) return bare;
+    const chosen = model ? given : ["fast", "precise"].find((name) => name === needed);
+    const goesAhead = keywordsFirst && needed && chosen && this.arrivesLater(chosen);
+    if (goesAhead) return bare.completedBy((work) => open(chosen, work));
     bare.dispose();
-    if ((needed === "fast" || needed === "precise") && !model) return open(needed);
+    if (chosen) return this.indexOf(await open(chosen, work));
     throw fail(
       "mismatch",
       `the index was built with ${needed ?? "your own vectors"}; give that as model, or "none"`,
@@ -179,9 +192,14 @@ export class Engine {
     throw fail("invalid", `expected bytes or a URL, and got ${String(place).slice(0, 60)}`);
   }
 
-  private async index(op: string, params: object, work: LongWork, files: File[], embed?: Embedder) {
-    const { result } = await this.connection.run<Opened>(op, params, work, files);
-    return new Index(this.connection, result, this.files, this.openReader, embed);
+  private indexOf(opened: Opened, embed?: Embedder): Index {
+    return new Index(this.connection, opened, this.files, this.openReader, embed);
+  }
+
+  /** Whether the model is a file that isn't open yet, and that can arrive after the call has ended. */
+  private arrivesLater(model: Model): boolean {
+    if (this.files.platform.endsWorkWithRequest) return false;
+    return isFile(model) && !this.#models.get(keyOf(model))?.isOpen;
   }
 
   private readonly openReader = async (reader: AskOptions["reader"], work: LongWork) => {
@@ -203,17 +221,27 @@ export class Engine {
     work: LongWork,
     checkSize?: (bytes: number) => void,
   ): Promise<OpenModel> {
-    if (model === "none" || typeof model === "function") return Promise.resolve({ handle: 0 });
-    const key = model instanceof URL ? model.href : model;
-    const watchers = this.#models.get(key)?.watchers ?? new Set<LongWork>();
+    if (!isFile(model)) return Promise.resolve({ handle: 0 });
+    const key = keyOf(model);
+    const entry = this.#models.get(key) ?? this.startOpening(model, checkSize);
+    entry.watchers.add(work);
+    return unlessAborted(entry.opening, work.signal).finally(() => entry.watchers.delete(work));
+  }
+
+  private startOpening(model: Bytes | string, checkSize?: (bytes: number) => void): ModelEntry {
+    const watchers = new Set<LongWork>();
     const onProgress: LongWork["onProgress"] = (progress) => {
       checkSize?.(Math.max(progress.done, progress.total));
       for (const watcher of watchers) watcher.onProgress?.(progress);
     };
-    const opening = this.#models.get(key)?.opening ?? this.openModel(model, { onProgress });
-    this.#models.set(key, { opening, watchers: watchers.add(work) });
-    opening.catch(() => this.#models.delete(key));
-    return unlessAborted(opening, work.signal).finally(() => watchers.delete(work));
+    const opening = this.openModel(model, { onProgress });
+    const entry: ModelEntry = { opening, watchers, isOpen: false };
+    this.#models.set(keyOf(model), entry);
+    opening.then(
+      () => Object.assign(entry, { isOpen: true }),
+      () => this.#models.delete(keyOf(model)),
+    );
+    return entry;
   }
 
   private async openModel(model: Bytes | string, work: LongWork): Promise<OpenModel> {
@@ -240,19 +268,26 @@ export class Engine {
     open: (file: File) => Promise<T>,
   ): Promise<T> {
     if (!this.cachesModels || !(place instanceof URL))
-      return open(await this.files.read(place, work));
+      return open(await this.download(place, work));
     const kept = await recall(name, stamp, open);
     if (kept) return kept;
-    const file = await this.files.read(place, work);
+    const file = await this.download(place, work);
     const opened = await open(file);
     await remember(name, stamp, file);
     return opened;
   }
 
+  /** Reads a file that callers share, so only disposing of the engine stops it. */
+  private download(place: Bytes, { onProgress }: LongWork): Promise<File> {
+    // A Cloudflare Worker can't make a signal at module scope, where it may open its bundled model.
+    if (!(place instanceof URL)) return this.files.read(place, { onProgress });
+    return this.connection.whileLive((signal) => this.files.read(place, { signal, onProgress }));
+  }
+
   private async readPrecise(work: LongWork): Promise<File> {
     const place = await this.files.platform.preciseModel();
-    return this.files.read(place, work).catch((error) => {
-      if (place.protocol === "file:") throw error;
+    return this.download(place, work).catch((error) => {
+      if (place.protocol === "file:" || !this.running) throw error;
       const then = `serve the file at ${place.href}, or give its URL as model (${messageOf(error)})`;
       throw missingPrecise("precise.siftmodel.bin", then, error);
     });

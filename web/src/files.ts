@@ -17,6 +17,8 @@ export interface Platform {
   worker?(): Worker;
   /** The size of the largest reader that fits its memory. */
   maxReaderBytes?: number;
+  /** Whether work is dropped once the request that began it has been answered. */
+  endsWorkWithRequest?: boolean;
 }
 
 export const isBytes = (data: unknown): data is Bytes =>

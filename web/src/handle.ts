@@ -53,6 +53,11 @@ export abstract class Handled {
     );
   }
 
+  /** @internal */
+  protected whileLive<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.connection.whileLive(work, this.#life);
+  }
+
   /** Frees its memory. Its work in flight and later calls fail with the code `disposed`. */
   dispose(): void {
     this.#life.end(this.#kind);

@@ -6,6 +6,7 @@ import {
   type OperationRequest,
   send,
 } from "./calls.ts";
+import { Completion } from "./completion.ts";
 import type { Connection, Hooks } from "./connection.ts";
 import { embedRequests } from "./context.ts";
 import { embedSources } from "./embedding.ts";
@@ -24,11 +25,17 @@ export interface Opened {
 /** Examples, or the JSON Lines that hold them. */
 export type Examples = T.Example[] | string | T.Bytes;
 
+/** The operations that give the same answer with or without the index's model. */
+const NEEDS_NO_MODEL = new Set(["get", "getMany", "list", "fields", "request"]);
+
 /** Separates the options that JavaScript handles from those that go to the engine. */
 function split(options: Hooks): [object, Hooks] {
   const { signal, onProgress, llm, ...params } = optionsIn(options);
   return [llm ? { ...params, llm: true } : params, { signal, onProgress, llm }];
 }
+
+const asksForMeaning = ({ mode, vector }: T.SearchOptions): boolean =>
+  mode ? mode !== "keyword" : !!vector;
 
 /** Keeps only the key of a hit or a record, since the engine refuses other fields. */
 function keyOf(key: string | { id: string; source?: string }): object {
@@ -43,6 +50,8 @@ function keyOf(key: string | { id: string; source?: string }): object {
 export class Index extends Handled {
   #info: T.Info;
   #lastChange: Promise<unknown> = Promise.resolve();
+  /** Set while the handle is of an index that has keywords alone. */
+  #completion?: Completion;
 
   /** @internal */
   constructor(
@@ -63,9 +72,33 @@ export class Index extends Handled {
     return this.#info;
   }
 
+  /** @internal Answers by keywords until `open` has given the same index with its model. */
+  completedBy(open: (work: T.LongWork) => Promise<Opened>): this {
+    this.#completion = new Completion(async ({ onProgress }) => {
+      await this.whileLive(async (signal) => {
+        const { handle, info } = await open({ signal, onProgress });
+        this.swap(handle);
+        signal.throwIfAborted();
+        [this.#info, this.#completion] = [info, undefined];
+      });
+    });
+    return this;
+  }
+
+  /** With `keywordsFirst`, waits until searches use the model. If that has failed, this tries again. */
+  async ready(work: T.LongWork = {}): Promise<void> {
+    optionsIn(work, ["signal", "onProgress"]);
+    await this.#completion?.wait(work);
+  }
+
   /** Ranks the records for a request. */
   async search(query: string, options: T.SearchOptions = {}): Promise<T.Result> {
     const [params, hooks] = split(options);
+    if (this.#completion && !asksForMeaning(options)) {
+      const why = options.mode ? {} : { provisional: this.#completion.reason };
+      const request = { ...params, query, mode: "keyword", vector: undefined };
+      return { ...(await super.run<T.Result>("search", request, hooks)).result, ...why };
+    }
     const vector = options.mode === "keyword" ? undefined : await this.vectorOf(query, options);
     return (await this.run<T.Result>("search", { ...params, query, vector }, hooks)).result;
   }
@@ -193,8 +226,19 @@ export class Index extends Handled {
   }
 
   /** The index as a `.sift` file, which `open` and every other host read. */
-  async save(): Promise<Uint8Array<ArrayBuffer>> {
-    return (await this.run("save")).blob;
+  async save(work: T.LongWork = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return (await this.run("save", {}, optionsIn(work))).blob;
+  }
+
+  /** @internal Waits for the model, so that nothing is changed, learned or saved without vectors. */
+  protected override async run<R>(
+    op: string,
+    params?: object,
+    hooks?: Hooks,
+    blobs?: Uint8Array[],
+  ) {
+    if (this.#completion && !NEEDS_NO_MODEL.has(op)) await this.#completion.wait(hooks ?? {});
+    return super.run<R>(op, params, hooks, blobs);
   }
 
   private async vectorOf(

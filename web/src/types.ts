@@ -147,6 +147,8 @@ export interface Result {
   noMatch: boolean;
   match: Match;
   mode: Mode;
+  /** With `keywordsFirst`, why these hits are by keywords alone: the model is on its way, or how it failed. */
+  provisional?: string;
   tokens: number;
   overBudget?: Key[];
   rewrite?: {

@@ -16,5 +16,6 @@ export const { start, build, open } = toolsiftOn({
     throw missingPrecise("precise.siftmodel.bin", then);
   },
   maxReaderBytes: 24e6,
+  endsWorkWithRequest: true,
   locate: (place) => new URL(place),
 });

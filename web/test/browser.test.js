@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launch } from "../scripts/chromium.ts";
 import { filesIn, serve } from "../scripts/site.ts";
-import { inRepository, tool } from "./helpers.js";
+import { holdingModel, inRepository, tool } from "./helpers.js";
 
 const STRICT = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 const tools = [tool("send_email", "Send an email"), tool("book_flight", "Book a plane ticket")];
@@ -14,8 +14,10 @@ const browser = await launch(
 after(() => browser.close());
 
 /** Opens a page beside dist/, with the package as the global Toolsift. */
-async function pageWith(t, { policy = STRICT, classic = false, missing, more } = {}) {
-  const files = filesIn(inRepository("web/dist"), { "content-security-policy": policy });
+async function pageWith(t, { policy = STRICT, classic = false, missing, more, holds } = {}) {
+  const dist = filesIn(inRepository("web/dist"), { "content-security-policy": policy });
+  const held = holdingModel(dist);
+  const files = holds ? held.serving : dist;
   const fetched = [];
   const own = {
     "/": [
@@ -43,7 +45,12 @@ async function pageWith(t, { policy = STRICT, classic = false, missing, more } =
   const page = await browser.newPage();
   t.after(() => page.close().then(served.close));
   await page.goto(served.url);
-  return { page, fetched, models: () => fetched.filter((url) => url.includes("siftmodel")).length };
+  return {
+    page,
+    fetched,
+    held,
+    models: () => fetched.filter((url) => url.includes("siftmodel")).length,
+  };
 }
 
 const bestOf = async ([tools, start, build]) => {
@@ -63,6 +70,36 @@ test("a script tag of either kind searches under a strict CSP, and keywords fetc
     assert.equal(await page.evaluate(bestOf, [tools, { worker: true }, {}]), "book_flight");
     assert.equal(models(), 1);
   }
+});
+
+test("keywordsFirst answers while the model is held back, when building, from the cache and from a file", async (t) => {
+  const { page, held } = await pageWith(t, { holds: true });
+  const ways = {
+    building: (tools) => engine.build(tools, { keywordsFirst: true, cache: "tools" }),
+    cached: (tools) => engine.build(tools, { keywordsFirst: true, cache: "tools" }),
+    file: async () => engine.open(await index.save(), { keywordsFirst: true }),
+  };
+  const search = () => index.search("a plane to Paris");
+  const results = [];
+  for (const [way, make] of Object.entries(ways)) {
+    await page.evaluate(async (worker) => {
+      globalThis.engine = await Toolsift.start({ worker });
+    }, way !== "cached");
+    const handle = await page.evaluateHandle(make, tools);
+    const dims = await handle.evaluate(
+      (index) => Object.assign(globalThis, { index }).index.info.dims,
+    );
+    assert.equal(dims > 0, way !== "building");
+    const { hits, mode, provisional } = await page.evaluate(search);
+    assert.deepEqual([hits[0].id, mode, !!provisional], ["book_flight", "keyword", true]);
+    await Promise.all([page.evaluate(() => index.ready()), held.send()]);
+    results.push(await page.evaluate(search));
+  }
+  const usual = await page.evaluate(
+    async (tools) => (await engine.build(tools)).search("a plane to Paris"),
+    tools,
+  );
+  assert.deepEqual(results, [usual, usual, usual]);
 });
 
 test("the parser's weights are fetched by the first question, and again if that fails", async (t) => {

@@ -45,6 +45,24 @@ export async function standIn(t, ...replies) {
   return { url: served.url, requests };
 }
 
+/** Holds back each request for the fast model, until the test sends it on or refuses it. */
+export function holdingModel(listener) {
+  const held = [];
+  const next = () => until(() => held.length > 0).then(() => held.shift());
+  return {
+    serving(request, response) {
+      if (!request.url.endsWith("/fast.siftmodel.bin")) listener(request, response);
+      else held.push({ request, response });
+    },
+    next,
+    refuse: async () => (await next()).response.writeHead(503).end(),
+    async send() {
+      const { request, response } = await next();
+      listener(request, response);
+    },
+  };
+}
+
 export const saying = (content) => ({
   choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
 });

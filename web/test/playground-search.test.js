@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { filesIn, SITE } from "../scripts/site.ts";
+import { holdingModel, tool } from "./helpers.js";
 import { accessible, choose, playground } from "./playground.js";
 
 test("Search: by keyboard, with reasons, figures and each provider's format", async (t) => {
@@ -103,4 +105,33 @@ test("Search: namesakes show their sources, and a copy is exact and counted", as
   await page.locator("#query").selectText();
   await page.keyboard.press("Control+C");
   assert.equal(await page.textContent("#copied"), "");
+});
+
+test("Search: by keywords until the model arrives, after a failure, and for stored work", async (t) => {
+  const held = holdingModel(filesIn(SITE));
+  const { page, shows } = await playground(t, { serving: held.serving, byKeywords: true });
+  const usesMeaning = () => page.locator("#provisional").waitFor({ state: "hidden" });
+  await shows("#provisional", "by keywords for now");
+  await held.refuse();
+  await shows("#problem", "the server answered 503");
+  await page.fill("#query", "forward an email");
+  await shows("#hits li:first-child h3", "forward_email");
+  await accessible(page);
+  await page.getByRole("button", { name: "Try again" }).click();
+  await held.send();
+  await usesMeaning();
+  assert.ok(await page.isHidden("#trouble"));
+
+  const tools = [tool("book_flight", "Book a plane ticket"), tool("send_email", "Send an email")];
+  await choose(page, "travel.json", JSON.stringify(tools));
+  await shows("#source-about", "2 tools");
+  await page.reload();
+  await shows("#provisional", "by keywords for now");
+  await page.fill("#query", "airline");
+  await shows("#no-match", "Nothing matches");
+  await choose(page, "more.json", JSON.stringify([tool("bake", "Bake a cake")]));
+  await held.send();
+  await usesMeaning();
+  await shows("#hits li:first-child h3", "book_flight");
+  await shows("#source-about", "3 tools");
 });

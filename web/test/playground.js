@@ -10,7 +10,7 @@ after(() => browser.close());
 /** Also checks, as the test ends, that nothing failed and that nothing left the page. */
 export async function playground(
   t,
-  { allowed, serving = filesIn(SITE), prepare, ...options } = {},
+  { allowed, serving = filesIn(SITE), prepare, byKeywords, ...options } = {},
 ) {
   const site = await serve(serving);
   const context = await browser.newContext({
@@ -41,6 +41,7 @@ export async function playground(
   await page.goto(site.url);
   const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
   await shows("#hits h3", "chat_post_message");
+  if (!byKeywords) await page.locator("#provisional").waitFor({ state: "hidden" });
   return { page, shows, site };
 }
 

@@ -53,6 +53,7 @@ export class GroupFilter {
       void redraw();
     });
     catalog.onChange(redraw);
+    catalog.onPreview(redraw);
   }
 
   /** The groups to search, or undefined for all. A chosen group that the catalog doesn't have now is passed over. */
@@ -70,11 +71,11 @@ export class GroupFilter {
   }
 
   async #draw(): Promise<void> {
-    const { index } = this.catalog;
+    const index = this.catalog.searchable;
     if (!index) return;
     const sizes: Sizes = byId("groups-panel").hidden ? new Map() : await sizesOf(index);
     const chosen = new Set(await this.groupsIn(index));
-    if (index !== this.catalog.index) return;
+    if (index !== this.catalog.searchable) return;
     summarize([...chosen]);
 
     const wanted = field("group-query").value.trim().toLowerCase();

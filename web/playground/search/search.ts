@@ -14,6 +14,8 @@ const IDEAS = [
   "roll back the last deploymnet",
   "what is the boiling point of mercury",
 ];
+const BY_KEYWORDS =
+  "These results are by keywords for now. They will use meaning once the model has arrived.";
 const BAD_BUDGET = "The token budget must be a whole number from 1 to a billion, so none is used.";
 
 interface Outcome {
@@ -56,11 +58,12 @@ export function startSearch(catalog: Workspace): void {
 
   function show(outcome?: Outcome): void {
     const hits = outcome?.result.hits ?? [];
-    const info = catalog.index?.info;
+    const info = catalog.searchable?.info;
     const isBudgetValid = field("budget").validity.valid;
     byId("hits").replaceChildren(...cardsOf(hits, info?.sources ?? []));
     byId("hits").dataset.match = outcome?.result.match ?? "";
     byId("budget").setAttribute("aria-invalid", String(!isBudgetValid));
+    showNotice("provisional", outcome?.result.provisional && BY_KEYWORDS);
     showNotice("no-match", outcome?.aboutMatch);
     showNotice("left-out", isBudgetValid ? outcome?.aboutBudget : BAD_BUDGET);
     showFigures(outcome, info?.tokens ?? 0);
@@ -69,7 +72,7 @@ export function startSearch(catalog: Workspace): void {
 
   async function search(): Promise<void> {
     const turn = ++latest;
-    const [index, text] = [catalog.index, query.value];
+    const [index, text] = [catalog.searchable, query.value];
     if (!index || !text.trim()) return show();
     try {
       const outcome = await find(index, text, await groups.groupsIn(index));
@@ -91,7 +94,7 @@ export function startSearch(catalog: Workspace): void {
     keepField(control);
     control.addEventListener("input", search);
   }
-  catalog.onChange(() => {
+  function refresh(): void {
     showIdeas("query-ideas", catalog.isSample ? IDEAS : [], tryOut);
     // The suggestions are about the sample, so they come and go with it.
     const typed = setting<string>(query.id);
@@ -99,6 +102,8 @@ export function startSearch(catalog: Workspace): void {
     if (catalog.isSample) query.value ||= typed ?? FIRST_IDEA;
     else if (isSuggested && (typed === undefined || IDEAS.includes(typed))) query.value = "";
     void search();
-  });
+  }
+  catalog.onChange(refresh);
+  catalog.onPreview(refresh);
   show();
 }
