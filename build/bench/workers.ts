@@ -7,7 +7,8 @@ import { TOKEN } from "../../edge/test/hosts.js";
 export const INSPECTOR_PORT = 19229;
 
 export const bundled = (entry: string): string | undefined =>
-  buildSync({ entryPoints: [entry], bundle: true, write: false, format: "esm" }).outputFiles[0]?.text;
+  buildSync({ entryPoints: [entry], bundle: true, write: false, format: "esm" }).outputFiles[0]
+    ?.text;
 
 /** It is node:http and not fetch, whose own millisecond would count on both sides. */
 export async function send(
@@ -27,7 +28,9 @@ export async function send(
 
 export async function inspect(worker: string) {
   const socket = new WebSocket(`ws://127.0.0.1:${INSPECTOR_PORT}/core:user:${worker}`);
-  await new Promise((resolve, reject) => Object.assign(socket, { onopen: resolve, onerror: reject }));
+  await new Promise((resolve, reject) =>
+    Object.assign(socket, { onopen: resolve, onerror: reject }),
+  );
   const heapBytes = (): Promise<number> =>
     new Promise((resolve) => {
       socket.onmessage = ({ data }) => {

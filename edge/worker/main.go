@@ -34,14 +34,16 @@ const (
 	defaultMemory = 68 << 20
 	// Linear memory never shrinks, so garbage is collected early.
 	gcPercent = 15
-	recheck   = time.Second
+	// Go first collects at 4 MB for each 100 of this.
+	firstGCPercent = 400
+	recheck        = time.Second
 )
 
 // host is what entry.ts offers for the life of this instance.
 var host = js.Global().Get("context").Get("host")
 
 func main() {
-	debug.SetGCPercent(gcPercent)
+	deferFirstCollection()
 	logger := slog.New(slog.NewJSONHandler(console{}, nil))
 	handler, err := start(logger)
 	if err != nil {
@@ -51,6 +53,12 @@ func main() {
 	workers.ServeNonBlock(resident{handler})
 	workers.Ready()
 	select {}
+}
+
+// deferFirstCollection spares a cold start the collector, whose code would have to be compiled too.
+func deferFirstCollection() {
+	debug.SetGCPercent(firstGCPercent)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, gcPercent)
 }
 
 func refuse(w http.ResponseWriter, _ *http.Request) {

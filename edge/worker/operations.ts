@@ -1,6 +1,6 @@
 // The I/O that Go can ask a request to do. `await` in exchange.go calls these by name.
 import type { RequestScope } from "./request.ts";
-import { Inflow, Outflow } from "./streams.ts";
+import { Inflow, Outflow, storedInflow } from "./streams.ts";
 import { chat } from "./workers-ai.ts";
 
 function forGo({ status, headers, body }: Response): object {
@@ -29,7 +29,7 @@ export const operations = {
 
   async get({ env }: RequestScope, key: string): Promise<object | null> {
     const object = await env.INDEXES.get(key);
-    return object && { etag: object.etag, size: object.size, body: new Inflow(object.body) };
+    return object && { etag: object.etag, size: object.size, body: storedInflow(object) };
   },
 
   /** Closing the stream gives the object, or null if the key's version is another. */

@@ -1,5 +1,6 @@
 // Streams between the platform and Go. Each reuses one buffer, so a large file leaves no garbage.
 const CHUNK_BYTES = 128 << 10;
+const STORED_CHUNK_BYTES = 512 << 10;
 const REPLAYED_BYTES = 1 << 20;
 const DRAIN_MILLISECONDS = 5000;
 
@@ -10,6 +11,8 @@ export class Inflow {
   constructor(
     private readonly stream: ReadableStream | null,
     private readonly chunkBytes = CHUNK_BYTES,
+    /** A read waits for this many bytes, or for the end. */
+    private readonly leastBytes = 1,
   ) {}
 
   /** Returns bytes that are valid until the next read, or null at the end. */
@@ -17,6 +20,7 @@ export class Inflow {
     this.reader ??= this.stream?.getReader({ mode: "byob" });
     const chunk = await this.reader?.read(
       new Uint8Array(this.buffer ?? new ArrayBuffer(this.chunkBytes)),
+      { min: this.leastBytes },
     );
     this.buffer = chunk?.value?.buffer as ArrayBuffer | undefined;
     return chunk?.value?.length ? chunk.value : null;
@@ -25,6 +29,12 @@ export class Inflow {
   async cancel(): Promise<void> {
     await (this.reader ?? this.stream)?.cancel();
   }
+}
+
+/** A stored file is read in large, full chunks, since each one has to wake Go. */
+export function storedInflow({ body, size }: R2ObjectBody): Inflow {
+  const chunkBytes = Math.max(1, Math.min(size, STORED_CHUNK_BYTES));
+  return new Inflow(body, chunkBytes, chunkBytes);
 }
 
 /** A request's body, whose start is kept so that another instance can read it again. */

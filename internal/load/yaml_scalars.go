@@ -22,10 +22,13 @@ var (
 	unmasker     = strings.NewReplacer("\ufdd0", "\u0085", "\ufdd1", "\u2028", "\ufdd2", "\u2029", "\ufdd3", `\`)
 )
 
+// A count in the pattern would be unrolled as each program starts.
+const maxRadixDigits = 256
+
 // The numbers of YAML 1.2's core schema, less those padded with zeros.
 var (
 	decimalNumber = regexp.MustCompile(`^(?:\+|(-))?(?:(0|[1-9]\d*)(?:\.|(\.\d+))?|(\.\d+))([eE][+-]?\d+)?$`)
-	radixNumber   = regexp.MustCompile(`^0(?:o[0-7]{1,256}|x[[:xdigit:]]{1,256})$`)
+	radixNumber   = regexp.MustCompile(`^0(?:o[0-7]+|x[[:xdigit:]]+)$`)
 )
 
 func maskForParser(text string) string {
@@ -63,7 +66,7 @@ func scalarJSON(node *yaml.Node) string {
 		if parts := decimalNumber.FindStringSubmatch(value); parts != nil {
 			return parts[1] + cmp.Or(parts[2], "0") + parts[3] + parts[4] + parts[5]
 		}
-		if radixNumber.MatchString(value) {
+		if len(value) <= len("0x")+maxRadixDigits && radixNumber.MatchString(value) {
 			number, _ := new(big.Int).SetString(value, 0)
 			return number.String()
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/engine"
@@ -56,7 +57,8 @@ func (l *Lease) Release() {
 
 // Cache holds the loaded indexes. Memory reserved for writes counts against the same budget. It is safe for concurrent use.
 type Cache struct {
-	budget int64
+	budget       int64
+	everReserved atomic.Int64
 
 	mutex   sync.Mutex
 	used    int64
@@ -174,7 +176,9 @@ func (c *Cache) Reserve(ctx context.Context, bytes int64) (release func(), err e
 			return nil, ctx.Err()
 		}
 	}
-	if bytes > c.budget/32 {
+	// A process that has just started has little to collect, and its first search would wait for that.
+	isYoung := c.everReserved.Add(bytes) <= c.budget/4
+	if bytes > c.budget/32 && !isYoung {
 		runtime.GC()
 	}
 	return func() {
