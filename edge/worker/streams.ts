@@ -18,9 +18,9 @@ export class Inflow {
   /** Returns bytes that are valid until the next read, or null at the end. */
   async read(): Promise<Uint8Array | null> {
     this.reader ??= this.stream?.getReader({ mode: "byob" });
-    const chunk = await this.reader?.read(
+    const chunk = await this.reader?.readAtLeast(
+      this.leastBytes,
       new Uint8Array(this.buffer ?? new ArrayBuffer(this.chunkBytes)),
-      { min: this.leastBytes },
     );
     this.buffer = chunk?.value?.buffer as ArrayBuffer | undefined;
     return chunk?.value?.length ? chunk.value : null;
