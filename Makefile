@@ -194,6 +194,7 @@ bench-reader: $(NODE_READY) build
 bench-speed: $(NODE_READY) build web
 	$(BENCH) speed.ts
 	$(BENCH) updates.ts
+	$(BENCH) build-speed.ts
 	$(BENCH) encoder-speed.ts
 	$(BENCH) scale.ts
 

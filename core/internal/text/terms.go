@@ -24,12 +24,18 @@ func Stem(word string) string {
 	if word == "ids" {
 		return "id" // Snowball doesn't stem "ids", which is common in catalogs
 	}
-	if len(word) < 3 || !IsASCII(word) {
+	if len(word) < 3 || !IsASCII(word) || !mayHaveSuffix(word) {
 		return word
 	}
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
 	return env.Current()
+}
+
+// mayHaveSuffix spares the slow stemmer a word whose last letter ends none of the suffixes that it knows.
+// The stemmer also drops a leading apostrophe.
+func mayHaveSuffix(word string) bool {
+	return strings.IndexByte("sedyngrtlicm'", word[len(word)-1]) >= 0 || word[0] == '\''
 }
 
 // WithinEdits reports whether at most limit insertions, deletions, substitutions and swaps of

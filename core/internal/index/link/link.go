@@ -4,7 +4,6 @@ package link
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/catalog"
@@ -85,8 +84,11 @@ func (f *Finder) Add(record, server int, name string, view *catalog.View) {
 	}
 }
 
+// strongest moves the last supplier to its place among the others, which are in order, and keeps the best few.
 func strongest(suppliers []supplier) []supplier {
-	sort.SliceStable(suppliers, func(i, j int) bool { return suppliers[i].strength > suppliers[j].strength })
+	for i := len(suppliers) - 1; i > 0 && suppliers[i].strength > suppliers[i-1].strength; i-- {
+		suppliers[i], suppliers[i-1] = suppliers[i-1], suppliers[i]
+	}
 	return suppliers[:min(len(suppliers), maxSuppliers)]
 }
 

@@ -24,7 +24,7 @@ func builtInKind(item gjson.Result, h head) string {
 		stem := strings.TrimRight(h.kind, "0123456789")
 		isDated := strings.HasSuffix(stem, "_") && len(h.kind)-len(stem) == len("20060102")
 		isUndated := strings.HasPrefix(h.kind, "tool_search_tool_") || h.kind == "mcp_server"
-		if !h.description.Exists() && (isDated || isUndated) {
+		if h.description == "" && (isDated || isUndated) {
 			return h.kind
 		}
 		return ""

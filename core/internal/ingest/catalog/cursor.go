@@ -81,10 +81,13 @@ func (c *cursor) text() string {
 	case c.raw[0] != '"' || len(c.raw) < len(`""`):
 		return ""
 	case c.escaped:
-		return gjson.Parse(c.raw).Str
+		return stringOf(c.raw)
 	}
 	return c.raw[1 : len(c.raw)-1]
 }
+
+// stringOf returns what a JSON string says. For any other value it returns nothing.
+func stringOf(json string) string { return gjson.Parse(json).Str }
 
 // value returns the current value.
 func (c *cursor) value() gjson.Result {

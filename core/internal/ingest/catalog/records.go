@@ -76,7 +76,7 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 			builtIns++
 		}
 		switch {
-		case head.name.Exists() && !hasBody && (plain || head.description.Exists() && !alone):
+		case head.name.Exists() && !hasBody && (plain || head.description != "" && !alone):
 			tools++
 		case alone && !hasBody && (!head.id.Exists() || head.kind != ""):
 			return Auto
@@ -91,9 +91,10 @@ func kindOf(items []gjson.Result, alone bool) Kind {
 
 // head holds the top-level fields of a record that have a meaning, whatever its dialect.
 type head struct {
-	id, name, title, description, group, schema, output, vector gjson.Result
-	securityParameters                                          gjson.Result
-	category, method, path, kind, dialect                       string
+	id, name, title, group, schema, output, vector gjson.Result
+	securityParameters                             gjson.Result
+	description                                    string // as JSON, since few callers need it unescaped
+	category, method, path, kind, dialect          string
 }
 
 func headOf(record gjson.Result) (h head) {
@@ -111,7 +112,7 @@ func (h *head) read(record *gjson.Result, wrapped bool) {
 		case "title":
 			h.title = member.value()
 		case "description":
-			h.description = member.value()
+			h.description = member.raw
 		case "group":
 			h.group = member.value()
 		case "category":
@@ -150,18 +151,13 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 	h := headOf(item)
 	switch builtIn := builtInKind(item, h); {
 	case h.kind == "namespace" && namespace == "" && h.name.Str != "":
-		for _, inner := range elements(item.Get("tools")) {
-			if err := c.addTool(inner, h.name.Str); err != nil {
-				return err
-			}
-		}
-		return nil
+		return c.addNamespace(item.Get("tools"), h.name.Str)
 	case builtIn != "":
 		c.warn("the provider's built-in tool %q is left out", builtIn)
 		return nil
 	case strings.TrimSpace(h.name.Str) == "":
 		return c.errorAt(item, fault.Invalid, `a tool needs a "name" that is a string and not empty`)
-	case h.description.Type != gjson.String && h.description.Type != gjson.Null:
+	case h.description != "" && h.description != "null" && h.description[0] != '"':
 		return c.errorAt(item, fault.Invalid, "the description of tool %.60q must be a string", h.name.Str)
 	case !h.schema.IsObject() && h.schema.Type != gjson.Null:
 		return c.errorAt(item, fault.Invalid, "the input schema of tool %.60q must be an object", h.name.Str)
@@ -175,6 +171,15 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 		return err
 	}
 	return c.add(item, Record{Kind: Tool, ID: id, Name: h.name.Str, Group: cmp.Or(h.group.Str, namespace), JSON: item.Raw, Vector: h.vector.Raw})
+}
+
+func (c *Catalog) addNamespace(tools gjson.Result, name string) error {
+	for _, tool := range elements(tools) {
+		if err := c.addTool(tool, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Catalog) addDocument(item gjson.Result, position int) error {

@@ -14,17 +14,22 @@ func (r *Record) Tokens() int {
 	record, size := gjson.Parse(r.JSON), len(r.JSON)
 	if r.Kind == Tool {
 		h := headOf(record)
-		description := cmp.Or(h.description.Raw, h.title.Raw, `""`)
+		description := cmp.Or(h.description, h.title.Raw, `""`)
 		schema := cmp.Or(h.schema.Raw, `{"properties":{},"type":"object"}`)
 		size = len(`{"name":,"description":,"inputSchema":}`) + len(h.name.Raw) + len(description) + len(schema)
 	} else {
-		for key, value := range members(record) {
-			if isUnsent(key.Str, value) {
-				size -= len(key.Raw) + len(value.Raw) + len(":,")
-			}
-		}
+		size -= unsentBytes(record)
 	}
 	return (max(size, 0) + bytesPerToken - 1) / bytesPerToken
+}
+
+func unsentBytes(document gjson.Result) (size int) {
+	for key, value := range members(document) {
+		if isUnsent(key.Str, value) {
+			size += len(key.Raw) + len(value.Raw) + len(":,")
+		}
+	}
+	return size
 }
 
 // isUnsent looks at the value too, since a table may have an ordinary column with one of these names.

@@ -46,7 +46,7 @@ func (r *Record) View() View {
 		return documentView(record, r.Name)
 	}
 	h := headOf(record)
-	v := View{Title: h.title.Str, Category: h.category, Description: text.Clip(h.description.Str, maxDescriptionBytes), Path: h.path}
+	v := View{Title: h.title.Str, Category: h.category, Description: text.Clip(stringOf(h.description), maxDescriptionBytes), Path: h.path}
 	v.Method = text.Clip(h.method, MaxNameBytes)
 	for param := membersOf(h.securityParameters.Raw); len(v.Params) < maxParams && param.next(); {
 		v.Params = append(v.Params, Param{Name: text.Clip(param.key, maxParamBytes), About: text.Clip(param.text(), maxParamBytes)})
@@ -72,7 +72,7 @@ func (r *Record) Description() string {
 	if r.Kind == Document {
 		return r.View().Description
 	}
-	return headOf(gjson.Parse(r.JSON)).description.Str
+	return stringOf(headOf(gjson.Parse(r.JSON)).description)
 }
 
 // addParams adds a schema's properties. It reads $defs directly and follows no $ref, so a cycle is harmless.
@@ -115,7 +115,7 @@ func (v *View) addParams(schema string, depth int) {
 // namesIn returns the strings of a list. A lone value counts as a list of one.
 func namesIn(json string) (names []string) {
 	if json != "" && json != "null" && json[0] != '[' {
-		return []string{gjson.Parse(json).Str}
+		return []string{stringOf(json)}
 	}
 	for name := elementsOf(json); name.next(); {
 		names = append(names, name.text())
