@@ -74,6 +74,16 @@ func (s *Server) advance(handle int, j *job) (any, error) {
 	return j.result, j.err
 }
 
+// Busy reports whether a job waits for its next step.
+func (s *Server) Busy() bool {
+	for _, held := range s.handles {
+		if _, isJob := held.(*job); isJob {
+			return true
+		}
+	}
+	return false
+}
+
 type stepParams struct {
 	Job   int            `json:"job"`
 	Reply *core.LLMReply `json:"reply"`

@@ -5,26 +5,21 @@ package main
 
 import (
 	"runtime"
-	"runtime/debug"
 	"unsafe"
 
 	"github.com/toolsift/toolsift/core/protocol"
 )
 
-// Linear memory never shrinks, so garbage is collected early. That is cheap: an index has no pointers.
-const (
-	gcPercent      = 20
-	largePartBytes = 1 << 20
-)
+const largePartBytes = 1 << 20
 
 var (
 	server protocol.Server
 	parts  [][]byte // the request, then its blobs
 	held   [2][]byte
 	reply  [4]uint32
+	// building is set from when a large file comes until no job is left.
+	building bool
 )
-
-func init() { debug.SetGCPercent(gcPercent) }
 
 // The linter does not see that the host calls the exports.
 var _, _ = buffer, call
@@ -39,6 +34,7 @@ func address(data []byte) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.S
 func buffer(size uint32) uint32 {
 	if size >= largePartBytes {
 		runtime.GC() // so that a large file takes the place of a closed one
+		building = true
 	}
 	parts = append(parts, make([]byte, size))
 	return address(parts[len(parts)-1])
@@ -54,7 +50,14 @@ func call() uint32 {
 	if len(given) == 0 {
 		given = [][]byte{nil}
 	}
+	if building {
+		collectForBuild()
+	}
 	held[0], held[1] = server.Call(given[0], given[1:]...)
+	if building && !server.Busy() {
+		building = false
+		collectAt(gcPercent)
+	}
 	reply = [4]uint32{address(held[0]), uint32(len(held[0])), address(held[1]), uint32(len(held[1]))}
 	return uint32(uintptr(unsafe.Pointer(&reply)))
 }

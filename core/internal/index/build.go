@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -109,7 +108,10 @@ func (d *Draft) sorted(rest surroundings, pacer *pace.Pacer) (Meta, []*entry, er
 		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", count, catalog.MaxRecords)
 	}
 	order.Paced(pacer, entries, func(a, b *entry) int {
-		return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.source.label, b.source.label))
+		if byID := section.Compare(a.ID, b.ID); byID != 0 {
+			return byID
+		}
+		return strings.Compare(a.source.label, b.source.label)
 	})
 	if d.model != nil {
 		meta.Model, meta.Fingerprint, meta.Dims = d.model.Name, d.model.Fingerprint, d.model.Dims

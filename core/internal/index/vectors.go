@@ -21,6 +21,7 @@ type vectorBuilder struct {
 	chunkOf        []uint32
 	waiting        []waitingPassage
 	workers        []embed.Scratch
+	spellings      text.Spellings
 	pause          func() error
 }
 
@@ -48,7 +49,7 @@ func (b *vectorBuilder) add(row int, e *entry, view catalog.View) error {
 	case e.given != nil:
 		b.matrix.Set(row, e.given)
 	case b.model != nil:
-		return b.queue(row, passageOf(e, view))
+		return b.queue(row, passageOf(e, view, &b.spellings))
 	}
 	return nil
 }
@@ -126,8 +127,8 @@ func centroidOf(sum []int64, records int) (centroid []float32) {
 	return centroid
 }
 
-func passageOf(e *entry, view catalog.View) embed.Passage {
-	p := embed.Passage{Name: text.Spell(e.Name), Group: text.Spell(e.Group + " " + view.Category), Text: view.Description, IsDocument: e.Kind == catalog.Document}
+func passageOf(e *entry, view catalog.View, spellings *text.Spellings) embed.Passage {
+	p := embed.Passage{Name: text.Spell(e.Name), Group: spellings.Spell(e.Group + " " + view.Category), Text: view.Description, IsDocument: e.Kind == catalog.Document}
 	if e.Kind == catalog.Document {
 		p.Name = e.Name
 		if e.Name == e.ID {
@@ -141,10 +142,10 @@ func passageOf(e *entry, view catalog.View) embed.Passage {
 		p.Route = text.Spell(view.Method + " " + view.Path)
 	}
 	p.Outputs = text.Spell(strings.Join(view.Outputs, " "))
-	var names, details []string
+	names, details := make([]string, 0, 8), make([]string, 0, 8)
 	for _, param := range view.Params {
 		if param.Name != "" {
-			names = append(names, text.Spell(param.Name))
+			names = append(names, spellings.Spell(param.Name))
 		}
 		details = append(details, param.About)
 	}

@@ -85,7 +85,7 @@ func (s *Strings) At(i int) string { return String(s.lists.At(i)) }
 func (s *Strings) Search(value string) (int, bool) {
 	low, high := 0, s.Len()
 	for low < high {
-		if middle := (low + high) / 2; less(s.At(middle), value) {
+		if middle := (low + high) / 2; Compare(s.At(middle), value) < 0 {
 			low = middle + 1
 		} else {
 			high = middle
@@ -94,14 +94,14 @@ func (s *Strings) Search(value string) (int, bool) {
 	return low, low < s.Len() && Equal(s.At(low), value)
 }
 
-// less reports whether a < b, without the runtime's call, as Equal does.
-func less(a, b string) bool {
+// Compare is negative if a < b, positive if a > b, and otherwise 0. It spares the runtime's call, as Equal does.
+func Compare(a, b string) int {
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
-			return a[i] < b[i]
+			return int(a[i]) - int(b[i])
 		}
 	}
-	return len(a) < len(b)
+	return len(a) - len(b)
 }
 
 // PutStrings adds a section of n strings.

@@ -90,7 +90,7 @@ func (d *Dictionary) mergeSort(numbers, spare []int32, pacer *pace.Pacer) {
 	pacer.Add(pace.Comparison * len(numbers))
 	left = spare[:copy(spare, left)]
 	for at := 0; len(left) > 0; at++ {
-		if len(right) > 0 && less(d.At(int(right[0])), d.At(int(left[0]))) {
+		if len(right) > 0 && Compare(d.At(int(right[0])), d.At(int(left[0]))) < 0 {
 			numbers[at], right = right[0], right[1:]
 		} else {
 			numbers[at], left = left[0], left[1:]

@@ -34,13 +34,22 @@ func Fold(s string) string {
 	if IsASCII(s) {
 		return s
 	}
+	// Normalising is slow, and leaves the ASCII at each end alone, but for the letter that an accent may follow.
+	start, end := 0, len(s)
+	for s[start] < utf8.RuneSelf {
+		start++
+	}
+	for s[end-1] < utf8.RuneSelf {
+		end--
+	}
+	start = max(start-1, 0)
 	bare := strings.Map(func(r rune) rune {
 		if r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r
-	}, norm.NFKD.String(s))
-	return plainLetters.Replace(norm.NFC.String(bare))
+	}, norm.NFKD.String(s[start:end]))
+	return s[:start] + plainLetters.Replace(norm.NFC.String(bare)) + s[end:]
 }
 
 // Key is the form in which whole names and values are compared.

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -96,8 +95,16 @@ type Scanner struct {
 // Scan does what the function [Scan] does.
 func (sc *Scanner) Scan(tokens []Token, s string) []Token {
 	for i := 0; i < len(s); {
+		if s[i] < utf8.RuneSelf && asciiClass[s[i]] == other {
+			i++
+			continue
+		}
 		if end := plainWordEnd(s, i); end > i {
 			tokens, i = append(tokens, Token{s[i:end], i, end, Word}), end+1
+			continue
+		}
+		if end := plainWordEnd(s, i+1); s[i]-'A' < 26 && end > i+1 && end-i <= maxWordBytes {
+			tokens, i = append(tokens, Token{sc.lower(s[i:end]), i, end, Word}), end+1
 			continue
 		}
 		switch c, size := classAt(s, i); c {
@@ -253,7 +260,10 @@ func skipClitic(s string, i int) int {
 // Words returns the words of any text, with identifiers in parts.
 func Words(s string) []string {
 	tokens := Scan(make([]Token, 0, usualTokens), Fold(s))
-	words := slices.Grow([]string(nil), len(tokens))
+	if len(tokens) == 0 {
+		return nil
+	}
+	words := make([]string, 0, len(tokens))
 	for _, token := range tokens {
 		if token.Role == Word {
 			words = append(words, token.Text)
@@ -277,4 +287,19 @@ func Spell(identifier string) string {
 		}
 	}
 	return section.String(spelt[:max(len(spelt)-1, 0)])
+}
+
+// Spellings remembers what [Spell] returned, for identifiers that recur, as parameters' names do. Its zero value is ready.
+type Spellings struct {
+	identifiers section.Dictionary
+	spelt       []string
+}
+
+// Spell does what the function [Spell] does.
+func (s *Spellings) Spell(identifier string) string {
+	number, isNew := s.identifiers.Add(identifier)
+	if isNew {
+		s.spelt = append(s.spelt, Spell(identifier))
+	}
+	return s.spelt[number]
 }

@@ -6,13 +6,21 @@ import (
 	"github.com/toolsift/toolsift/core/internal/text"
 )
 
-// cues holds lower-case ASCII phrases by their first byte, so that one pass over a text looks for them all.
-type cues [128][]string
+// cues are lower-case ASCII phrases, which one pass over a text looks for together.
+type cues struct {
+	phrases []string
+	// starts has, for each of a phrase's first three places, a bit for each phrase that has a given byte there.
+	starts [3][256]uint16
+}
 
+// cuesOf takes up to 16 phrases, each of three bytes or more.
 func cuesOf(phrases ...string) *cues {
-	c := new(cues)
-	for _, phrase := range phrases {
-		c[phrase[0]] = append(c[phrase[0]], phrase)
+	c := &cues{phrases: phrases}
+	for number, phrase := range phrases {
+		for place := range c.starts {
+			c.starts[place][phrase[place]] |= 1 << number
+			c.starts[place][strings.ToUpper(phrase)[place]] |= 1 << number
+		}
 	}
 	return c
 }
@@ -22,27 +30,14 @@ func (c *cues) occurIn(s string) bool {
 	if !text.IsASCII(s) {
 		s = strings.ToLower(s)
 	}
-	for i := range len(s) {
-		for _, phrase := range c[lowerCase[s[i]]%128] {
-			n := 0
-			for n < len(phrase) && i+n < len(s) && lowerCase[s[i+n]] == phrase[n] {
-				n++
-			}
-			if n == len(phrase) {
+	for i := 0; i+2 < len(s); i++ {
+		candidates := c.starts[0][s[i]] & c.starts[1][s[i+1]] & c.starts[2][s[i+2]]
+		for number := 0; candidates != 0; number, candidates = number+1, candidates>>1 {
+			phrase := c.phrases[number]
+			if candidates&1 != 0 && strings.EqualFold(s[i:min(i+len(phrase), len(s))], phrase) {
 				return true
 			}
 		}
 	}
 	return false
 }
-
-// lowerCase maps each byte to itself, but for the capitals of ASCII.
-var lowerCase = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-		if c >= 'A' && c <= 'Z' {
-			table[c] += 'a' - 'A'
-		}
-	}
-	return table
-}()

@@ -102,22 +102,28 @@ func nounInProse(description string) string {
 func (f *Finder) suppliedBy(name string, view *catalog.View) map[string]float32 {
 	words := text.Words(name)
 	var strength float32
-	var nouns []string
 	for _, word := range words {
 		strength = max(strength, finderVerbs[word])
-		if isNoun(word) {
-			nouns = append(nouns, word)
-		}
 	}
 	gets := slices.Contains(words, "get")
-	if strength == 0 && gets && strings.HasSuffix(lastNoun(words), "s") {
-		strength, nouns = collectionStrength, nouns[len(nouns)-1:]
+	isCollection := strength == 0 && gets && strings.HasSuffix(lastNoun(words), "s")
+	if isCollection {
+		strength = collectionStrength
 	}
 	if strength == 0 && gets && slices.Contains(words, "by") && !idWords[words[len(words)-1]] {
 		strength = collectionStrength // get_user_by_email
 	}
 	if strength == 0 {
 		return nil
+	}
+	var nouns []string
+	for _, word := range words {
+		if isNoun(word) {
+			nouns = append(nouns, word)
+		}
+	}
+	if isCollection {
+		nouns = nouns[len(nouns)-1:]
 	}
 	supplied := map[string]float32{}
 	for _, output := range view.Outputs {

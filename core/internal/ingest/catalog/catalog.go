@@ -45,6 +45,7 @@ type Record struct {
 	JSON   string // compact, and otherwise as it came
 	Vector string // the caller's vector as a JSON array, if the record has one
 	offset int
+	tokens int // what Tokens returns, or 0 if that isn't known yet
 }
 
 // Catalog is what one source holds. Its strings may share the memory of the source.
@@ -131,7 +132,9 @@ func (c *Catalog) add(from gjson.Result, record Record) error {
 	}
 	c.pacer.Add(len(record.JSON))
 	record.offset = from.Index
-	record.JSON = compact(record.JSON)
+	if compacted := compact(record.JSON); len(compacted) < len(record.JSON) {
+		record.JSON, record.tokens = compacted, 0
+	}
 	c.Records = append(c.Records, record)
 	return nil
 }

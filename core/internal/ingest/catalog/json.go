@@ -99,7 +99,12 @@ func valueEnd(s string, start, maxDepth int) (end int, tooDeep bool) {
 	for i := start; i < len(s); i++ {
 		switch s[i] {
 		case '"':
-			i = stringEnd(s, i)
+			// This is stringEnd, whose call would cost more in the module than a short string does.
+			for i++; i < len(s) && s[i] != '"'; i++ {
+				if s[i] == '\\' {
+					i++
+				}
+			}
 		case '{', '[':
 			depth++
 			if depth > maxDepth {

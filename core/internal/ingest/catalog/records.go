@@ -170,7 +170,8 @@ func (c *Catalog) addTool(item gjson.Result, namespace string) error {
 	if err != nil {
 		return err
 	}
-	return c.add(item, Record{Kind: Tool, ID: id, Name: h.name.Str, Group: cmp.Or(h.group.Str, namespace), JSON: item.Raw, Vector: h.vector.Raw})
+	group := cmp.Or(h.group.Str, namespace)
+	return c.add(item, Record{Kind: Tool, ID: id, Name: h.name.Str, Group: group, JSON: item.Raw, Vector: h.vector.Raw, tokens: h.tokens()})
 }
 
 func (c *Catalog) addNamespace(tools gjson.Result, name string) error {

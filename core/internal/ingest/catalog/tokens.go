@@ -11,17 +11,23 @@ const bytesPerToken = 4
 // Tokens estimates what a record costs in a prompt. Of a tool, a model gets only the name, the description and the
 // input schema, whatever its dialect. Of a document it gets the fields, but no vector, icons or _meta.
 func (r *Record) Tokens() int {
-	record, size := gjson.Parse(r.JSON), len(r.JSON)
-	if r.Kind == Tool {
-		h := headOf(record)
-		description := cmp.Or(h.description, h.title.Raw, `""`)
-		schema := cmp.Or(h.schema.Raw, `{"properties":{},"type":"object"}`)
-		size = len(`{"name":,"description":,"inputSchema":}`) + len(h.name.Raw) + len(description) + len(schema)
-	} else {
-		size -= unsentBytes(record)
+	switch {
+	case r.tokens > 0:
+		return r.tokens
+	case r.Kind == Tool:
+		h := headOf(gjson.Parse(r.JSON))
+		return h.tokens()
 	}
-	return (max(size, 0) + bytesPerToken - 1) / bytesPerToken
+	return tokensOf(len(r.JSON) - unsentBytes(gjson.Parse(r.JSON)))
 }
+
+func (h *head) tokens() int {
+	description := cmp.Or(h.description, h.title.Raw, `""`)
+	schema := cmp.Or(h.schema.Raw, `{"properties":{},"type":"object"}`)
+	return tokensOf(len(`{"name":,"description":,"inputSchema":}`) + len(h.name.Raw) + len(description) + len(schema))
+}
+
+func tokensOf(bytes int) int { return (max(bytes, 0) + bytesPerToken - 1) / bytesPerToken }
 
 func unsentBytes(document gjson.Result) (size int) {
 	for key, value := range members(document) {

@@ -21,6 +21,8 @@ const (
 	minProseBytes       = 80
 )
 
+const usualParams = 4
+
 // View is the bounded part of a record that ranking reads.
 type View struct {
 	Title       string
@@ -77,7 +79,7 @@ func (r *Record) Description() string {
 
 // addParams adds a schema's properties. It reads $defs directly and follows no $ref, so a cycle is harmless.
 func (v *View) addParams(schema string, depth int) {
-	if depth > maxSchemaDepth || len(v.Params) >= maxParams {
+	if schema == "" || depth > maxSchemaDepth || len(v.Params) >= maxParams {
 		return
 	}
 	var properties, required string
@@ -102,6 +104,9 @@ func (v *View) addParams(schema string, depth int) {
 	}
 	for property := membersOf(properties); len(v.Params) < maxParams && property.next(); {
 		about, isNested := describe(property.raw)
+		if v.Params == nil {
+			v.Params = make([]Param, 0, usualParams)
+		}
 		v.Params = append(v.Params, Param{text.Clip(property.key, maxParamBytes), about, slices.Contains(requiredNames, property.key)})
 		if isNested {
 			nested = append(nested, property.raw)

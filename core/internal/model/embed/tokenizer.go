@@ -58,7 +58,7 @@ func (t *Tokenizer) Append(ids []int32, s string, limit int) []int32 {
 		if t.unigram != nil {
 			ids = t.appendUnigrams(ids, plain, limit)
 		} else {
-			ids = t.appendPlain(ids, t.normalize(plain), limit)
+			ids = t.appendWordPieces(ids, plain, limit)
 		}
 		if special != "" {
 			ids = append(ids, t.id(special))

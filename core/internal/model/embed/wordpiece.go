@@ -23,9 +23,6 @@ type Casing struct {
 
 // normalize is BERT's normaliser.
 func (t *Tokenizer) normalize(s string) string {
-	if plain, isPlain := t.normalizePrintable(s); isPlain {
-		return plain
-	}
 	s = strings.Map(func(r rune) rune {
 		switch {
 		case r >= ' ' && r < 0x7f:
@@ -53,22 +50,42 @@ func (t *Tokenizer) normalize(s string) string {
 	return s
 }
 
-// normalizePrintable normalises a text of printable ASCII and line breaks, as most are, in one pass.
-func (t *Tokenizer) normalizePrintable(s string) (string, bool) {
-	out := []byte(s)
-	for i, c := range out {
-		switch {
-		case c-'A' < 26 && t.casing.Lowercase:
-			out[i] += 'a' - 'A'
-		case c >= ' ' && c <= '~':
-		case c == '\t' || c == '\n' || c == '\r':
-			out[i] = ' '
-		default:
-			return "", false
+// appendWordPieces takes a text word by word. A word of printable ASCII, as nearly all are, is normalised and
+// split as it is read. Nothing in the normaliser reaches across a space.
+func (t *Tokenizer) appendWordPieces(ids []int32, s string, limit int) []int32 {
+	var buffer [maxWordChars]byte
+	for at := 0; at < len(s) && len(ids) < limit; at++ {
+		start, first, size := at, len(ids), 0
+		for ; at < len(s) && !isSpace(s[at]); at++ {
+			c := s[at]
+			if c-'A' < 26 && t.casing.Lowercase {
+				c += 'a' - 'A'
+			}
+			if c < ' ' || c > '~' || size == len(buffer) {
+				for at < len(s) && !isSpace(s[at]) {
+					at++
+				}
+				ids, size = t.appendPlain(ids[:first], t.normalize(s[start:at]), limit), 0
+				break
+			}
+			if c-'a' < 26 || !standsAlone(rune(c)) {
+				buffer[size] = c
+				size++
+				continue
+			}
+			ids = t.appendWord(t.appendWord(ids, section.String(buffer[:size])), s[at:at+1])
+			if size = 0; len(ids) >= limit {
+				return ids
+			}
+		}
+		if size > 0 {
+			ids = t.appendWord(ids, section.String(buffer[:size]))
 		}
 	}
-	return section.String(out), true
+	return ids
 }
+
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
 
 func (t *Tokenizer) appendPlain(ids []int32, s string, limit int) []int32 {
 	start := 0
