@@ -31,6 +31,14 @@ func elementsOf(json string) cursor {
 	return cursor{json: json, end: 1}
 }
 
+// contentsOf returns a cursor for either an object or an array.
+func contentsOf(json string) cursor {
+	if c := membersOf(json); c.isObject {
+		return c
+	}
+	return elementsOf(json)
+}
+
 // membersAt is membersOf for a value whose members must know their places in the source.
 func membersAt(value *gjson.Result) cursor {
 	c := membersOf(value.Raw)

@@ -77,7 +77,7 @@ func wrappingOf(value gjson.Result) (w wrapping) {
 		}
 		key, member := each.key, each.value()
 		// A list that stands alone may have a name of the user's own, as in {"orders": [...]}.
-		if each.raw[0] == '[' && member.Get("0").IsObject() && len(value.Map()) == 1 {
+		if member.IsArray() && member.Get("0").IsObject() && len(value.Map()) == 1 {
 			w.others = member
 		}
 		switch key {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -93,7 +92,7 @@ func (v *View) addParams(schema string, depth int) {
 		case "items":
 			nested = append(nested, member.raw)
 		case "allOf", "anyOf", "oneOf", "$defs", "definitions":
-			for inner := cmp.Or(membersOf(member.raw), elementsOf(member.raw)); inner.next(); {
+			for inner := contentsOf(member.raw); inner.next(); {
 				nested = append(nested, inner.raw)
 			}
 		}
