@@ -22,7 +22,7 @@ func TestDictionaryNumbersAndSortsStrings(t *testing.T) {
 		}
 	}
 	var sorted []string
-	for _, number := range d.Sorted() {
+	for _, number := range d.Sorted(nil) {
 		sorted = append(sorted, d.At(int(number)))
 	}
 	if slices.Sort(distinct); !slices.Equal(sorted, distinct) {
