@@ -41,6 +41,13 @@ func brief(request *core.Request, err error) string {
 	return strings.TrimSpace(strings.Join(slices.Concat([]string{strings.TrimPrefix(request.URL, apiURL)}, headers, []string{request.Body}), " "))
 }
 
+func TestALonePercentSignInAPathIsEscaped(t *testing.T) {
+	operation := operationOf(t, "/a%20b/50%/%{p}", `"parameters":[{"name":"p","in":"path"}]`)
+	if got := brief(operation.Request(`{"p":"2F"}`, core.API{URL: apiURL})); got != "/a%20b/50%25/%252F" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestParameterStyles(t *testing.T) {
 	const list, object = `["a","b c"]`, `{"R":1,"G":2}`
 	for _, c := range [][4]string{

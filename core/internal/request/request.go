@@ -47,6 +47,7 @@ func Build(record, arguments string, api API) (*Request, error) {
 	b.Method, b.Headers = b.operation.Get("method").Str, map[string]string{}
 	// A fragment only tells apart the operations of one path.
 	b.path, _, _ = strings.Cut(b.operation.Get("path").Str, "#")
+	b.path = escapeLonePercents(b.path)
 	arguments = strings.TrimSpace(arguments)
 	if arguments == "" || arguments == "null" {
 		arguments = "{}"
@@ -183,7 +184,7 @@ func (b *builder) fillPath(name string, value, style gjson.Result) {
 	if filled == "" || hasDotSegment(strings.ReplaceAll(strings.ReplaceAll(filled, "%2F", "/"), "%5C", "/")) {
 		b.fail(`the argument %q is part of the path, so it can't be empty, or have "." or ".." as a segment`, name)
 	}
-	b.path = strings.ReplaceAll(b.path, "{"+name+"}", filled)
+	b.path = strings.ReplaceAll(b.path, "{"+escapeLonePercents(name)+"}", filled)
 }
 
 func hasDotSegment(path string) bool {

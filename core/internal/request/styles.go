@@ -28,6 +28,17 @@ func escape(s, keep string) string {
 	return string(out)
 }
 
+// escapeLonePercents escapes each % that starts no escape. It would make a URL invalid, or an escape of the argument after it.
+func escapeLonePercents(path string) string {
+	parts := strings.Split(path, "%")
+	for i, part := range parts[1:] {
+		if digits := len(part) - len(strings.TrimLeft(part, "0123456789abcdefABCDEF")); digits < 2 {
+			parts[i+1] = "25" + part
+		}
+	}
+	return strings.Join(parts, "%")
+}
+
 func stringOf(s string) gjson.Result {
 	return gjson.Result{Type: gjson.String, Str: s, Raw: string(gjson.AppendJSONString(nil, s))}
 }
