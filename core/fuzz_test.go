@@ -95,6 +95,7 @@ func FuzzCorpora(f *testing.F) {
 	fuzzSources(f, core.KindDocument, bridges,
 		"Prices\r\n\r\nsep=;\r\nName;Price;Day;Share\r\n\"a;\"\"b\";1.234,50 €;31.12.2020;5%\r\nc;(7);1 March 2021;N/A\r\n",
 		"id\tn\twhen\tok\n1\t1e308\t2020-02-03T04:05:06+01:00\tyes\n2\t1e308\t12/31/99\tNo\n",
+		"Region,Item,Units,,Region,Item,Units\nNorth,a,1,,South,c,4\n,b,2,,,d,5\nSubtotal,,3,,Total,,9\nRegion,Item,Units\nGrand total,,12\n* provisional\n",
 		"\xff\xfea\x00,\x00b\x00\n\x001\x00,\x002\x00",
 		`{"id":1,"title":"A","n":1,"tags":["x","y"],"o":{"d":"2020-01-02"}}`+"\n"+`{"id":2,"text":"b","n":"2","tags":[],"o":null}`)
 }
