@@ -181,6 +181,20 @@ test("work is cancelled by its signal, even while a callback hangs", async () =>
   assert.equal((await index.ask("how many trails are there?")).answer, 60);
 });
 
+test("a signal stops a build inside the reading of a table, and the engine goes on", async () => {
+  const engine = await start();
+  const rows = Array.from({ length: 20_000 }, (_, i) => `item ${i},${i % 89}\n`);
+  const [stop, stages] = [new AbortController(), []];
+  const onProgress = ({ stage }) => stages.push(stage) === 3 && stop.abort();
+  const building = engine.build(`item,price\n${rows.join("")}`, {
+    signal: stop.signal,
+    onProgress,
+  });
+  await assert.rejects(building, { name: "AbortError" });
+  assert.deepEqual(stages, ["reading", "reading", "reading"]);
+  assert.equal((await (await engine.build(few)).search("email")).hits[0].id, "send_email");
+});
+
 test("what is disposed of says so", async () => {
   const engine = await start();
   const [one, other] = [await engine.build(few), await engine.build(few)];
