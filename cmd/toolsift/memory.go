@@ -12,7 +12,7 @@ const (
 	// Up to this size, the heap may grow to twice what is in use, as it does in any Go program.
 	roomyHeap = 800 << 20
 	// Beyond it, the heap may grow by this fraction of what is in use.
-	headroomDivisor = 12
+	headroomDivisor = 16
 )
 
 // saveMemory keeps the collector's headroom small during a large build. The user's own settings come first.

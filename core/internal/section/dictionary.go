@@ -10,7 +10,7 @@ import (
 // as fast as a Go map, and it holds no pointers for the collector to follow. Its zero value is empty.
 type Dictionary struct {
 	text  []byte
-	ends  []int
+	ends  []uint32
 	slots []uint64 // 0, or a string's hash in the high half and its number + 1 in the low half
 }
 
@@ -22,7 +22,7 @@ func (d *Dictionary) Len() int { return len(d.ends) }
 
 // At returns the string with a number.
 func (d *Dictionary) At(number int) string {
-	start := 0
+	start := uint32(0)
 	if number > 0 {
 		start = d.ends[number-1]
 	}
@@ -31,7 +31,7 @@ func (d *Dictionary) At(number int) string {
 
 // Add returns the number of s, and whether s is new. It keeps a copy of a new one.
 func (d *Dictionary) Add(s string) (number int, isNew bool) {
-	if 2*len(d.ends) >= len(d.slots) {
+	if 4*len(d.ends) >= 3*len(d.slots) {
 		d.grow()
 	}
 	hash := dictionarySeed
@@ -48,7 +48,7 @@ func (d *Dictionary) Add(s string) (number int, isNew bool) {
 		}
 	}
 	d.text = append(d.text, s...)
-	d.ends = append(d.ends, len(d.text))
+	d.ends = append(d.ends, uint32(len(d.text)))
 	d.slots[at] = hash<<32 | uint64(len(d.ends))
 	return len(d.ends) - 1, true
 }

@@ -69,12 +69,10 @@ func NewBuilder() *Builder { return new(Builder) }
 func (b *Builder) Add(field Field, s string) {
 	b.tokens = b.scanner.Scan(b.tokens[:0], text.Fold(s))
 	for _, token := range b.tokens {
-		word := b.word(token.Text)
-		term := b.termOf[word]
+		term := b.term(token.Text, 1)
 		if term == stopWord {
 			continue
 		}
-		b.uses[word]++
 		if token.Role == text.Word {
 			b.doc.lengths[field]++
 		}
@@ -108,7 +106,7 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 		b.Add(field, chunk)
 		most = append(most, make([]uint8, len(b.counts)-len(most))...)
 		for _, token := range b.tokens {
-			if term := b.termOf[b.word(token.Text)]; term != stopWord {
+			if term := b.term(token.Text, 0); term != stopWord {
 				place := b.terms[term].place
 				most[place], b.counts[place].times[field] = max(most[place], b.counts[place].times[field]), 0
 			}
@@ -127,31 +125,43 @@ func (b *Builder) EndRecord() {
 	b.doc, b.counts = docState{}, b.counts[:0]
 }
 
-func (b *Builder) word(word string) int {
+// term returns a word's term, and adds to the count of its uses.
+func (b *Builder) term(word string, uses uint32) int32 {
+	if endsInDigit(word) {
+		return b.termOfStem(word) // it is its own stem, and a table's ids would fill words with millions of these
+	}
 	number, isNew := b.words.Add(word)
 	if isNew {
 		b.termOf, b.uses = append(b.termOf, b.stemmed(word)), append(b.uses, 0)
 	}
-	return int(number)
+	b.uses[number] += uses
+	return b.termOf[number]
 }
 
 func (b *Builder) stemmed(word string) int32 {
 	if text.IsStop(word) {
 		return stopWord
 	}
-	term, isNew := b.stems.Add(text.Stem(word))
+	return b.termOfStem(text.Stem(word))
+}
+
+func endsInDigit(word string) bool { return word != "" && word[len(word)-1]-'0' <= 9 }
+
+func (b *Builder) termOfStem(stem string) int32 {
+	term, isNew := b.stems.Add(stem)
 	if isNew {
 		b.terms = append(b.terms, termState{})
 	}
 	return int32(term)
 }
 
-// Put scores every posting and adds the index to a file.
+// Put scores every posting and adds the index to a file. It frees the Builder's memory as it goes, so call it once.
 func (b *Builder) Put(w *section.Writer, params BM25F, average Averages) {
 	sorted := b.stems.Sorted(w.Pacer)
 	place, idf := make([]uint32, len(sorted)), make([]float32, len(sorted))
 	holders := make([]uint32, len(sorted))
 	for at, term := range sorted {
+		w.Pacer.Add(pace.Comparison)
 		holders[at] = uint32(b.terms[term].docs)
 		place[term], idf[at] = uint32(at), idfOf(int(holders[at]), len(b.docs))
 	}
@@ -161,6 +171,7 @@ func (b *Builder) Put(w *section.Writer, params BM25F, average Averages) {
 	for at, term := range sorted {
 		ends[at+1], size = size, size+b.terms[term].bytes
 	}
+	b.terms = nil
 	postings := make([]byte, size)
 	nameMass, lengths := make([]float32, len(b.docs)), make([]uint16, len(b.docs))
 	for doc, state := range b.docs {
@@ -186,6 +197,7 @@ func (b *Builder) Put(w *section.Writer, params BM25F, average Averages) {
 		}
 	}
 
+	b.docs = nil
 	stems := make([]string, len(sorted))
 	for at, term := range sorted {
 		stems[at] = b.stems.At(int(term))

@@ -212,6 +212,9 @@ func (d *draft) padTo(record int) {
 
 // Put adds the columns to a file.
 func (b *Builder) Put(w *section.Writer) {
+	for _, source := range b.sources {
+		source.profiles, source.readings = nil, nil // their strings would keep all of the source's JSON
+	}
 	var columns []Column
 	for i, name := range order.Keys(b.columns) {
 		d := b.columns[name]
