@@ -1,4 +1,5 @@
 // What a first visit costs in Chromium, until the first result and until one that uses meaning.
+import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { launch } from "../../web/scripts/chromium.ts";
 import { filesIn, SITE, serve } from "../../web/scripts/site.ts";
@@ -11,10 +12,11 @@ const NETWORK = { offline: false, latency: 40, downloadThroughput: 10e6 / 8, upl
 const browser = await launch();
 
 let sent = 0;
-const zipped = new Map<number, Buffer>();
+const zipped = new Map<string, Buffer>();
 function gzip(file: Buffer): Buffer {
-  const body = zipped.get(file.length) ?? gzipSync(file);
-  zipped.set(file.length, body);
+  const key = createHash("sha1").update(file).digest("hex");
+  const body = zipped.get(key) ?? gzipSync(file);
+  zipped.set(key, body);
   sent += body.length;
   return body;
 }
