@@ -17,6 +17,8 @@ const (
 	minSegmentedRecords = 2000
 	// Searches slow down as updates break up the runs of records, so they must be this long on average.
 	minMeanRun = 16
+	// An update builds the smallest segments again with its own only once there are this many.
+	usualSegments = 5
 	// maxSegmentedSize leaves room for the segments to grow as they are merged.
 	maxSegmentedSize = section.MaxSize / 4
 )
@@ -134,11 +136,12 @@ func (d *Draft) takeAffected() {
 		records += source.untaken + len(source.entries)
 	}
 	takesAll := hasDocuments || records < minSegmentedRecords || size > maxSegmentedSize
-	// Each segment stays over twice the size of the next, so there are few, and a record is seldom built again.
+	// A record is built again only into a much larger segment, and so seldom.
 	for segment := range slices.Backward(base.segments) {
 		s := &base.segments[segment]
 		staying := s.records - len(d.update.takenRecords(segment))
-		if takesAll || staying <= 2*d.entryCount() || 2*staying < s.len() {
+		isSmall := len(base.segments) >= usualSegments && staying <= 2*d.entryCount()
+		if takesAll || isSmall || 2*staying < s.len() {
 			for server := range s.serverSources {
 				d.takeServer(segment, uint32(server))
 			}
