@@ -84,6 +84,9 @@ func decode(data []byte, into any) error {
 func withParams[P any](run func(call, P) (any, error)) func(call) (any, error) {
 	return func(c call) (any, error) {
 		var params P
+		if search, isSearch := any(&params).(*searchParams); isSearch && search.readPlain(c.params) {
+			return run(c, params)
+		}
 		if err := decode(c.params, &params); err != nil {
 			return nil, err
 		}

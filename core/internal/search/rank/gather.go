@@ -19,6 +19,7 @@ const (
 	maxTellingRecords = 600
 	// In a larger index, a scan for each clause would cost more than the rest of the search.
 	maxClauseScanRecords = 2048
+	sampleStep           = 16
 )
 
 type scored struct {
@@ -122,6 +123,31 @@ func (s *Searcher) admitBest(scores []float32, n int, floor float32) {
 // best returns the n accepted records that score highest, and over floor. The result is valid until
 // the next call.
 func (s *Searcher) best(scores []float32, n int, floor float32) []scored {
+	if s.Accept == nil && len(scores) > 4*sampleStep*n {
+		if guess := s.guessFloor(scores, n, floor); guess > floor && len(s.bestOver(scores, n, guess)) == n {
+			return s.top
+		}
+	}
+	return s.bestOver(scores, n, floor)
+}
+
+// guessFloor returns, from a sample, a score that a few times n records are likely to exceed. Starting from it
+// spares most of the records that would enter the best n only to leave them again.
+func (s *Searcher) guessFloor(scores []float32, n int, floor float32) float32 {
+	top, place := s.top[:0], 2*n/sampleStep+2
+	for record := 0; record < len(scores); record += sampleStep {
+		if score := scores[record]; score > floor {
+			top = insertScored(top, place, scored{score: score})
+			if len(top) == place {
+				floor = top[place-1].score
+			}
+		}
+	}
+	s.top = top
+	return floor
+}
+
+func (s *Searcher) bestOver(scores []float32, n int, floor float32) []scored {
 	top := s.top[:0]
 	for start := 0; start < len(scores); start += vector.SkipBlock {
 		start += vector.Skip(scores[start:], floor)
