@@ -70,6 +70,7 @@ func (d *Draft) file(rest surroundings, at *progress, pacer *pace.Pacer) ([]byte
 	}
 	w, columns, analysis := section.Writer{Pacer: pacer}, section.Writer{Pacer: pacer}, section.Writer{Pacer: pacer}
 	w.PutJSON("META", meta)
+	moveJSON(entries, pacer)
 	serverOf, json := putRecords(&w, meta, entries)
 	docs := documentsOf(entries, json)
 	var fields field.Builder

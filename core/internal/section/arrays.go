@@ -46,7 +46,7 @@ func PutLists[T Number](w *Writer, tag string, n int, list func(i int) []T) {
 	}
 	w.Reserve(tag, size, func(to []byte) {
 		head, values := Cast[uint32](to[:4*(n+2)]), Cast[T](to[4*(n+2):])
-		head[0] = uint32(n)
+		head[0], head[1] = uint32(n), 0
 		for i := range n {
 			head[i+2] = head[i+1] + uint32(copy(values[head[i+1]:], list(i)))
 		}

@@ -51,7 +51,8 @@ type part struct {
 }
 
 // Reserve adds a section whose content fill writes in place, which saves a copy of large ones.
-func (w *Writer) Reserve(tag string, size int, fill func(zeroed []byte)) {
+// fill must write every byte.
+func (w *Writer) Reserve(tag string, size int, fill func(to []byte)) {
 	w.parts = append(w.parts, part{tag: tag, size: size, fill: fill})
 }
 
@@ -110,7 +111,6 @@ func (w *Writer) Bytes(f Format) ([]byte, error) {
 		clear(data[end:offsets[i]])
 		end = offsets[i] + p.size
 		if p.fill != nil {
-			clear(data[offsets[i]:end])
 			p.fill(data[offsets[i]:end])
 		}
 		copy(data[offsets[i]:end], p.data)
