@@ -198,7 +198,9 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 	}
 	order.Paced(w.Pacer, keys, cmp.Compare)
 	table.nameKeys = slices.Compact(keys)
-	table.put(w, func(i int) string { return entries[i].ID }, func(i int) string { return entries[i].Name }, func(i int) string { return json[i] })
+	source := draining{json: json, pacer: w.Pacer}
+	table.put(w, func(i int) string { return entries[i].ID }, func(i int) string { return entries[i].Name }, source.at)
+	source.measured = true
 	return table.serverOf, json
 }
 

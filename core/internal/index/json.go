@@ -41,16 +41,18 @@ func moveJSON(entries []*entry, pacer *pace.Pacer) {
 	}
 }
 
-// putJSON adds the records' JSON, and empties each item of json as the file takes it.
-func putJSON(w *section.Writer, json []string) {
-	measured, pacer := false, w.Pacer
-	w.PutStrings("RJSN", len(json), func(i int) string {
-		record := json[i]
-		if measured {
-			json[i] = ""
-			pacer.Add(len(record) / copyingSpeed)
-		}
-		return record
-	})
-	measured = true
+// draining gives the records' JSON to PutStrings. Once the section has been measured, it empties each item that the file takes.
+type draining struct {
+	json     []string
+	pacer    *pace.Pacer
+	measured bool
+}
+
+func (d *draining) at(i int) string {
+	record := d.json[i]
+	if d.measured {
+		d.json[i] = ""
+		d.pacer.Add(len(record) / copyingSpeed)
+	}
+	return record
 }
