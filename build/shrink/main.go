@@ -1,9 +1,10 @@
-// Command shrink makes a module that Go linked smaller and faster, in place. It has seven passes:
+// Command shrink makes a module that Go linked smaller and faster, in place. It has eight passes:
 //
 //   - loads.go gives the kernels two vector loads that Go's assembler can't encode.
 //   - thread.go replaces the one jump table that Go sends every jump through with direct branches.
 //   - loops.go turns tight backward jumps into real loops.
 //   - traps.go makes failed checks trap, and empties the functions that only tracing calls.
+//   - peephole.go shortens roundabout sequences, and with locals.go drops locals that carry a value to one use.
 //   - traces.go blanks the function names and line numbers that only a stack trace reads.
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
 //   - reorder.go puts similar functions side by side, where gzip finds what they share.
@@ -13,14 +14,14 @@
 //	Pass left out             Gzipped size   Search time
 //	direct branches, loops    +154 KB        +30%
 //	loops                     -12 KB         +8%
+//	peephole                  +48 KB
 //	reordering                +46 KB
 //	traps                     +85 KB or more
 //	blanking                  +200 KB        same
 //	blanking, joining         +353 KB        same
 //
 // Times are CPU time in Node 20 with --no-liftoff. Search time is the median ratio over 30 interleaved rounds of
-// 100 ToolBench queries on 2,000 tools; "same" is within 3%. Peephole passes, such as folding
-// a store's offset, are not worth their code: they save 1% of the size and no time.
+// 100 ToolBench queries on 2,000 tools; "same" is within 3%.
 package main
 
 import (

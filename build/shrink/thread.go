@@ -24,7 +24,7 @@ func threadAll(section reader, t traps) []byte {
 		for len(body) > 0 {
 			code = append(code, body.instruction())
 		}
-		for _, in := range thread(fuseLoads(code), t) {
+		for _, in := range simplify(thread(fuseLoads(code), t)) {
 			threaded = append(threaded, in...)
 		}
 		out = append(binary.AppendUvarint(out, uint64(len(threaded))), threaded...)
