@@ -197,7 +197,9 @@ func TestLargeChangesEqualAFreshBuild(t *testing.T) {
 		"to a small index":   {core.Change{RemoveSources: []string{"large.json"}}, []core.Source{other}},
 		"adding documents":   {core.Change{Replace: []core.Source{table}}, []core.Source{large, other, table}},
 	} {
-		t.Run(name, func(t *testing.T) { in.compare(t, testkit.Must(base.Update(t.Context(), c.change)), build(nil, c.left...)) })
+		t.Run(name, func(t *testing.T) {
+			in.compare(t, testkit.Must(base.Update(t.Context(), c.change)), build(nil, c.left...))
+		})
 	}
 }
 
