@@ -14,7 +14,7 @@
 //	Pass left out             Gzipped size   Search time
 //	direct branches, loops    +154 KB        +30%
 //	loops                     -12 KB         +8%
-//	peephole                  +48 KB
+//	peephole                  +48 KB         same
 //	reordering                +46 KB
 //	traps                     +85 KB or more
 //	blanking                  +200 KB        same
