@@ -1,10 +1,8 @@
 package index
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/toolsift/toolsift/core/internal/fault"
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
@@ -109,12 +107,7 @@ func (d *Draft) sorted(rest surroundings, pacer *pace.Pacer) (Meta, []*entry, er
 	if count := rest.records + len(entries); count > catalog.MaxRecords {
 		return meta, nil, fault.Limit.Errorf("there are %d records, over the limit of %d", count, catalog.MaxRecords)
 	}
-	order.Paced(pacer, entries, func(a, b *entry) int {
-		if byID := section.Compare(a.ID, b.ID); byID != 0 {
-			return byID
-		}
-		return strings.Compare(a.source.label, b.source.label)
-	})
+	entries = byID(entries, pacer)
 	if d.model != nil {
 		meta.Model, meta.Fingerprint, meta.Dims = d.model.Name, d.model.Fingerprint, d.model.Dims
 		return meta, entries, nil
@@ -133,6 +126,15 @@ func (d *Draft) sorted(rest surroundings, pacer *pace.Pacer) (Meta, []*entry, er
 		}
 	}
 	return meta, entries, nil
+}
+
+// byID keeps the order of the sources among records that share an id.
+func byID(entries []*entry, pacer *pace.Pacer) []*entry {
+	sorted := make([]*entry, len(entries))
+	for i, place := range section.SortedPlaces(len(entries), func(i int) string { return entries[i].ID }, pacer) {
+		sorted[i] = entries[place]
+	}
+	return sorted
 }
 
 // format returns the format of the record with the lowest id, so that it is the same after any series of updates.
@@ -196,7 +198,7 @@ func putRecords(w *section.Writer, meta Meta, entries []*entry) (serverOf []uint
 			keys = append(keys, uint64(section.Hash(text.Key(name)))<<32|uint64(i))
 		}
 	}
-	order.Paced(w.Pacer, keys, cmp.Compare)
+	order.ByHighHalf(keys, w.Pacer)
 	table.nameKeys = slices.Compact(keys)
 	source := draining{json: json, pacer: w.Pacer}
 	table.put(w, func(i int) string { return entries[i].ID }, func(i int) string { return entries[i].Name }, source.at)

@@ -28,6 +28,27 @@ func Paced[T any](pacer *pace.Pacer, items []T, compare func(a, b T) int) []T {
 	return items
 }
 
+// ByHighHalf sorts keys by their high 32 bits, with a radix sort. Those that share them keep their order.
+func ByHighHalf(keys []uint64, pacer *pace.Pacer) {
+	from, to := keys, make([]uint64, len(keys))
+	for shift := 32; shift < 64; shift += 8 { // an even number of passes ends in keys
+		var starts [257]int
+		for _, key := range from {
+			starts[key>>shift&0xff+1]++
+		}
+		for digit := range 256 {
+			starts[digit+1] += starts[digit]
+		}
+		for _, key := range from {
+			next := &starts[key>>shift&0xff]
+			to[*next] = key
+			*next++
+		}
+		pacer.Add(pace.Comparison * len(keys))
+		from, to = to, from
+	}
+}
+
 // Keys returns a map's keys in order.
 func Keys[V any](m map[string]V) (keys []string) {
 	for key := range m {

@@ -47,10 +47,24 @@ func (d *Dictionary) Add(s string) (number int, isNew bool) {
 			return number, false
 		}
 	}
-	d.text = append(d.text, s...)
-	d.ends = append(d.ends, uint32(len(d.text)))
+	d.push(s)
 	d.slots[at] = hash<<32 | uint64(len(d.ends))
 	return len(d.ends) - 1, true
+}
+
+func (d *Dictionary) push(s string) {
+	d.text = append(d.text, s...)
+	d.ends = append(d.ends, uint32(len(d.text)))
+}
+
+// SortedPlaces returns the places of n strings in their byte order. Equal strings keep their order.
+func SortedPlaces(n int, at func(i int) string, pacer *pace.Pacer) []int32 {
+	var copied Dictionary // side by side, they are compared without missing the processor's cache
+	for i := range n {
+		pacer.Add(pace.Item)
+		copied.push(at(i))
+	}
+	return copied.Sorted(pacer)
 }
 
 func (d *Dictionary) grow() {

@@ -32,10 +32,14 @@ func Stem(word string) string {
 	return env.Current()
 }
 
-// mayHaveSuffix spares the slow stemmer a word whose last letter ends none of the suffixes that it knows.
+// mayHaveSuffix spares the slow stemmer a word whose last letters end none of the suffixes that it knows.
 // The stemmer also drops a leading apostrophe.
 func mayHaveSuffix(word string) bool {
-	return strings.IndexByte("sedyngrtlicm'", word[len(word)-1]) >= 0 || word[0] == '\''
+	switch word[len(word)-2:] {
+	case "ed", "ng", "er", "or", "nt", "al", "ul", "ll", "ic", "sm", "on":
+		return true
+	}
+	return strings.IndexByte("seyi'", word[len(word)-1]) >= 0 || word[0] == '\''
 }
 
 // WithinEdits reports whether at most limit insertions, deletions, substitutions and swaps of

@@ -45,6 +45,12 @@ type supplier struct {
 	strength float32
 }
 
+// naming is a name by which a description can cite a tool.
+type naming struct {
+	subject
+	record int
+}
+
 type tool struct {
 	record, server int
 	routed         bool
@@ -56,14 +62,14 @@ type tool struct {
 type Finder struct {
 	tools     []tool
 	suppliers map[subject][]supplier
-	named     map[subject]int
+	names     []naming
 	stems     map[string]string
 	sizes     map[int]int
 }
 
 // NewFinder returns an empty Finder.
 func NewFinder() *Finder {
-	return &Finder{suppliers: map[subject][]supplier{}, named: map[subject]int{}, stems: map[string]string{}, sizes: map[int]int{}}
+	return &Finder{suppliers: map[subject][]supplier{}, stems: map[string]string{}, sizes: map[int]int{}}
 }
 
 // Add reads one tool. Tools with the same server number can supply one another.
@@ -73,9 +79,9 @@ func (f *Finder) Add(record, server int, name string, view *catalog.View) {
 		f.tools = append(f.tools, t)
 	}
 	f.sizes[server]++
-	f.named[subject{server, name}] = record
+	f.names = append(f.names, naming{subject{server, name}, record})
 	if method, route, found := strings.Cut(view.Path, " /"); found && method == "GET" {
-		f.named[subject{server, "/" + route}] = record
+		f.names = append(f.names, naming{subject{server, "/" + route}, record})
 	}
 	for noun, strength := range f.suppliedBy(name, view) {
 		if key := (subject{server, noun}); !slices.Contains(t.needs, noun) {
@@ -94,7 +100,7 @@ func strongest(suppliers []supplier) []supplier {
 
 // Links returns the links of each of n records.
 func (f *Finder) Links(n int) [][]Link {
-	links := make([][]Link, n)
+	links, named := make([][]Link, n), f.citedTools()
 	for _, t := range f.tools {
 		needs := make([][]supplier, len(t.needs))
 		for i, noun := range t.needs {
@@ -104,7 +110,7 @@ func (f *Finder) Links(n int) [][]Link {
 			}
 		}
 		for _, name := range t.cites {
-			if cited, found := f.named[subject{t.server, name}]; found && cited != t.record {
+			if cited, found := named[subject{t.server, name}]; found && cited != t.record {
 				needs = cite(needs, cited)
 			}
 		}
@@ -116,6 +122,22 @@ func (f *Finder) Links(n int) [][]Link {
 		}
 	}
 	return links
+}
+
+// citedTools finds tools by name, in only the few servers whose descriptions cite any.
+func (f *Finder) citedTools() map[subject]int {
+	citing, named := map[int]bool{}, map[subject]int{}
+	for _, t := range f.tools {
+		if len(t.cites) > 0 {
+			citing[t.server] = true
+		}
+	}
+	for _, name := range f.names {
+		if citing[name.server] {
+			named[name.subject] = name.record
+		}
+	}
+	return named
 }
 
 // serverWeight weakens the links of a very large server that has no routes. Its tools are probably

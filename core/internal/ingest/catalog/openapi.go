@@ -21,6 +21,9 @@ func isOpenAPI(value gjson.Result) bool {
 
 // versionOf returns a document's version. It accepts a number, which is what an unquoted version in YAML becomes.
 func versionOf(document gjson.Result, key string) string {
+	if !document.IsObject() { // Get would read a whole list
+		return ""
+	}
 	version := document.Get(key)
 	if version.Type == gjson.Number {
 		return version.Raw
