@@ -121,9 +121,13 @@ check-site: $(WEB_READY)
 	@$(MAKE) --no-print-directory site
 	@diff -rq .cache/site $(SITE) || { echo "$(SITE) was not what the source builds; it is now, so commit it"; exit 1; }
 
-# Under the race detector, wazero's compiler would take most of the time.
+# The race detector would make wazero's compiler and the engine's own tests take most of the time. Of the latter,
+# it gets those that share an index between goroutines.
+RACE := go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m
 test-go:
-	go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m ./...
+	go test ./core/...
+	$(RACE) ./core -run 'Concurrent|RewriteIsShown'
+	$(RACE) $$(go list ./... | grep -v /core)
 
 # The SIMD kernels against their scalar twins, shrunk inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/toolsift/toolsift/core"
@@ -206,4 +207,24 @@ func TestLargeChangesEqualAFreshBuild(t *testing.T) {
 func FuzzUpdates(f *testing.F) {
 	f.Add(uint64(4), uint8(2))
 	f.Fuzz(func(t *testing.T, seed uint64, updates uint8) { runUpdates(t, seed, int(updates%40)) })
+}
+
+func TestConcurrentUpdatesLeaveTheirIndexAlone(t *testing.T) {
+	in := inventor{Rand: rand.New(rand.NewPCG(2, 2))}
+	base := build(fastmodel.Model(), sourceOf("large.json", in.tools(2400, 200, 3000)))
+	base = testkit.Must(base.Update(t.Context(), core.Change{Replace: []core.Source{sourceOf("small.json", in.tools(9, 2, 4))}}))
+	want := find(base, "send the invoice", core.SearchOptions{})
+	var running sync.WaitGroup
+	for _, id := range want {
+		running.Go(func() {
+			next := testkit.Must(base.Update(t.Context(), core.Change{Remove: []core.Key{{ID: id}}}))
+			if slices.Contains(find(next, "send the invoice", core.SearchOptions{}), id) {
+				t.Errorf("%s is still found", id)
+			}
+			if got := find(base, "send the invoice", core.SearchOptions{}); !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+	running.Wait()
 }

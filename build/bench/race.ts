@@ -14,8 +14,9 @@ export const duration = (time: number): string =>
 
 export async function timed(work: () => unknown): Promise<number> {
   const times: number[] = [];
+  // Only once, since V8 goes on sweeping the peers' large heaps through the whole of a short job.
+  globalThis.gc?.();
   do {
-    globalThis.gc?.();
     const start = performance.now();
     await work();
     times.push(performance.now() - start);
