@@ -34,6 +34,16 @@ function withJsonSchemas(this: JsonObject, key: string, value: unknown): unknown
   return standard?.jsonSchema.input({ target: "draft-07" }) ?? this[key]?.jsonSchema ?? value;
 }
 
+const MAX_PLAIN_DEPTH = 64;
+
+/** Whether `withJsonSchemas` would change nothing. Looking is quicker than writing JSON with a replacer. */
+function isPlain(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "function";
+  const mayConvert = "~standard" in value || "jsonSchema" in value || "toJSON" in value;
+  if (mayConvert || depth > MAX_PLAIN_DEPTH) return false;
+  return Object.values(value).every((child) => isPlain(child, depth + 1));
+}
+
 async function drain(
   response: Response,
   signal: AbortSignal,
@@ -71,8 +81,9 @@ export class Files {
     }
     if (data instanceof Promise) throw fail("invalid", "the data is a promise; await it first");
     try {
+      const replacer = isPlain(data) ? undefined : withJsonSchemas;
       return new TextEncoder().encode(
-        typeof data === "string" ? data : JSON.stringify(data, withJsonSchemas),
+        typeof data === "string" ? data : JSON.stringify(data, replacer),
       );
     } catch (error) {
       throw fail("invalid", `the data can't be written as JSON: ${messageOf(error)}`, error);
