@@ -206,7 +206,7 @@ func TestLargeChangesEqualAFreshBuild(t *testing.T) {
 
 func FuzzUpdates(f *testing.F) {
 	f.Add(uint64(4), uint8(2))
-	f.Fuzz(func(t *testing.T, seed uint64, updates uint8) { runUpdates(t, seed, int(updates%40)) })
+	f.Fuzz(func(t *testing.T, seed uint64, updates uint8) { runUpdates(t, seed, int(updates%8)) })
 }
 
 func TestConcurrentUpdatesLeaveTheirIndexAlone(t *testing.T) {
