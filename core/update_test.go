@@ -228,3 +228,11 @@ func TestConcurrentUpdatesLeaveTheirIndexAlone(t *testing.T) {
 	}
 	running.Wait()
 }
+
+func TestAnUpdateDoesNotTrustAFilesCounts(t *testing.T) {
+	in := inventor{Rand: rand.New(rand.NewPCG(3, 3))}
+	large, small := sourceOf("large.json", in.tools(2400, 200, 3000)), source("small.json", tools("one | a zeppelin"))
+	forged := bytes.Replace(build(nil, large, small).Bytes(), []byte(`"records":1}`), []byte(`"records":0}`), 1)
+	updated := testkit.Must(testkit.Must(core.Open(resealed(forged), nil)).Update(t.Context(), core.Change{RemoveSources: []string{"small.json"}}))
+	in.compare(t, updated, build(nil, large))
+}

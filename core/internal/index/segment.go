@@ -99,6 +99,20 @@ func (s *segment) countSupplied() []uint32 {
 	return counts
 }
 
+// sourcesAgree reports whether the sources are in order and have the records that they claim. Only an update relies on that.
+func (s *segment) sourcesAgree() bool {
+	counts := make([]int, len(s.sources))
+	for server, source := range s.serverSources {
+		counts[source] += len(s.members().At(server))
+	}
+	for i, source := range s.sources {
+		if counts[i] != source.Records || i > 0 && s.sources[i-1].Label >= source.Label {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *segment) labelOf(server uint32) string { return s.sources[s.serverSources[server]].Label }
 
 // keysWithHash returns the name keys that have a hash.

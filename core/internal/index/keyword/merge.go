@@ -15,7 +15,7 @@ func (ix *Index) Put(w *section.Writer) {
 	for i := range ix.segments {
 		termCount += ix.segments[i].terms.Len()
 	}
-	places, lists := make([]int32, termCount), [][]byte{}
+	places, idfByTerm, lists := make([]int32, termCount), make([]float32, termCount), [][]byte{}
 	var postings []Posting
 	for _, stem := range ix.union(func(s *Segment) *section.Strings { return &s.terms }, func(a, b string) bool { return a < b }) {
 		term := ix.OfStem(stem)
@@ -28,10 +28,11 @@ func (ix *Index) Put(w *section.Writer) {
 			list, last = append(binary.AppendUvarint(list, uint64(posting.Record-last)), posting.level), posting.Record
 		}
 		out.stems, out.termRecords = append(out.stems, stem), append(out.termRecords, uint32(len(postings)))
-		out.idf, lists = append(out.idf, idfOf(len(postings), ix.order.Len)), append(lists, list)
+		idfByTerm[term] = idfOf(len(postings), ix.order.Len)
+		out.idf, lists = append(out.idf, idfByTerm[term]), append(lists, list)
 	}
 	out.postings = func(i int) []byte { return lists[i] }
-	idf := func(term int32) float32 { return out.idf[places[term]] }
+	idf := func(term int32) float32 { return idfByTerm[term] }
 	for record := range int32(ix.order.Len) {
 		out.nameMass, out.lengths = append(out.nameMass, ix.sumOverName(record, idf)), append(out.lengths, ix.Length(record))
 	}
