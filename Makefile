@@ -121,13 +121,14 @@ check-site: $(WEB_READY)
 	@$(MAKE) --no-print-directory site
 	@diff -rq .cache/site $(SITE) || { echo "$(SITE) was not what the source builds; it is now, so commit it"; exit 1; }
 
-# The race detector would make wazero's compiler and the engine's own tests take most of the time. Of the latter,
-# it gets those that share an index between goroutines.
-RACE := go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m
+# The race detector would make the engine's own tests slow, so it gets only those that share an index between goroutines.
+# It would do the same to wazero's compiler. But leaving wazero out can make it report false races in the standard
+# library's caches, so only the packages that run the module do.
 test-go:
 	go test ./core/...
-	$(RACE) ./core -run 'Concurrent|RewriteIsShown'
-	$(RACE) $$(go list ./... | grep -v /core)
+	go test -race ./core -run 'Concurrent|RewriteIsShown'
+	go test -race ./build/... ./edge/... ./internal/... ./web/...
+	go test -race -gcflags=github.com/tetratelabs/...=-race=false -timeout 12m ./cmd/... ./wasm/...
 
 # The SIMD kernels against their scalar twins, shrunk inside wazero and under qemu; and the engine with no assembly at all.
 test-kernels: $(WAZERO)
