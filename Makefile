@@ -7,7 +7,7 @@ WASM_TOOLCHAIN := GOTOOLCHAIN=go1.27.3
 WASM_GO := $(WASM_TOOLCHAIN) GOEXPERIMENT=nojsonv2 GOFLAGS= GOWASM= GOOS=wasip1 GOARCH=wasm go
 WORKER_GO := $(subst wasip1,js,$(WASM_GO))
 # Inlining everywhere would add 0.2 MB to the gzipped module, so only the packages of inner loops get it.
-INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,index/keyword model/embed model/tensor search/align search/rank num section text vector) \
+INLINED := $(addprefix github.com/toolsift/toolsift/core/internal/,agent/parser agent/toolbox index/keyword model/embed model/tensor search/align search/rank num section text vector) \
 	runtime internal/runtime/... internal/abi internal/bytealg internal/byteorder math math/bits encoding/binary unicode/utf8 github.com/cespare/xxhash/v2
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 WAZERO = $(abspath .cache/bin/wazero)

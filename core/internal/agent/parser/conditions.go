@@ -30,7 +30,7 @@ type condition struct {
 	evidence key
 	// selects tells that it picks values, so that another of the same column is an alternative.
 	selects bool
-	rows    *toolbox.Set
+	rows    *toolbox.Matches
 }
 
 func (c *condition) used() mask {
@@ -405,35 +405,4 @@ func (q *Question) proposeAgainst(c *column, first *link, other *column) {
 			q.conditions[first.tokens.first()] = append(q.conditions[first.tokens.first()], &proposed)
 		}
 	}
-}
-
-// rowsOf returns the documents that meet a condition, and keeps them. To read every text of a large
-// corpus would take too long for scoring, so there a phrase's rows are those that have its words.
-func (q *Question) rowsOf(c *condition) *toolbox.Set {
-	if c.rows != nil {
-		return c.rows
-	}
-	c.rows = &toolbox.Set{}
-	phrase := c.where
-	if phrase.Not != nil {
-		phrase = *phrase.Not
-	}
-	column, err := q.Column(phrase.Field)
-	if words, isText := phrase.Value.(string); err == nil && isText && column.Type == field.Text && len(q.All.Records) > maxReadRows {
-		c.rows.Records = q.Holders(words, len(q.All.Records))
-		if c.where.HasNegation() {
-			c.rows.Records = without(q.All.Records, c.rows.Records)
-		}
-	} else if result, err := q.session().Run(toolbox.Filter, toolbox.Args{Where: &c.where}); err == nil {
-		c.rows = result.Set
-	}
-	return c.rows
-}
-
-// without returns the records that aren't among some others. Both are sorted.
-func without(records, others []int32) []int32 {
-	return slices.DeleteFunc(slices.Clone(records), func(record int32) bool {
-		_, found := slices.BinarySearch(others, record)
-		return found
-	})
 }

@@ -37,7 +37,7 @@ func (q *Question) newGuide(p *program.Program) *guide {
 			alternatives = []toolbox.Condition{where}
 		}
 		for _, one := range alternatives {
-			g.tests = append(g.tests, knownTest{one, q.rowsOf(&condition{where: one}).Records, group, isPart})
+			g.tests = append(g.tests, knownTest{one, q.rowsOf(&condition{where: one}).First(len(q.All.Records)), group, isPart})
 		}
 	}
 	for group, where := range p.Where {
@@ -69,7 +69,7 @@ func (g *guide) matchOf(c *condition) int {
 				name = t.where.Not.Field
 			}
 			isSameColumn := name == c.column.Name || strings.HasPrefix(name, c.column.Name+".")
-			return isSameColumn && family(t.where) == family(c.where) && slices.Equal(t.rows, g.question.rowsOf(c).Records)
+			return isSameColumn && family(t.where) == family(c.where) && slices.Equal(t.rows, g.question.rowsOf(c).First(len(t.rows)+1))
 		})
 		g.matches[c] = at
 	}

@@ -151,7 +151,7 @@ func (q *Question) phraseOf(m match) string {
 // textHas reports whether a text column has a phrase, by a few of the documents that have its words.
 func (q *Question) textHas(c *column, tokens mask) bool {
 	phrase := q.phraseOf(match{tokens: tokens})
-	for _, record := range q.Holders(phrase, sampledHolders) {
+	for _, record := range q.Holding(phrase, false).First(sampledHolders) {
 		if q.HasPhrase(c.Column, record, phrase) {
 			return true
 		}

@@ -270,37 +270,6 @@ func (b *beam) addPlaces(h *hypothesis, options []places) {
 	}
 }
 
-// countRows returns how many documents meet a reading's tests.
-func (q *Question) countRows(h *hypothesis) int {
-	if len(h.tests) == 0 {
-		return len(q.All.Records)
-	}
-	if len(h.tests) == 1 {
-		return len(q.rowsOf(h.tests[0].condition).Records)
-	}
-	groupsMet, all := make([]uint8, q.Index.Len()), uint8(0)
-	for _, t := range h.tests {
-		all |= 1 << t.group
-		for _, record := range q.rowsOf(t.condition).Records {
-			groupsMet[record] |= 1 << t.group
-		}
-	}
-	count := 0
-	for _, met := range groupsMet {
-		count += int(flag(met == all))
-	}
-	return count
-}
-
-func (q *Question) rowsLevel(h *hypothesis) key {
-	rows := q.countRows(h)
-	// A comparison may well find nothing, and that is no reason to turn it around.
-	if rows == 0 && slices.ContainsFunc(h.tests, func(t test) bool { return !t.selects }) {
-		rows = 2
-	}
-	return level(rows, 1, 2, 3) + flag(rows == len(q.All.Records) && len(h.tests) > 0)
-}
-
 // describeWhole has the features that need a whole reading: how its choices suit each other, and the rows that it finds.
 func (q *Question) describeWhole(h *hypothesis) *part {
 	p, s := q.model.newPart(), h.shape

@@ -3,7 +3,6 @@ package program
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,18 +15,6 @@ const (
 	rowNumber = toolbox.IDField + toolbox.NumberSuffix
 	maxValues = 1000
 )
-
-// inRowOrder sorts the rows of a table that has no ids of its own, which as text would put 10 before 2.
-func inRowOrder(corpus *toolbox.Corpus, records []int32) []int32 {
-	places, err := corpus.Column(rowNumber)
-	if err != nil || places.Present < len(corpus.All.Records) {
-		return records
-	}
-	serverOf := corpus.Index.ServerOf
-	return order.SortFunc(slices.Clone(records), func(a, b int32) int {
-		return cmp.Or(serverOf(a)-serverOf(b), cmp.Compare(places.Numbers[a], places.Numbers[b]))
-	})
-}
 
 // showRecords answers with the Show field of some records. A plain list gives each value once.
 func (e *execution) showRecords(records []int32) {

@@ -56,7 +56,7 @@ func (p *Program) Run(corpus *toolbox.Corpus, call Call) (Result, bool) {
 	case Measure:
 		ok = e.measureAll()
 	case Show:
-		e.showRecords(inRowOrder(corpus, e.Cited))
+		e.showRecords(corpus.InRowOrder(e.Cited))
 		ok = true
 	case Rank:
 		ok = e.rank()
@@ -206,5 +206,5 @@ func (p *Program) Basis(corpus *toolbox.Corpus, result *Result) []int32 {
 	if result.Picked != nil {
 		return result.Picked
 	}
-	return inRowOrder(corpus, corpus.Having(corpus.Having(result.Cited, p.By), p.Field))
+	return corpus.InRowOrder(corpus.Having(corpus.Having(result.Cited, p.By), p.Field))
 }

@@ -40,6 +40,7 @@ type Corpus struct {
 	places    map[*field.Column]func() []atomic.Uint64 // where each record's JSON has a text field, once that was found
 	derived   map[string]func() *field.Column
 	documents bits // the records of All
+	rowOrder  func() []int32
 }
 
 // Set is some documents. They are in order of record unless it has been ranked or sorted.
@@ -84,6 +85,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 	}
 	c.deriveColumns()
 	c.documents = c.bitsOf(c.All.Records)
+	c.rowOrder = sync.OnceValue(c.sortRows)
 	return c
 }
 
@@ -179,7 +181,7 @@ func (c *Corpus) Ref(record int32) string {
 // Having returns the records that have a value of a field, or all of them if there is no such field.
 func (c *Corpus) Having(records []int32, name string) []int32 {
 	column, err := c.Column(name)
-	if err != nil {
+	if err != nil || column.Present == len(c.All.Records) && column.Type != field.List {
 		return records
 	}
 	return (&Set{Records: records}).where(func(record int32) bool { return c.has(column, record) }).Records

@@ -1,12 +1,15 @@
 package toolbox
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/toolsift/toolsift/core/internal/ingest/field"
+	"github.com/toolsift/toolsift/core/internal/order"
 )
 
 // These endings make a field out of another.
@@ -59,6 +62,31 @@ func (c *Corpus) numberColumn(name string, valueOf func(record int32) float64) *
 		}
 	}
 	return column
+}
+
+// sortRows returns the rows in their files' order, or nil if the table has ids of its own.
+func (c *Corpus) sortRows() []int32 {
+	places := c.derived[IDField+NumberSuffix]()
+	if places.Present < len(c.All.Records) {
+		return nil
+	}
+	return order.SortFunc(slices.Clone(c.All.Records), func(a, b int32) int {
+		return cmp.Or(c.Index.ServerOf(a)-c.Index.ServerOf(b), cmp.Compare(places.Numbers[a], places.Numbers[b]))
+	})
+}
+
+// InRowOrder sorts some rows of a table that has no ids of its own, which as text would put 10 before 2.
+func (c *Corpus) InRowOrder(records []int32) []int32 {
+	if len(records) < 2 || c.rowOrder() == nil {
+		return records
+	}
+	sorted, wanted := make([]int32, 0, len(records)), c.bitsOf(records)
+	for _, record := range c.rowOrder() {
+		if wanted.has(record) {
+			sorted = append(sorted, record)
+		}
+	}
+	return sorted
 }
 
 func timeOf(seconds float64) time.Time { return time.Unix(int64(seconds), 0).UTC() }

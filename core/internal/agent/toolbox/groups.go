@@ -117,14 +117,12 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 			add(groupOf(c.Text(by, record)), record)
 		case !isCoded:
 			x := by.Numbers[record]
-			if byNumber[x] == nil {
-				value := jsonValue(by, x)
-				if by.Type == field.Date {
-					value = periodName(x, unit)
-				}
-				byNumber[x] = groupOf(value)
+			g := byNumber[x]
+			if g == nil {
+				g = groupOf(groupValue(by, x, unit))
+				byNumber[x] = g
 			}
-			add(byNumber[x], record)
+			add(g, record)
 		default:
 			codes, _ := by.Codes(int(record))
 			if len(codes) == 0 {
@@ -139,6 +137,14 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 		}
 	}
 	return groups, missing
+}
+
+// groupValue returns the value of the group that a number or a date is in.
+func groupValue(by *field.Column, x float64, unit string) any {
+	if by.Type == field.Date {
+		return periodName(x, unit)
+	}
+	return jsonValue(by, x)
 }
 
 // Field tells a model what a field of the documents holds.

@@ -1,7 +1,6 @@
 package toolbox
 
 import (
-	mathbits "math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -98,24 +97,6 @@ func (c *Corpus) candidates(p phrase) bits {
 		common = holders
 	}
 	return common
-}
-
-// Holders returns up to limit documents that have all the words of a phrase, in any field and order.
-func (c *Corpus) Holders(words string, limit int) (records []int32) {
-	p := phraseOf(words)
-	if len(p) == 0 {
-		return nil
-	}
-	possible := c.candidates(p)
-	if possible == nil {
-		return slices.Clone(c.All.Records[:min(len(c.All.Records), limit)])
-	}
-	for i, word := range possible {
-		for word &= c.documents[i]; word != 0 && len(records) < limit; word &= word - 1 {
-			records = append(records, int32(64*i+mathbits.TrailingZeros64(word)))
-		}
-	}
-	return records
 }
 
 // HasPhrase reports whether a document's text field has a phrase.
