@@ -19,6 +19,7 @@ import (
 	"github.com/toolsift/toolsift/internal/engine"
 	"github.com/toolsift/toolsift/internal/load"
 	"github.com/toolsift/toolsift/internal/models"
+	"github.com/toolsift/toolsift/internal/threads"
 )
 
 const shutdownTime = 30 * time.Second
@@ -178,6 +179,10 @@ call_read_tool, call_write_tool and call_tool run them.`,
 				return usageError(command, "give a SOURCE or --config, as files")
 			}
 			return s.run(command.Context(), args, func(handler *edge.Handler) error {
+				// Go can't interrupt the module's code, which on one thread would hold up every other call.
+				if s.config != "" && s.runtime == "native" {
+					defer threads.UseOne()()
+				}
 				return handler.ServeStdio(command.Context(), command.InOrStdin(), out.stdout)
 			})
 		},

@@ -10,6 +10,7 @@ import (
 	"github.com/toolsift/toolsift/edge/internal/indexcache"
 	"github.com/toolsift/toolsift/edge/internal/store"
 	"github.com/toolsift/toolsift/internal/engine"
+	"github.com/toolsift/toolsift/internal/threads"
 )
 
 // SetDefault makes a .sift file the Default index, before any request.
@@ -52,6 +53,7 @@ func (r *Registry) changeDefault(ctx context.Context, more int64, what, advice s
 			return err
 		}
 		defer release()
+		defer threads.UseAll()()
 		ix, err := change(base)
 		if err == nil {
 			r.pin(ix)
