@@ -54,6 +54,20 @@ func Open(data []byte, model *Model) (*Index, error) {
 	return newIndex(ix, model)
 }
 
+// ModelOf tells which model a .sift file was built with, in less time than opening it takes. It returns nil if the
+// file has no vectors, or the caller's own.
+func ModelOf(data []byte) (*ModelInfo, error) {
+	meta, err := index.MetaOf(data)
+	return modelInfoOf(&meta), err
+}
+
+func modelInfoOf(meta *index.Meta) *ModelInfo {
+	if meta.Model == "" {
+		return nil
+	}
+	return &ModelInfo{Name: meta.Model, Fingerprint: meta.Fingerprint, Dims: meta.Dims}
+}
+
 func embedAgain(data []byte, model *Model) (*Index, error) {
 	ix, err := Build(context.Background(), BuildOptions{Sources: []Source{{Label: "index", Data: data}}, Model: model})
 	if err == nil {
@@ -132,9 +146,7 @@ func (ix *Index) Info() Info {
 		Tools: in.ToolCount, Documents: in.Len() - in.ToolCount, Tokens: in.TotalTokens(),
 		Dims: in.Dims, Bytes: in.Size(), Sources: []SourceInfo{}, Warnings: ix.warnings, Trained: ix.agent != nil,
 	}
-	if in.Model != "" {
-		info.Model = &ModelInfo{Name: in.Model, Fingerprint: in.Fingerprint, Dims: in.Dims}
-	}
+	info.Model = modelInfoOf(&in.Meta)
 	if ix.policy != nil {
 		info.Policy = new(PolicyInfo)
 		info.Policy.Examples, info.Policy.Usable, info.Policy.Weights = ix.policy.Size()

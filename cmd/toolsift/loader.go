@@ -158,8 +158,8 @@ func (e *loader) modelFor(ctx context.Context, sources []core.Source) (*core.Mod
 			return store.Get(ctx, models.None)
 		}
 		// A file that doesn't open is reported by the step that follows.
-		if stored, err := core.Open(source.Data, nil); err == nil {
-			return store.For(stored.Info().Model)
+		if wanted, err := core.ModelOf(source.Data); err == nil {
+			return store.For(wanted)
 		}
 	}
 	return store.Get(ctx, models.Fast)

@@ -74,6 +74,16 @@ func Open(data []byte) (*Index, error) {
 	return ix, err
 }
 
+// MetaOf reads only what a file says of itself.
+func MetaOf(data []byte) (meta Meta, err error) {
+	f, err := Format.Open(data)
+	if err != nil {
+		return meta, err
+	}
+	f.GetJSON("META", &meta)
+	return meta, f.Err()
+}
+
 // OpenRecords opens an index of any analyzer version, to take its records.
 func OpenRecords(data []byte) (*Index, error) {
 	f, err := Format.Open(data)

@@ -101,7 +101,7 @@ func (c *Config) decode(data []byte, variable func(string) string) error {
 		}
 		return errors.New("it must be an object")
 	}
-	if err := c.takeServers(tree, variable); err != nil {
+	if err := c.takeServers(tree, variable); err != nil || len(tree) == 0 {
 		return err
 	}
 	if _, err := expand(tree, variable); err != nil {

@@ -20,16 +20,19 @@ const (
 // inspect returns the model to open a file with, and the memory that opening takes beside the file. That is 0
 // unless another version of the model built it.
 func (r *Registry) inspect(data []byte) (model *core.Model, work int64, err error) {
+	wanted, err := core.ModelOf(data)
+	if err != nil {
+		return nil, 0, err
+	}
+	model, err = r.ModelFor(wanted)
+	if model == nil || model.Info().Fingerprint == wanted.Fingerprint {
+		return model, 0, err
+	}
 	bare, err := core.Open(data, nil)
 	if err != nil {
 		return nil, 0, err
 	}
-	info := bare.Info()
-	model, err = r.ModelFor(info.Model)
-	if model != nil && model.Info().Fingerprint != info.Model.Fingerprint {
-		work = admission.RebuildCost(info)
-	}
-	return model, work, err
+	return model, admission.RebuildCost(bare.Info()), nil
 }
 
 // open opens a file that takes held bytes of the budget.

@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"regexp"
+	"strings"
 )
 
 // ErrConflict is the error of a Put whose file has another version.
@@ -33,10 +33,14 @@ type Store interface {
 const Extension = ".sift"
 
 // Lower case only, since some file systems don't tell cases apart.
-var names = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+const nameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
+const maxNameBytes = 64
 
 // IsName reports whether an index can have a name.
-func IsName(name string) bool { return names.MatchString(name) }
+func IsName(name string) bool {
+	return name != "" && len(name) <= maxNameBytes && name[0] != '_' && name[0] != '-' && strings.Trim(name, nameCharacters) == ""
+}
 
 const checksumBytes = 8
 
