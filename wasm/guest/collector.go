@@ -12,9 +12,14 @@ const (
 	gcPercent = 20
 	// A build's records do have pointers, so a build of a large file may leave this much garbage.
 	buildGarbageBytes = 16 << 20
+	// Measuring the heap is slow, and a step adds little to it.
+	stepsPerCheck = 8
 )
 
-var percent uint64 // the collector's setting
+var (
+	percent    uint64 // the collector's setting
+	buildSteps int    // of the current build
+)
 
 func init() { collectAt(gcPercent) }
 
@@ -25,6 +30,10 @@ func collectAt(growth uint64) {
 
 // collectForBuild spaces the collections of a small heap further apart.
 func collectForBuild() {
+	buildSteps++
+	if buildSteps%stepsPerCheck != 1 {
+		return
+	}
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	live := stats.NextGC * 100 / (100 + percent)

@@ -55,7 +55,7 @@ func call() uint32 {
 	}
 	held[0], held[1] = server.Call(given[0], given[1:]...)
 	if building && !server.Busy() {
-		building = false
+		building, buildSteps = false, 0
 		collectAt(gcPercent)
 	}
 	reply = [4]uint32{address(held[0]), uint32(len(held[0])), address(held[1]), uint32(len(held[1]))}

@@ -21,9 +21,14 @@ export interface Platform {
   endsWorkWithRequest?: boolean;
 }
 
+// Node loads its whole HTTP client when the class is first named, so that comes last.
+const isResponse = (data: unknown): data is Response =>
+  typeof data === "object" && data !== null && "bodyUsed" in data && data instanceof Response;
+
 export const isBytes = (data: unknown): data is Bytes =>
   ArrayBuffer.isView(data) ||
-  [ArrayBuffer, Blob, Response, URL].some((type) => data instanceof type);
+  [ArrayBuffer, Blob, URL].some((type) => data instanceof type) ||
+  isResponse(data);
 
 /** Turns a tool's schema from Zod and its like, or from the AI SDK, into JSON Schema. */
 function withJsonSchemas(this: JsonObject, key: string, value: unknown): unknown {
@@ -73,7 +78,7 @@ export class Files {
   ) {}
 
   async read(data: Data, work: LongWork = {}): Promise<File> {
-    if (data instanceof URL || data instanceof Response) return this.download(data, work);
+    if (data instanceof URL || isResponse(data)) return this.download(data, work);
     if (data instanceof Blob) return new Uint8Array(await data.arrayBuffer());
     if (data instanceof ArrayBuffer) return new Uint8Array(data);
     if (ArrayBuffer.isView(data)) {

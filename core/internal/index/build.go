@@ -217,10 +217,10 @@ func addTerms(terms *keyword.Builder, e *catalog.Record, label string, view *cat
 	terms.Add(keyword.Name, e.Name)
 	if e.Group == "" && amongSources {
 		// The file's name is indexed only among several sources. With one source, it would match every tool.
-		terms.Add(keyword.Group, catalog.Stem(label))
+		terms.AddRecurring(keyword.Group, catalog.Stem(label))
 	}
-	terms.Add(keyword.Group, e.Group)
-	terms.Add(keyword.Group, view.Category)
+	terms.AddRecurring(keyword.Group, e.Group)
+	terms.AddRecurring(keyword.Group, view.Category)
 	terms.Add(keyword.Description, view.Title)
 	if e.Kind == catalog.Document {
 		terms.AddChunks(keyword.Description, text.Chunks(view.Description))
@@ -231,11 +231,11 @@ func addTerms(terms *keyword.Builder, e *catalog.Record, label string, view *cat
 		terms.Add(keyword.Params, view.Path)
 	}
 	for _, param := range view.Params {
-		terms.Add(keyword.Params, param.Name)
+		terms.AddRecurring(keyword.Params, param.Name)
 		terms.Add(keyword.Params, param.About)
 	}
 	for _, output := range view.Outputs {
-		terms.Add(keyword.Outputs, output)
+		terms.AddRecurring(keyword.Outputs, output)
 	}
 	terms.EndRecord()
 }

@@ -1,8 +1,10 @@
 package section
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 
+	sorting "github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/pace"
 )
 
@@ -34,11 +36,7 @@ func (d *Dictionary) Add(s string) (number int, isNew bool) {
 	if 4*len(d.ends) >= 3*len(d.slots) {
 		d.grow()
 	}
-	hash := dictionarySeed
-	for i := range len(s) {
-		hash = (hash ^ hash>>32 ^ uint64(s[i])) * 0x9e3779b97f4a7c15
-	}
-	hash >>= 32
+	hash := uint64(QuickHash(s, dictionarySeed))
 	mask := uint64(len(d.slots) - 1)
 	at := hash & mask
 	for ; d.slots[at] != 0; at = (at + 1) & mask {
@@ -85,11 +83,23 @@ func (d *Dictionary) grow() {
 
 // Sorted returns the strings' numbers in the byte order of the strings.
 func (d *Dictionary) Sorted(pacer *pace.Pacer) []int32 {
-	numbers := make([]int32, d.Len())
-	for i := range numbers {
-		numbers[i] = int32(i)
+	// The first four bytes settle most of the order, and a radix sort of those makes no comparisons.
+	keys := make([]uint64, d.Len())
+	for i := range keys {
+		var prefix [4]byte
+		copy(prefix[:], d.At(i))
+		keys[i] = uint64(binary.BigEndian.Uint32(prefix[:]))<<32 | uint64(i)
 	}
-	d.mergeSort(numbers, make([]int32, len(numbers)/2), pacer)
+	sorting.ByHighHalf(keys, pacer)
+	numbers, spare := make([]int32, len(keys)), make([]int32, len(keys)/2)
+	start := 0
+	for i, key := range keys {
+		numbers[i] = int32(key)
+		if i+1 == len(keys) || keys[i+1]>>32 != key>>32 {
+			d.mergeSort(numbers[start:i+1], spare, pacer)
+			start = i + 1
+		}
+	}
 	return numbers
 }
 

@@ -11,28 +11,6 @@ type Lookup struct {
 // maxProbes bounds the work that a file of colliding strings can cause.
 const maxProbes = 512
 
-// Hash is 32-bit FNV-1a.
-func Hash(s string) uint32 {
-	h := uint32(2166136261)
-	for i := range len(s) {
-		h = (h ^ uint32(s[i])) * 16777619
-	}
-	return h
-}
-
-// Equal reports whether a == b. For short strings in WebAssembly, this loop is faster than the runtime's call.
-func Equal(a, b string) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	for i := range len(a) {
-		if a[i] != b[i] {
-			return false
-		}
-	}
-	return true
-}
-
 // GetLookup returns a section of strings, ready to be searched.
 func (f *File) GetLookup(tag string, length int) Lookup {
 	l := Lookup{Strings: f.GetStrings(tag, length)}
@@ -43,7 +21,7 @@ func (f *File) GetLookup(tag string, length int) Lookup {
 	l.slots = make([]uint32, size)
 	// Going backward leaves the last of equal strings to be found first, as in a map.
 	for i := l.Len() - 1; i >= 0; i-- {
-		h, step := Hash(l.At(i)), uint32(0)
+		h, step := QuickHash(l.At(i), 0), uint32(0)
 		for ; l.slots[l.slot(h, step)] != 0; step++ {
 			if !f.Check(step < maxProbes, tag) {
 				return l
@@ -62,7 +40,7 @@ func (l *Lookup) mask() uint32 { return uint32(len(l.slots) - 1) }
 
 // Find returns the place of value, or -1.
 func (l *Lookup) Find(value string) int {
-	h := Hash(value)
+	h := QuickHash(value, 0)
 	for step := range uint32(maxProbes + 1) {
 		slot := l.slots[l.slot(h, step)]
 		place := int(slot&l.mask()) - 1

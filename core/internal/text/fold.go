@@ -31,25 +31,46 @@ func IsASCII(s string) bool {
 // Fold normalises s and removes its accents. It keeps letter case, which identifiers are split by,
 // and the marks of scripts where they make another letter, such as Japanese and Devanagari.
 func Fold(s string) string {
-	if IsASCII(s) {
+	var folded strings.Builder
+	done := 0
+	for start := 0; start < len(s); start++ {
+		if s[start] < utf8.RuneSelf {
+			continue
+		}
+		// Normalising is slow, and leaves ASCII alone, but for the letter that an accent may follow.
+		end := endOfRun(s, start)
+		start = max(start-1, done)
+		folded.WriteString(s[done:start])
+		folded.WriteString(foldRun(s[start:end]))
+		done, start = end, end
+	}
+	if done == 0 {
 		return s
 	}
-	// Normalising is slow, and leaves the ASCII at each end alone, but for the letter that an accent may follow.
-	start, end := 0, len(s)
-	for s[start] < utf8.RuneSelf {
-		start++
+	folded.WriteString(s[done:])
+	return folded.String()
+}
+
+// endOfRun returns the end of the characters beyond ASCII that begin at start. Short gaps between them don't end it.
+func endOfRun(s string, start int) (end int) {
+	const longestGap = 8
+	end = start + 1
+	for at := end; at < min(len(s), end+longestGap); at++ {
+		if s[at] >= utf8.RuneSelf {
+			end = at + 1
+		}
 	}
-	for s[end-1] < utf8.RuneSelf {
-		end--
-	}
-	start = max(start-1, 0)
+	return end
+}
+
+func foldRun(s string) string {
 	bare := strings.Map(func(r rune) rune {
 		if r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r
-	}, norm.NFKD.String(s[start:end]))
-	return s[:start] + plainLetters.Replace(norm.NFC.String(bare)) + s[end:]
+	}, norm.NFKD.String(s))
+	return plainLetters.Replace(norm.NFC.String(bare))
 }
 
 // Key is the form in which whole names and values are compared.

@@ -64,7 +64,7 @@ func newUseTable(lists []wordList) *useTable {
 
 // slotOf returns the slot that holds a word, or else the empty one where it would go.
 func (t *useTable) slotOf(word string) uint32 {
-	slot := section.Hash(word) % uint32(len(t))
+	slot := section.QuickHash(word, 0) % uint32(len(t))
 	for t[slot].uses != 0 && !section.Equal(t[slot].word, word) {
 		slot = (slot + 1) % uint32(len(t))
 	}

@@ -29,7 +29,10 @@ type BM25F struct {
 	Weight, B [fieldCount]float64
 }
 
-const stopWord = -1
+const (
+	stopWord = -1 // in place of a term
+	unlisted = -1 // in place of a word's number
+)
 
 // Builder takes records one by one, in their final order.
 type Builder struct {
@@ -43,7 +46,19 @@ type Builder struct {
 	doc     docState
 	tokens  []text.Token
 	scanner text.Scanner
-	earlier countQueue // the counts of the records in docs
+	scanned []occurrence // of the last text that was added
+	earlier countQueue   // the counts of the records in docs
+
+	// The words of recurring text i are recurringWords[recurringEnds[i]:recurringEnds[i+1]].
+	recurring      section.Dictionary
+	recurringWords []occurrence
+	recurringEnds  []uint32
+}
+
+// occurrence is one word of a text.
+type occurrence struct {
+	word, term int32
+	isPlain    bool // it is no compound
 }
 
 type termState struct {
@@ -63,33 +78,68 @@ type docState struct {
 }
 
 // NewBuilder returns an empty Builder.
-func NewBuilder() *Builder { return new(Builder) }
+func NewBuilder() *Builder { return &Builder{recurringEnds: []uint32{0}} }
 
 // Add adds text to a field of the current record.
 func (b *Builder) Add(field Field, s string) {
+	b.scanned = b.scan(b.scanned[:0], s)
+	b.count(field, b.scanned)
+}
+
+// AddRecurring is Add for a text that many records share, such as a parameter's name. It reads each only once.
+func (b *Builder) AddRecurring(field Field, s string) {
+	number, isNew := b.recurring.Add(s)
+	if isNew {
+		b.recurringWords = b.scan(b.recurringWords, s)
+		b.recurringEnds = append(b.recurringEnds, uint32(len(b.recurringWords)))
+	}
+	b.count(field, b.recurringWords[b.recurringEnds[number]:b.recurringEnds[number+1]])
+}
+
+// scan appends the words of a text, except for stop words.
+func (b *Builder) scan(words []occurrence, s string) []occurrence {
 	b.tokens = b.scanner.Scan(b.tokens[:0], text.Fold(s))
-	for _, token := range b.tokens {
-		term := b.term(token.Text, 1)
-		if term == stopWord {
-			continue
+	for i := range b.tokens {
+		token := &b.tokens[i]
+		found := occurrence{word: unlisted, isPlain: token.Role == text.Word}
+		// Such a word is its own stem, and a table's ids would fill words with millions of them.
+		if endsInDigit(token.Text) {
+			found.term = b.termOfStem(token.Text)
+		} else {
+			number, isNew := b.words.Add(token.Text)
+			if isNew {
+				b.termOf, b.uses = append(b.termOf, b.stemmed(token.Text)), append(b.uses, 0)
+			}
+			found.word, found.term = int32(number), b.termOf[number]
 		}
-		if token.Role == text.Word {
-			b.doc.lengths[field]++
+		if found.term != stopWord {
+			words = append(words, found)
 		}
-		state := &b.terms[term]
-		if current := int32(len(b.docs) + 1); state.lastDoc != current {
+	}
+	return words
+}
+
+func (b *Builder) count(field Field, words []occurrence) {
+	current := int32(len(b.docs) + 1)
+	for _, found := range words {
+		if found.word != unlisted {
+			b.uses[found.word]++
+		}
+		state := &b.terms[found.term]
+		if state.lastDoc != current {
 			state.bytes += postingBytes(current - max(state.lastDoc, 1))
 			state.lastDoc, state.place = current, int32(len(b.counts))
-			b.counts = append(b.counts, termCount{term: term})
+			b.counts = append(b.counts, termCount{term: found.term})
 			state.docs++
 		}
-		// The low bit of a name's count marks a plain word of it, as opposed to a compound.
 		times := &b.counts[state.place].times[field]
 		if *times < 254 {
 			*times += 2
 		}
-		if token.Role == text.Word {
+		// The low bit of a name's count marks a plain word of it, as opposed to a compound.
+		if found.isPlain {
 			*times |= 1
+			b.doc.lengths[field]++
 		}
 	}
 }
@@ -105,11 +155,9 @@ func (b *Builder) AddChunks(field Field, chunks []string) {
 	for _, chunk := range chunks {
 		b.Add(field, chunk)
 		most = append(most, make([]uint8, len(b.counts)-len(most))...)
-		for _, token := range b.tokens {
-			if term := b.term(token.Text, 0); term != stopWord {
-				place := b.terms[term].place
-				most[place], b.counts[place].times[field] = max(most[place], b.counts[place].times[field]), 0
-			}
+		for _, found := range b.scanned {
+			place := b.terms[found.term].place
+			most[place], b.counts[place].times[field] = max(most[place], b.counts[place].times[field]), 0
 		}
 	}
 	for place, times := range most {
@@ -123,19 +171,6 @@ func (b *Builder) EndRecord() {
 	b.earlier.push(b.counts)
 	b.docs = append(b.docs, b.doc)
 	b.doc, b.counts = docState{}, b.counts[:0]
-}
-
-// term returns a word's term, and adds to the count of its uses.
-func (b *Builder) term(word string, uses uint32) int32 {
-	if endsInDigit(word) {
-		return b.termOfStem(word) // it is its own stem, and a table's ids would fill words with millions of these
-	}
-	number, isNew := b.words.Add(word)
-	if isNew {
-		b.termOf, b.uses = append(b.termOf, b.stemmed(word)), append(b.uses, 0)
-	}
-	b.uses[number] += uses
-	return b.termOf[number]
 }
 
 func (b *Builder) stemmed(word string) int32 {

@@ -1,10 +1,6 @@
 package link
 
-import (
-	"strings"
-
-	"github.com/toolsift/toolsift/core/internal/text"
-)
+import "strings"
 
 // cues are lower-case ASCII phrases, which one pass over a text looks for together.
 type cues struct {
@@ -27,9 +23,6 @@ func cuesOf(phrases ...string) *cues {
 
 // occurIn reports whether s has one of the phrases, in any letter case.
 func (c *cues) occurIn(s string) bool {
-	if !text.IsASCII(s) {
-		s = strings.ToLower(s)
-	}
 	for i := 0; i+2 < len(s); i++ {
 		candidates := c.starts[0][s[i]] & c.starts[1][s[i+1]] & c.starts[2][s[i+2]]
 		for number := 0; candidates != 0; number, candidates = number+1, candidates>>1 {

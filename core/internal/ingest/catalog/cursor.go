@@ -46,6 +46,13 @@ func membersAt(value *gjson.Result) cursor {
 	return c
 }
 
+// elementsAt is elementsOf for a value whose elements must know their places in the source.
+func elementsAt(value *gjson.Result) cursor {
+	c := elementsOf(value.Raw)
+	c.offset = value.Index
+	return c
+}
+
 // next moves to the next member or element, and reports whether there is one.
 func (c *cursor) next() bool {
 	if c.isObject && c.advance() {

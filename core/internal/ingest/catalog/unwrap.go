@@ -24,7 +24,7 @@ func (g *gatherer) gather(value gjson.Result, wholeFile bool) error {
 			return g.errorAt(value, fault.Invalid, "an OpenAPI document must be alone in its file")
 		case w.isReply && w.failure.IsObject():
 			return g.errorAt(value, fault.Invalid, "the JSON-RPC reply is an error, not a list of tools: %q", w.failure.Get("message").Str)
-		case w.result.Get("tools").IsArray() && !w.isRecord:
+		case !w.isRecord && w.result.Get("tools").IsArray():
 			return g.gather(w.result, wholeFile)
 		case w.isReply && !w.isRecord:
 			return g.errorAt(value, fault.Invalid, "not a catalog: the JSON-RPC message has no result.tools")
@@ -36,13 +36,15 @@ func (g *gatherer) gather(value gjson.Result, wholeFile bool) error {
 			return g.take(value)
 		}
 	}
-	for _, item := range elements(list) {
-		take := g.take
+	for each := elementsAt(&list); each.next(); {
+		var err error
 		// It may be a page, a reply of a batch, or one of Gemini's lists within a request's tools.
-		if item.IsObject() && (value.IsArray() || g.kind == Tool && hasFunctionDeclarations(item)) {
-			take = func(item gjson.Result) error { return g.gather(item, false) }
+		if item := each.value(); item.IsObject() && (value.IsArray() || g.kind == Tool && hasFunctionDeclarations(item)) {
+			err = g.gather(item, false)
+		} else {
+			err = g.take(item)
 		}
-		if err := take(item); err != nil {
+		if err != nil {
 			return err
 		}
 	}

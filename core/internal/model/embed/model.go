@@ -77,10 +77,11 @@ func (m *Model) Replaces(name, fingerprint string) bool {
 
 // Scratch is the working memory of one caller at a time. Its zero value is ready.
 type Scratch struct {
-	ids  []int32
-	sums []int32
-	ends []int // where each part of a request ends in ids
-	gate gateScratch
+	ids   []int32
+	sums  []int32
+	ends  []int // where each part of a request ends in ids
+	gate  gateScratch
+	group lastText
 	encoderScratch
 }
 

@@ -162,6 +162,10 @@ func (t *staticTable) embedPassage(tokenizer *Tokenizer, scratch *Scratch, out [
 		if text == "" || weights[part] == 0 {
 			continue
 		}
+		if part == groupPart {
+			t.addPart(scratch, out, scratch.group.idsOf(tokenizer, text), weights[part])
+			continue
+		}
 		scratch.ids = tokenizer.Append(scratch.ids[:0], text, maxStaticTokens)
 		ids := scratch.ids
 		if part == leadPart && weights[restPart] > 0 && len(ids) > leadTokens {
@@ -172,19 +176,38 @@ func (t *staticTable) embedPassage(tokenizer *Tokenizer, scratch *Scratch, out [
 	}
 }
 
+// lastText keeps the tokens of one text. Records come in order of id, so most have the group of the one before.
+type lastText struct {
+	tokenizer *Tokenizer
+	text      string
+	ids       []int32
+}
+
+func (l *lastText) idsOf(tokenizer *Tokenizer, text string) []int32 {
+	if l.tokenizer != tokenizer || l.text != text {
+		*l = lastText{tokenizer, text, tokenizer.Append(l.ids[:0], text, maxStaticTokens)}
+	}
+	return l.ids
+}
+
 // addPart divides a part by the root of its length, so that a long description weighs more than a
 // name but doesn't drown it.
 func (t *staticTable) addPart(scratch *Scratch, out []float32, ids []int32, weight float32) {
 	scratch.sums = num.Zeroed(scratch.sums, t.dims)
+	sums := scratch.sums
 	for _, id := range ids {
-		vector.AddCodes(scratch.sums, t.row(id), t.levels, t.weights[id])
+		vector.AddCodes(sums, t.row(id), t.levels, t.weights[id])
 	}
 	squares := 0.0
-	for _, sum := range scratch.sums {
-		squares += num.Mul(float64(sum), float64(sum))
+	for rest := sums; len(rest) >= 4; rest = rest[4:] {
+		a, b, c, d := float64(rest[0]), float64(rest[1]), float64(rest[2]), float64(rest[3])
+		squares += (num.Mul(a, a) + num.Mul(b, b)) + (num.Mul(c, c) + num.Mul(d, d))
 	}
 	scale := float32(float64(weight) / math.Sqrt(math.Sqrt(max(squares, 1))))
-	for j, sum := range scratch.sums {
-		out[j] += num.Mul(float32(sum), scale)
+	for ; len(sums) >= 4 && len(out) >= 4; sums, out = sums[4:], out[4:] {
+		out[0] += num.Mul(float32(sums[0]), scale)
+		out[1] += num.Mul(float32(sums[1]), scale)
+		out[2] += num.Mul(float32(sums[2]), scale)
+		out[3] += num.Mul(float32(sums[3]), scale)
 	}
 }

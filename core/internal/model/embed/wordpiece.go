@@ -114,11 +114,21 @@ func standsAlone(r rune) bool {
 		r >= 0x2f800 && r <= 0x2fa1f || unicode.IsPunct(r)
 }
 
-// appendWord takes the longest piece that the vocabulary has, again and again.
 func (t *Tokenizer) appendWord(ids []int32, word string) []int32 {
-	if len(word) > maxWordChars && utf8.RuneCountInString(word) > maxWordChars {
+	if word == "" {
+		return ids
+	} else if len(word) > maxWordChars && utf8.RuneCountInString(word) > maxWordChars {
 		return append(ids, t.unk)
 	}
+	if id := t.id(word); id >= 0 {
+		return append(ids, id)
+	}
+	return t.appendSplitWord(ids, word)
+}
+
+// appendSplitWord takes the longest piece that the vocabulary has, again and again.
+func (t *Tokenizer) appendSplitWord(ids []int32, word string) []int32 {
+	var buffer [maxWordChars]byte // for the rest of the word, after its mark
 	first := len(ids)
 	for rest, mark := word, 0; len(rest) > mark; {
 		end := len(rest)
@@ -132,7 +142,7 @@ func (t *Tokenizer) appendWord(ids []int32, word string) []int32 {
 		if ids = append(ids, id); end == len(rest) {
 			break
 		}
-		rest, mark = "##"+rest[end:], 2
+		rest, mark = section.String(append(append(buffer[:0], "##"...), rest[end:]...)), 2
 	}
 	return ids
 }
