@@ -51,7 +51,7 @@ func WithinEdits(a, b string, limit int) bool {
 	switch {
 	case a == "" || b == "":
 		return len(a)+len(b) <= limit
-	case limit == 0:
+	case limit == 0 || len(a) > len(b)+limit || len(b) > len(a)+limit:
 		return false
 	case len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && WithinEdits(a[2:], b[2:], limit-1):
 		return true

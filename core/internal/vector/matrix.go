@@ -51,11 +51,8 @@ func (m *Matrix) row(i int) []int8 {
 func (m *Matrix) Set(i int, v []float32) {
 	var peak float32
 	for _, x := range v {
-		if x < 0 {
-			x = -x
-		}
-		if x > peak {
-			peak = x
+		if size := float32(math.Abs(float64(x))); size > peak {
+			peak = size
 		}
 	}
 	if peak == 0 {

@@ -80,7 +80,10 @@ func (ix *Index) Nearest(word string) (best int32, spelling string) {
 		start, end := s.firstOfLength(max(len(word)-limit, oneEditLength)), s.firstOfLength(len(word)+limit+1)
 		for i, other := range s.wordLetters[start:max(start, end)] {
 			// One edit adds at most one letter to the set of a word's letters, and removes at most one.
-			if bits.OnesCount64(uint64(other^letters)) > 2*limit || !text.WithinEdits(word, s.words.At(start+i), limit) {
+			if bits.OnesCount64(uint64(other&^letters)) > limit || bits.OnesCount64(uint64(letters&^other)) > limit {
+				continue
+			}
+			if !text.WithinEdits(word, s.words.At(start+i), limit) {
 				continue
 			}
 			switch known, term := s.words.At(start+i), ix.termOfWord(segment, start+i); {

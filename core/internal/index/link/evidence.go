@@ -38,7 +38,7 @@ func lastNoun(words []string) string {
 }
 
 // needsOf lists the nouns whose ids a tool must be given.
-func (f *Finder) needsOf(name string, view *catalog.View) []string {
+func (f *Finder) needsOf(name []string, view *catalog.View) []string {
 	var needs []string
 	need := func(noun string) {
 		if noun != "" && !slices.Contains(needs, f.stem(noun)) {
@@ -70,7 +70,7 @@ func (f *Finder) needsOf(name string, view *catalog.View) []string {
 	return needs
 }
 
-func nounOfParam(param catalog.Param, toolName string) string {
+func nounOfParam(param catalog.Param, toolName []string) string {
 	words := text.Words(param.Name)
 	switch n := len(words); {
 	case n == 0:
@@ -78,7 +78,7 @@ func nounOfParam(param catalog.Param, toolName string) string {
 		if noun := lastNoun(words); noun != "" {
 			return noun
 		}
-		return lastNoun(text.Words(toolName))
+		return lastNoun(toolName)
 	case strings.Contains(param.About, "ID") || strings.Contains(param.About, " id "):
 		return lastNoun(slices.DeleteFunc(words, func(word string) bool { return keyWords[word] }))
 	}
@@ -98,9 +98,8 @@ func nounInProse(description string) string {
 	return ""
 }
 
-// suppliedBy returns the nouns whose ids a tool can find, and how surely.
-func (f *Finder) suppliedBy(name string, view *catalog.View) map[string]float32 {
-	words := text.Words(name)
+// suppliedBy returns the nouns whose ids a tool can find, and how surely. It is given the words of the tool's name.
+func (f *Finder) suppliedBy(words []string, view *catalog.View) map[string]float32 {
 	var strength float32
 	for _, word := range words {
 		strength = max(strength, finderVerbs[word])

@@ -74,7 +74,8 @@ func NewFinder() *Finder {
 
 // Add reads one tool. Tools with the same server number can supply one another.
 func (f *Finder) Add(record, server int, name string, view *catalog.View) {
-	t := tool{record: record, server: server, routed: view.Path != "", needs: f.needsOf(name, view), cites: citationsOf(view)}
+	words := text.Words(name)
+	t := tool{record: record, server: server, routed: view.Path != "", needs: f.needsOf(words, view), cites: citationsOf(view)}
 	if len(t.needs)+len(t.cites) > 0 {
 		f.tools = append(f.tools, t)
 	}
@@ -83,7 +84,7 @@ func (f *Finder) Add(record, server int, name string, view *catalog.View) {
 	if method, route, found := strings.Cut(view.Path, " /"); found && method == "GET" {
 		f.names = append(f.names, naming{subject{server, "/" + route}, record})
 	}
-	for noun, strength := range f.suppliedBy(name, view) {
+	for noun, strength := range f.suppliedBy(words, view) {
 		if key := (subject{server, noun}); !slices.Contains(t.needs, noun) {
 			f.suppliers[key] = strongest(append(f.suppliers[key], supplier{record, strength}))
 		}

@@ -107,7 +107,7 @@ func (m *Model) Batch() int {
 	if m.encoder != nil {
 		return 4
 	}
-	return 256
+	return 1024
 }
 
 // Knows reports whether a word is in the vocabulary whole, and so is unlikely to be a misspelling.
