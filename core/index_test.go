@@ -83,6 +83,20 @@ func TestAToolComesBackAsItWentIn(t *testing.T) {
 	}
 }
 
+func TestModelOfNamesAFilesModelAndRefusesADamagedFile(t *testing.T) {
+	source := core.Source{Label: "tools", Data: []byte(`[{"name":"send_mail","description":"Send a message."}]`)}
+	saved := build(fastmodel.Model(), source).Bytes()
+	if got, err := core.ModelOf(saved); err != nil || *got != fastmodel.Model().Info() {
+		t.Errorf("the model is %v, %v", got, err)
+	}
+	if got, err := core.ModelOf(build(nil, source).Bytes()); got != nil || err != nil {
+		t.Errorf("with keywords only, the model is %v, %v", got, err)
+	}
+	if _, err := core.ModelOf(saved[:len(saved)-1]); !errors.Is(err, core.ErrCorrupt) {
+		t.Errorf("a truncated file gives %v", err)
+	}
+}
+
 func TestAnotherModelOrAnalyzerIsAnError(t *testing.T) {
 	changed := bytes.Replace(fastmodel.Model().Bytes(), []byte("fast"), []byte("slow"), 1)
 	changed[len(changed)/2]++

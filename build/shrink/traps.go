@@ -6,10 +6,15 @@ import (
 	"strings"
 )
 
+// unused matches library functions that are linked but never reached: the stemmer's debugging log, and fmt's %#v of a time.
+var unused = regexp.MustCompile(`^(log\.(formatHeader|itoa|__Logger_\.output)|time\.Time\.GoString)$`)
+
 // trapped matches the functions of the runtime that become traps.
 var trapped = regexp.MustCompile(`^runtime\.(` + strings.Join([]string{
 	// The compiler calls these for a bad index, a nil pointer and the like. None returns.
 	`goPanic[A-Z]\w*|sigpanic|panic(divide|shift|rangestate|wrap|dottype[EI]|nildottype)`,
+	// This words the error of a bad index, which is now a trap.
+	`boundsError\.Error`,
 	// These print a trace after a crash's message, or print for settings of GODEBUG, which no host gives.
 	`traceback(1|2|Hexdump|someothers)|print(Args|Ancestor\w+|createdby1?|\w*CgoTraceback|ScavTrace)|hexdumpWords|__hexdumper_|schedtrace|dumpScanStats`,
 	`goroutineheader|gcDumpObject|badPointer|__mspan_\.reportZombies|checkFinalizersAndCleanups|setCheckmark|fmtNSAsMS`,
@@ -44,7 +49,7 @@ func functionNames(section reader) map[int]string {
 func trapsAmong(names map[int]string) traps {
 	t := traps{}
 	for function, name := range names {
-		t[function] = trapped.MatchString(name)
+		t[function] = trapped.MatchString(name) || unused.MatchString(name)
 	}
 	return t
 }

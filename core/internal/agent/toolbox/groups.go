@@ -106,7 +106,7 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 			g.records, g.Count = append(g.records, record), g.Count+1
 		}
 	}
-	byCode, byNumber := make([]*Group, by.Values.Len()), map[float64]*Group{}
+	byCode, byNumber := make([]*Group, by.Values.Len()), map[uint64]*Group{}
 	isText := by.Type == field.Text
 	isCoded := !isText && !by.Type.Numeric()
 	for _, record := range set.Records {
@@ -117,10 +117,11 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 			add(groupOf(c.Text(by, record)), record)
 		case !isCoded:
 			x := by.Numbers[record]
-			g := byNumber[x]
+			key := groupKey(by, x, unit)
+			g := byNumber[key]
 			if g == nil {
 				g = groupOf(groupValue(by, x, unit))
-				byNumber[x] = g
+				byNumber[key] = g
 			}
 			add(g, record)
 		default:
@@ -137,6 +138,15 @@ func (c *Corpus) groups(set *Set, by *field.Column, unit string) (groups []*Grou
 		}
 	}
 	return groups, missing
+}
+
+// groupKey is the same for numbers or dates of one group, as far as that is quick to tell.
+func groupKey(by *field.Column, x float64, unit string) uint64 {
+	if by.Type != field.Date || unit == "day" {
+		return math.Float64bits(x)
+	}
+	year, month, _ := timeOf(math.Round(x)).Date()
+	return uint64(12*year + int(month))
 }
 
 // groupValue returns the value of the group that a number or a date is in.
