@@ -92,7 +92,7 @@ worker: ## Build the Cloudflare Worker
 	$(if $(INDEX),go run ./cmd/toolsift build "$(INDEX)" -o $(WORKER)/index.bin)
 	@cat "$$($(WASM_GO) env GOROOT)/lib/wasm/wasm_exec.js" > $(WORKER)/wasm_exec.js
 	$(WORKER_GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o $(WORKER)/worker.wasm ./edge/worker
-	go run ./build/shrink -traces -memory 96 $(WORKER)/worker.wasm
+	go run ./build/shrink -traces -snapshot 96 $(WORKER)/worker.wasm
 
 dev: worker $(EDGE_READY) ## Run the Worker on local workerd, on port 8787 or PORT
 	$(WRANGLER) dev --ip 127.0.0.1 --port $(or $(PORT),8787)

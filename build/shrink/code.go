@@ -43,14 +43,14 @@ func (in instruction) operand() int {
 
 func branch(op byte, depth int) instruction { return binary.AppendUvarint([]byte{op}, uint64(depth)) }
 
-// constant pushes a number that isn't negative.
-func constant(value int) instruction {
-	in := binary.AppendUvarint([]byte{opI32Const}, uint64(value))
-	if last := &in[len(in)-1]; *last&0x40 != 0 { // which would read as a sign
-		*last |= 0x80
-		in = append(in, 0)
+// constant pushes a number.
+func constant(value int) instruction { return appendSigned([]byte{opI32Const}, int64(value)) }
+
+func appendSigned(out []byte, value int64) []byte {
+	for ; value < -64 || value >= 64; value >>= 7 {
+		out = append(out, byte(value)|0x80)
 	}
-	return in
+	return append(out, byte(value)&0x7f)
 }
 
 func (r *reader) instruction() instruction {

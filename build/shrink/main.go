@@ -9,6 +9,8 @@
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
 //   - reorder.go puts similar functions side by side, where gzip finds what they share.
 //
+// For the Worker, snapshot.go then starts the program, and keeps its state.
+//
 // This is what leaving each pass out did to the engine's module, each at the time that it was measured:
 //
 //	Pass left out             Gzipped size   Search time
@@ -37,15 +39,17 @@ const (
 	headerSize    = 8
 	customSection = 0
 	memorySection = 5
+	globalSection = 6
 	dataSection   = 11
 	codeSection   = 10
 	maxGap        = 4096
+	pageBytes     = 64 << 10
 )
 
 var (
 	keepTraces = flag.Bool("traces", false, "keep what stack traces read")
 	trapChecks = flag.Bool("traps", false, "make a failed check, as of an index, a trap that nothing can recover from")
-	maxMemory  = flag.Uint64("memory", 0, "cap linear memory at this many MiB")
+	maxMemory  = flag.Uint64("snapshot", 0, "start a GOOS=js program and keep its state, with linear memory capped at this many `MiB`")
 )
 
 func main() {
@@ -58,7 +62,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) != 1 {
-		return errors.New("usage: shrink [-traces] [-traps] [-memory MIB] MODULE")
+		return errors.New("usage: shrink [-traces] [-traps] [-snapshot MIB] MODULE")
 	}
 	module, err := os.ReadFile(args[0])
 	if err != nil {
@@ -74,8 +78,6 @@ func run(args []string) error {
 	for i, s := range sections {
 		id, body := s.id, s.body
 		switch id {
-		case memorySection:
-			body = capped(body)
 		case codeSection:
 			body = threadAll(body, failures)
 		case dataSection:
@@ -88,11 +90,20 @@ func run(args []string) error {
 	if !*keepTraces {
 		reorder(sections)
 	}
-	out := append([]byte(nil), module[:headerSize]...)
-	for _, s := range sections {
-		out = append(binary.AppendUvarint(append(out, s.id), uint64(len(s.body))), s.body...)
+	header := module[:headerSize:headerSize]
+	if *maxMemory > 0 {
+		if sections, err = snapshot(header, sections); err != nil {
+			return err
+		}
 	}
-	return os.WriteFile(args[0], out, 0o644)
+	return os.WriteFile(args[0], joinSections(header, sections), 0o644)
+}
+
+func joinSections(module []byte, sections []section) []byte {
+	for _, s := range sections {
+		module = append(binary.AppendUvarint(append(module, s.id), uint64(len(s.body))), s.body...)
+	}
+	return module
 }
 
 type section struct {
@@ -112,16 +123,6 @@ func readSections(rest reader) (sections []section, names map[int]string) {
 		}
 	}
 	return sections, names
-}
-
-// capped gives the one memory a maximum, which the linker can't.
-func capped(section reader) []byte {
-	if *maxMemory == 0 {
-		return section
-	}
-	const pagesPerMiB, hasMaximum = 16, 1
-	section.take(2)
-	return binary.AppendUvarint(binary.AppendUvarint([]byte{1, hasMaximum}, section.number()), *maxMemory*pagesPerMiB)
 }
 
 type reader []byte
@@ -161,6 +162,11 @@ func rewriteData(section reader) ([]byte, error) {
 			return nil, err
 		}
 	}
+	return segmentsOf(memory), nil
+}
+
+// segmentsOf returns a data section that leaves out memory's long runs of zeros.
+func segmentsOf(memory []byte) []byte {
 	var segments []byte
 	count := uint64(0)
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
@@ -169,5 +175,5 @@ func rewriteData(section reader) ([]byte, error) {
 		segments = append(binary.AppendUvarint(append(segments, opEnd), uint64(len(data))), data...)
 		rest = bytes.TrimLeft(after, "\x00")
 	}
-	return append(binary.AppendUvarint(nil, count), segments...), nil
+	return append(binary.AppendUvarint(nil, count), segments...)
 }

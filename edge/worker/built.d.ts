@@ -16,6 +16,6 @@ declare class Go {
   importObject: { gojs: Record<string, (sp: number) => void> };
   mem: DataView;
   exit(code: number): void;
-  run(instance: WebAssembly.Instance): Promise<void>;
+  _makeFuncWrapper(callback: number): unknown;
   _resume(): void;
 }

@@ -44,6 +44,8 @@ var host = js.Global().Get("context").Get("host")
 
 func main() {
 	deferFirstCollection()
+	fastmodel.Model()
+	awaitIsolate()
 	logger := slog.New(slog.NewJSONHandler(console{}, nil))
 	handler, err := start(logger)
 	if err != nil {
@@ -53,6 +55,17 @@ func main() {
 	workers.ServeNonBlock(resident{handler})
 	workers.Ready()
 	select {}
+}
+
+// awaitIsolate is where `make worker` takes its snapshot, from which each isolate goes on. What comes before it
+// runs only once, on the machine that builds, and so must read no setting and make no secret.
+func awaitIsolate() {
+	started := make(chan struct{})
+	host.Set("start", js.FuncOf(func(js.Value, []js.Value) any {
+		close(started)
+		return nil
+	}))
+	<-started
 }
 
 // deferFirstCollection spares a cold start the collector, whose code would have to be compiled too.

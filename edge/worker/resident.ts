@@ -6,6 +6,7 @@ import reader from "./dist/reader.bin";
 import program from "./dist/worker.wasm";
 import type { Exchange } from "./exchange.ts";
 import type { Env } from "./request.ts";
+import { restore } from "./snapshot.ts";
 
 export class Resident {
   alive = true;
@@ -42,10 +43,13 @@ export class Resident {
       model: new Uint8Array(model),
       reader: new Uint8Array(reader),
       memoryBytes: () => (instance.exports.mem as WebAssembly.Memory).buffer.byteLength,
+      /** Go puts its own here, which runs main to the end of its set-up. */
+      start(): void {},
     };
-    // syumai/workers looks for these two. Go's main runs to its end of set-up before run returns.
+    // syumai/workers looks for these two.
     Object.assign(globalThis, { context: { env, binding: this.binding, host } });
-    go.run(instance).catch((trap) => this.die(String(trap)));
+    restore(go, program, instance);
+    host.start();
   }
 
   private crashOutput = "";
