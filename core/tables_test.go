@@ -199,3 +199,22 @@ func TestFiltersTellLongIDsApart(t *testing.T) {
 		wantIDs(t, find(ix, "memo", options), "b")
 	}
 }
+
+func TestAHeaderOfTwoRowsWithMergedCellsIsJoined(t *testing.T) {
+	for table, want := range map[string]string{
+		"Region,Sales,,Cost,\n,Q1,Q2,Q1,Q2\nEast,1,2,3,4\n":     `{"Region":"East","Sales Q1":1,"Sales Q2":2,"Cost Q1":3,"Cost Q2":4}`,
+		"Report,,,\nRegion,Rep,Sales,\n,,Q1,Q2\nEast,Ann,1,2\n": `{"Region":"East","Rep":"Ann","Sales Q1":1,"Sales Q2":2}`,
+	} {
+		wantIDs(t, recordsOf(build(nil, source("t.csv", table))), want)
+	}
+	// A column with no name, and a first row with a gap, are no such header.
+	wantIDs(t, recordsOf(build(nil, source("t.csv", "Rep,Note,Team,\nAnn,,red,new\nBob,late,blue,old\n"))),
+		`{"Rep":"Ann","Team":"red","column 4":"new"}`, `{"Rep":"Bob","Note":"late","Team":"blue","column 4":"old"}`)
+}
+
+func TestAFileInAMarkdownFenceIsRefusedByName(t *testing.T) {
+	for _, inside := range []string{"yaml\n- name: send_mail\n  description: Send a mail, now", "csv\na,b\n1,2", "json\n[{\"name\":\"a\"}]"} {
+		_, err := core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{source("pasted", "\n```"+inside+"\n```\n")}})
+		testkit.WantError(t, err, core.ErrInvalid, "Markdown fence")
+	}
+}

@@ -71,6 +71,9 @@ func (f File) Read(kind Kind, types map[string]string) (*Catalog, error) {
 	if IsYAML(f.name(), decoded) {
 		return nil, errYAML()
 	}
+	if start := strings.TrimLeft(decoded, jsonSpace); strings.HasPrefix(start, "```") {
+		return nil, text.Locate(decoded, len(decoded)-len(start), fault.Invalid.Errorf("the file starts with a Markdown fence; remove the lines with ```"))
+	}
 	c := &Catalog{text: decoded, pacer: f.Pacer}
 	if charset.IsWindows1252(data) {
 		c.warn("it is read as Windows-1252; if its letters look wrong, save it as UTF-8")

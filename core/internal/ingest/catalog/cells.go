@@ -25,6 +25,7 @@ func (t *table) asJSON(c *Catalog, types map[string]string) (string, error) {
 	if err := t.split(MaxRecords, true); err != nil {
 		return "", err
 	}
+	t.joinHeaderRows(c)
 	if err := t.takeHeader(c); err != nil {
 		return "", err
 	}

@@ -48,11 +48,11 @@ func splitJSON(s string, pacer *pace.Pacer) ([]gjson.Result, error) {
 	return values, nil
 }
 
-// meansJSON reports whether a text is meant as JSON. That includes JSON below a Markdown fence or a
-// comment, so that the error points at that line.
+// meansJSON reports whether a text is meant as JSON. That includes JSON below a comment,
+// so that the error points at that line.
 func meansJSON(s string) bool {
 	s = strings.TrimLeft(s, jsonSpace)
-	for strings.HasPrefix(s, "```") || strings.HasPrefix(s, "//") {
+	for strings.HasPrefix(s, "//") {
 		_, s, _ = strings.Cut(s, "\n")
 		s = strings.TrimLeft(s, jsonSpace)
 	}

@@ -76,6 +76,42 @@ func (t *table) dropComments() {
 	})
 }
 
+// joinHeaderRows makes one header of two rows with merged cells, as where "Sales" spans "Q1" and "Q2".
+func (t *table) joinHeaderRows(c *Catalog) {
+	for at := 0; at+2 < len(t.rows) && at <= someRows; at++ {
+		if names := joinedNames(t.rows[at].cells, t.rows[at+1].cells, t.rows[at+2].cells); names != nil {
+			c.warn("lines %d and %d are taken for one header", t.rows[at].line, t.rows[at+1].line)
+			t.rows[at+1].cells = names
+			t.rows = slices.Delete(t.rows, at, at+1)
+			return
+		}
+	}
+}
+
+// joinedNames returns nil unless one name spans both rows, and another spans columns that have names below it and then numbers.
+func joinedNames(upper, lower, values []string) (names []string) {
+	if len(upper) != len(values) || len(lower) != len(values) || slices.ContainsFunc(upper, isNumber) || slices.ContainsFunc(lower, isNumber) {
+		return nil
+	}
+	above, spansRows, spansColumns := "", false, false
+	for i, name := range lower {
+		if upper[i] != "" {
+			above, spansRows = upper[i], spansRows || name == ""
+		} else {
+			spansColumns = spansColumns || name != "" && i > 0 && lower[i-1] != "" && above != "" && isNumber(values[i])
+		}
+		if name == "" {
+			names = append(names, upper[i])
+		} else {
+			names = append(names, strings.TrimSpace(above+" "+name))
+		}
+	}
+	if !spansRows || !spansColumns {
+		return nil
+	}
+	return names
+}
+
 // dropUnitsRow leaves out a first row that has a unit above columns of numbers, and nothing else but notes in brackets.
 func (t *table) dropUnitsRow(c *Catalog) {
 	if len(t.rows) < someRows {
