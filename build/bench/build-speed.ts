@@ -7,7 +7,7 @@ import { speedTools } from "./data.ts";
 import { duration, median, timed } from "./race.ts";
 import { publish, table } from "./report.ts";
 
-const ROUNDS = 5;
+const ROUNDS = 11;
 const WARM_UPS = 2;
 
 const { build }: Toolsift = await import(new URL("../../web/dist/node.js", import.meta.url).href);
