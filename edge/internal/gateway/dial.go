@@ -21,7 +21,18 @@ var errSilent = errors.New("it didn't answer")
 func (u *upstream) withSession(ctx context.Context, work func(*mcp.ClientSession) error) error {
 	u.running.Add(1)
 	defer u.running.Add(-1)
-	err := u.useSession(ctx, work)
+	attempt := func(session *mcp.ClientSession) error {
+		err := work(session)
+		if errors.Is(err, mcp.ErrSessionMissing) {
+			u.dropSession(session)
+		}
+		return err
+	}
+	// A server that has lost the session hasn't run the request, so only then is it safe to repeat.
+	err := u.useSession(ctx, attempt)
+	if errors.Is(err, mcp.ErrSessionMissing) {
+		err = u.useSession(ctx, attempt)
+	}
 	if err == nil {
 		u.answered.Add(1)
 	}

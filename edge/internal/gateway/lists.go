@@ -153,17 +153,10 @@ func merged[T any](entries []entry, qualify func(value *T, server string)) []*T 
 
 // send makes a request of a server. The server's own errors pass unchanged.
 func send[R any](ctx context.Context, u *upstream, request func(*mcp.ClientSession) (R, error)) (result R, err error) {
-	attempt := func(session *mcp.ClientSession) (err error) {
+	err = u.withSession(ctx, func(session *mcp.ClientSession) (err error) {
 		result, err = request(session)
-		if errors.Is(err, mcp.ErrSessionMissing) {
-			u.dropSession(session)
-		}
 		return err
-	}
-	err = u.withSession(ctx, attempt)
-	if errors.Is(err, mcp.ErrSessionMissing) {
-		err = u.withSession(ctx, attempt)
-	}
+	})
 	refusal, _ := errors.AsType[*jsonrpc.Error](err)
 	told, isTold := errors.AsType[*problem.Problem](err)
 	switch {

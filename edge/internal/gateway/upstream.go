@@ -220,18 +220,10 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 	if len(arguments) > 0 && string(arguments) != "null" {
 		params.Arguments = arguments
 	}
-	forward := func(session *mcp.ClientSession) (err error) {
+	err = u.withSession(ctx, func(session *mcp.ClientSession) (err error) {
 		result, err = session.CallTool(ctx, params)
-		if errors.Is(err, mcp.ErrSessionMissing) {
-			u.dropSession(session)
-		}
 		return err
-	}
-	// A server that has lost the session hasn't run the call, so only then is it safe to repeat.
-	err = u.withSession(ctx, forward)
-	if errors.Is(err, mcp.ErrSessionMissing) {
-		err = u.withSession(ctx, forward)
-	}
+	})
 	if err == nil {
 		return &mcp.CallToolResult{
 			Meta: withoutHop(result.Meta), Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError,
