@@ -47,6 +47,8 @@ for (const start of [native, workerd]) {
       const id = url.split("/").pop();
       const location = { away: other.url, moved: "/v1/orders/1", loop: url }[id];
       if (location) return response.writeHead(307, { location }).end();
+      const status = { renamed: 301, done: 303 }[id];
+      if (status) return response.writeHead(status, { location: "1" }).end();
       if (id === "endless") return response.write("é".repeat(100_000));
       if (id === "echo") return response.writeHead(401).end(`${"x".repeat(95)}${KEY}`);
       response.end(id === "image" ? Buffer.from([137, 0, 1]) : "{}");
@@ -95,6 +97,9 @@ for (const start of [native, workerd]) {
 
     for (const id of ["away", "loop"]) assert.match((await get(id)).note, /wasn't followed/);
     assert.deepEqual(elsewhere, []);
+    assert.equal((await get("renamed")).status, 200);
+    await mcp.fails("call_tool", { ...deleting, arguments: { id: "renamed" } }, /^HTTP 301/);
+    await mcp.call("call_tool", { ...deleting, arguments: { id: "done" } });
     const older = await connect(t, VERSIONS[1], `${service.url}/mcp`, TOKEN);
     assert.equal((await older.call("call_read_tool", getting("1"))).status, 200);
     const { body, truncated, note } = await get("endless");

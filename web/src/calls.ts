@@ -53,9 +53,12 @@ async function fetchWithinOrigin(request: OperationRequest, signal: AbortSignal)
     if (!location || redirects === MAX_REDIRECTS) return response;
     const next = new URL(location, url);
     if (next.origin !== new URL(url).origin) return response;
+    const becomesGet = response.status < 307 && method !== "GET" && method !== "HEAD";
+    // After a 301 or 302 a GET's success says nothing of the change. A 303 says that it was made.
+    if (becomesGet && response.status !== 303) return response;
     await response.body?.cancel();
     url = next.href;
-    if (response.status < 307 && method !== "HEAD") {
+    if (becomesGet) {
       [method, body] = ["GET", ""];
       headers.delete("content-type");
     }
@@ -98,7 +101,7 @@ async function replyOf(response: Response, limit: number, secrets: string[]) {
     reply.note = "The redirect wasn't followed, since a browser doesn't say where it leads.";
   } else if (REDIRECTS.includes(response.status) && reply.headers.location) {
     reply.note =
-      "The redirect wasn't followed, since it leaves the API's origin or is one of too many.";
+      "The redirect wasn't followed, since it leaves the API's origin, would turn a change into a GET, or is one of too many.";
   }
   return reply;
 }

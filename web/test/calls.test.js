@@ -31,6 +31,7 @@ test("an OpenAPI operation is called, within its origin and its bounds", async (
     const id = request.url.split("/").pop();
     const location = { away: other.url, moved: "1", done: "1", loop: "loop" }[id];
     if (location) return response.writeHead(id === "done" ? 303 : 307, { location }).end();
+    if (id === "renamed") return response.writeHead(301, { location: "1" }).end();
     if (id === "endless") return response.write("é".repeat(100_000));
     if (id === "echo") return response.writeHead(401).end(`${"x".repeat(95)}${KEY}`);
     if (id !== "hang") response.end("{}");
@@ -54,7 +55,8 @@ test("an OpenAPI operation is called, within its origin and its bounds", async (
     ["POST", "/v1/orders/done", KEY, body],
     ["GET", "/v1/orders/1", KEY, ""],
   ]);
-  for (const id of ["away", "loop"]) assert.match((await call(id)).note, /wasn't followed/);
+  for (const id of ["away", "loop", "renamed"])
+    assert.match((await call(id)).note, /wasn't followed/);
   assert.deepEqual(elsewhere, []);
   const cut = await call("endless");
   assert.deepEqual([cut.body, cut.truncated], ["é".repeat(50), true]);

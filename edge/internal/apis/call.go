@@ -81,6 +81,10 @@ func withinOrigin(next *http.Request, earlier []*http.Request) error {
 	if next.URL.Scheme != own.Scheme || next.URL.Host != own.Host || len(earlier) > maxRedirects {
 		return http.ErrUseLastResponse
 	}
+	// After a 301 or 302 a change would go on as a GET, whose success says nothing of it. A 303 says that it was made.
+	if next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther {
+		return http.ErrUseLastResponse
+	}
 	next.Header.Del("Referer") // which would repeat a key in the query
 	return nil
 }

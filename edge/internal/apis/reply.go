@@ -43,7 +43,7 @@ func readReply(response *http.Response, limit int, secrets []string) (reply, err
 	case r.Truncated:
 		r.Note = fmt.Sprintf("The body was cut at %d bytes. Ask for less, as with a filter or a smaller page.", limit)
 	case r.Status/100 == 3 && r.Headers["location"] != "":
-		r.Note = "The redirect wasn't followed, since it leaves the API's origin or is one of too many."
+		r.Note = "The redirect wasn't followed, since it leaves the API's origin, would turn a change into a GET, or is one of too many."
 	}
 	return r, nil
 }
