@@ -78,6 +78,15 @@ async function readUpTo(response: Response, limit: number): Promise<Uint8Array> 
   return new Uint8Array(await new Blob(chunks).slice(0, limit).arrayBuffer());
 }
 
+/** Adds each secret as the JSON encoders of PHP, .NET and Gson write base64's marks. */
+const withJsonSpellings = (secrets: string[]) =>
+  secrets.flatMap((secret) => [
+    secret.replaceAll("/", "\\/"),
+    secret.replaceAll("+", "\\u002B"),
+    secret.replaceAll("=", "\\u003d"),
+    secret,
+  ]);
+
 async function replyOf(response: Response, limit: number, secrets: string[]) {
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
   const stars = (secret: string) => "*".repeat(encoder.encode(secret).length);
@@ -115,7 +124,7 @@ export async function send(
     throw fail("invalid", "responseBytes must be a whole number above 0");
   try {
     const response = await fetchWithinOrigin(request, signal ?? AbortSignal.timeout(TIMEOUT_MS));
-    return await replyOf(response, responseBytes, request.secrets ?? []);
+    return await replyOf(response, responseBytes, withJsonSpellings(request.secrets ?? []));
   } catch (error) {
     signal?.throwIfAborted();
     throw fail("endpoint", "the API can't be reached, or failed during the call", error);

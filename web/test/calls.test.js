@@ -32,6 +32,7 @@ test("an OpenAPI operation is called, within its origin and its bounds", async (
     const location = { away: other.url, moved: "1", done: "1", loop: "loop" }[id];
     if (location) return response.writeHead(id === "done" ? 303 : 307, { location }).end();
     if (id === "renamed") return response.writeHead(301, { location: "1" }).end();
+    if (id === "php") return response.end(request.headers["x-key"].replaceAll("/", "\\/"));
     if (id === "endless") return response.write("é".repeat(100_000));
     if (id === "echo") return response.writeHead(401).end(`${"x".repeat(95)}${KEY}`);
     if (id !== "hang") response.end("{}");
@@ -61,6 +62,7 @@ test("an OpenAPI operation is called, within its origin and its bounds", async (
   const cut = await call("endless");
   assert.deepEqual([cut.body, cut.truncated], ["é".repeat(50), true]);
   assert.match((await call("echo")).body, /x\*{5}$/);
+  assert.match((await call("php", { credentials: { key: "abcd/efgh" } })).body, /^\*+$/);
   assert.equal((await index.request(hit, { id: 7 }, api)).url, `${api.url}/orders/7`);
 
   await assert.rejects(call(".."), { code: "invalid" });

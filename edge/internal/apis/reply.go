@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,6 +25,7 @@ type reply struct {
 }
 
 func readReply(response *http.Response, limit int, secrets []string) (reply, error) {
+	secrets = withJSONSpellings(secrets)
 	// Reading past the limit finds a secret that the cut would split.
 	margin := 1 + len(strings.Join(secrets, ""))
 	data, err := io.ReadAll(io.LimitReader(response.Body, int64(limit+margin)))
@@ -46,6 +48,18 @@ func readReply(response *http.Response, limit int, secrets []string) (reply, err
 		r.Note = "The redirect wasn't followed, since it leaves the API's origin, would turn a change into a GET, or is one of too many."
 	}
 	return r, nil
+}
+
+// jsonEscapers write base64's marks as the JSON encoders of PHP, .NET and Gson do.
+var jsonEscapers = []*strings.Replacer{strings.NewReplacer("/", `\/`), strings.NewReplacer("+", `\u002B`), strings.NewReplacer("=", `\u003d`)}
+
+func withJSONSpellings(secrets []string) (all []string) {
+	for _, secret := range secrets {
+		for _, escaper := range jsonEscapers {
+			all = append(all, escaper.Replace(secret))
+		}
+	}
+	return slices.Compact(append(all, secrets...))
 }
 
 // redact hides the credentials that an API repeats. It keeps the length, so that a later cut falls in the same place.
