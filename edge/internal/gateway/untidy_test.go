@@ -178,3 +178,16 @@ func TestAFloodIsLoggedInPart(t *testing.T) {
 		t.Errorf("the log has %d records, and ends with %s", records, log[len(log)-300:])
 	}
 }
+
+func TestACallEndsThoughItsServerIsNotReading(t *testing.T) {
+	r := newRig(t, untidy("none").command(), Options{})
+	// The first call keeps the server busy, and the others fill its pipe.
+	for _, padding := range []int{0, 60_000, 60_000} {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		_, err := r.Call(ctx, "s", "first", fmt.Appendf(nil, `{"ms":3600000,"text":%q}`, strings.Repeat("x", padding)))
+		cancel()
+		if !strings.Contains(fmt.Sprint(err), "in time") {
+			t.Fatal(err)
+		}
+	}
+}

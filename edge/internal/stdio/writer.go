@@ -16,7 +16,7 @@ type Writer struct {
 // NewWriter returns a Writer that writes to out.
 func NewWriter(out io.Writer) *Writer { return &Writer{out, make(chan struct{}, 1)} }
 
-// Write sends a message, unless ctx ends before its turn.
+// Write sends a message, unless ctx ends before its turn. It returns as soon as ctx ends.
 func (w *Writer) Write(ctx context.Context, message jsonrpc.Message) error {
 	data, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
@@ -31,12 +31,22 @@ func (w *Writer) writeLine(ctx context.Context, line []byte) error {
 	}
 	select {
 	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	_, err := w.out.Write(append(line, '\n'))
-	return err
+	// A write blocks while the peer isn't reading. It goes on alone if ctx ends, since half a line would spoil the next.
+	written := make(chan error, 1)
+	go func() {
+		_, err := w.out.Write(append(line, '\n'))
+		<-w.turn
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // SessionID is empty, since stdio has no sessions.
