@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -42,14 +43,33 @@ func TaskRequestOf(ctx context.Context) *TaskRequest {
 	return request
 }
 
-// qualifiedTaskID is SERVER:ID. The name is escaped, since both may have a colon.
-func (u *upstream) qualifiedTaskID(id string) string { return url.QueryEscape(u.name) + ":" + id }
+// qualifiedTaskID is SERVER:ID, or SERVER#N:ID if N of the owner's tasks had that id before. The name is escaped,
+// since it may have either mark.
+func (u *upstream) qualifiedTaskID(id string) string {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if earlier := u.retiredTasks[id]; earlier > 0 {
+		return fmt.Sprintf("%s#%d:%s", url.QueryEscape(u.name), earlier, id)
+	}
+	return url.QueryEscape(u.name) + ":" + id
+}
+
+// retireTask forgets any task whose id the server has given to a new one, as one that counts does after a restart.
+func (u *upstream) retireTask(id string) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if _, isKnown := u.tasks[id]; isKnown {
+		delete(u.tasks, id)
+		u.retiredTasks[id]++
+	}
+}
 
 // findTask returns the server of one of the owner's tasks, and that server's name for it.
 func (g *Gateway) findTask(id string) (*upstream, *TaskParams, error) {
-	escaped, own, _ := strings.Cut(id, ":")
+	prefix, own, _ := strings.Cut(id, ":")
+	escaped, _, _ := strings.Cut(prefix, "#")
 	server, _ := url.QueryUnescape(escaped)
-	if u := g.upstreams[server]; u != nil && u.isOwnersTask(own) {
+	if u := g.upstreams[server]; u != nil && u.isOwnersTask(own) && u.qualifiedTaskID(own) == id {
 		return u, &TaskParams{TaskID: own}, nil
 	}
 	return nil, nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the task is unknown, or has expired"}
@@ -66,7 +86,7 @@ func (u *upstream) isOwnersTask(id string) bool {
 func (u *upstream) handOver(created *CreatedTask, call pendingRequest) *CreatedTask {
 	u.mutex.Lock()
 	if u.tasks == nil {
-		u.tasks = map[string]pendingRequest{}
+		u.tasks, u.retiredTasks = map[string]pendingRequest{}, map[string]int{}
 	}
 	u.tasks[created.Task.ID] = call
 	u.mutex.Unlock()

@@ -31,7 +31,8 @@ type forwarding struct {
 
 	// tasks has the owner's tasks by the server's ids, each with the call that started it until it is seen to end.
 	tasks         map[string]pendingRequest
-	startingTasks atomic.Int64 // the owner's calls that may be about to add one
+	retiredTasks  map[string]int // how many had each id before
+	startingTasks atomic.Int64   // the owner's calls that may be about to add one
 }
 
 // pendingRequest is one that the server has yet to answer.

@@ -40,6 +40,8 @@ func (fault untidy) page(cursor gjson.Result) (result string) {
 			toolJSON("mended", `,"description":"Kept","title":7,"annotations":{"readOnlyHint":"yes"}`),
 			toolJSON("deep", `,"outputSchema":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)),
 			toolJSON("nearly_deep", `,"outputSchema":`+strings.Repeat("[", 128)+strings.Repeat("]", 128)))
+	case "reuses a task's id":
+		tools = []string{toolJSON("first", `,"execution":{"taskSupport":"optional"}`)}
 	case "huge tool":
 		tools = append(tools, toolJSON("huge", `,"description":"`+strings.Repeat("x", maxMessageBytes)+`"`))
 	case "empty cursor":
@@ -70,6 +72,10 @@ func (fault untidy) answer(message []byte) string {
 		result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"untidy","version":"1"}}`
 	case method == "tools/list":
 		result = fault.page(request.Get("params.cursor"))
+	case request.Get("params.task").Exists():
+		result = `{"task":{"taskId":"1","status":"working"}}`
+	case method == "tasks/get":
+		result = `{"taskId":"1","status":"working"}`
 	case method == "tools/call":
 		time.Sleep(time.Duration(request.Get("params.arguments.ms").Int()) * time.Millisecond)
 		padding := strings.Repeat(" ", int(request.Get("params.arguments.bytes").Int()))

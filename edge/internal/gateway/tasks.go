@@ -120,6 +120,7 @@ func (u *upstream) asTask(next mcp.MethodHandler) mcp.MethodHandler {
 		if err := json.Unmarshal(data, created); err != nil {
 			return nil, err
 		}
+		u.retireTask(created.Task.ID)
 		if asked == nil {
 			return awaitTask(ctx, session, &TaskParams{TaskID: created.Task.ID})
 		}

@@ -191,3 +191,19 @@ func TestACallEndsThoughItsServerIsNotReading(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldTaskIDDoesNotNameANewTask(t *testing.T) {
+	r := newRig(t, untidy("reuses a task's id").command(), Options{})
+	start := func() string {
+		request := &TaskRequest{Options: json.RawMessage("{}")}
+		testkit.Must(r.Call(WithTaskRequest(t.Context(), request), "s", "first", nil))
+		return request.Created.Task.ID
+	}
+	old, latest := start(), start()
+	if _, err := r.TaskState(t.Context(), "tasks/get", old); !strings.Contains(fmt.Sprint(err), "unknown") {
+		t.Errorf("the old id %s gave %v", old, err)
+	}
+	if task, err := r.TaskState(t.Context(), "tasks/get", latest); err != nil || task.ID != latest {
+		t.Errorf("the new id %s gave %v, %v", latest, task, err)
+	}
+}
