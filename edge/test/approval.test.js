@@ -5,7 +5,7 @@ import { describe, test } from "node:test";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { idsOf, listen, tool, until } from "./client.js";
-import { built, native, TOKEN, written } from "./hosts.js";
+import { built, inRepository, native, TOKEN, written } from "./hosts.js";
 import { connect, VERSIONS } from "./mcp.js";
 
 const CALLERS = ["call_read_tool", "call_write_tool", "call_tool"];
@@ -230,4 +230,17 @@ describe("a gateway", { concurrency: true }, () => {
       assert.deepEqual(await mcp.call("home__feed_cat", {}), { ran: "feed_cat" });
     });
   }
+});
+
+test("the request after a change of tools gets the new list and its hints", async (t) => {
+  const sets = { command: "node", args: [inRepository("edge/test/toolsets.js")] };
+  const config = written("toolsets.json", JSON.stringify({ mcpServers: { sets } }));
+  const mcp = await connect(t, VERSIONS[0], ["--config", config]);
+  const enable = (name) => mcp.call("call_read_tool", { id: "enable", arguments: { name } });
+  await enable("first");
+  await mcp.fails("call_read_tool", { id: "query" }, /destructive/);
+  await enable("second");
+  assert.equal(await mcp.call("call_read_tool", { id: "second" }), "second");
+  await enable("third");
+  assert.equal(idsOf(await mcp.call("search_tools", { query: "third" }))[0], "third");
 });

@@ -90,7 +90,7 @@ func (u *upstream) persistentSession(ctx context.Context) (*mcp.ClientSession, e
 	if session != nil {
 		return session, nil
 	}
-	session, disconnect, err := u.dial(u.lifetime, func(context.Context, *mcp.ToolListChangedRequest) { u.listSoon(0) })
+	session, disconnect, err := u.dial(u.lifetime, u.toolsChanged)
 	if err != nil {
 		return nil, err
 	}

@@ -140,7 +140,8 @@ func (g *Gateway) listDue(ctx context.Context) {
 		}
 		g.working.Go(func() {
 			defer done()
-			u.finishListing(u.list(ctx))
+			began := time.Now()
+			u.finishListing(began, u.list(ctx))
 		})
 	}
 }

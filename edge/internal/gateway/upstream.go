@@ -59,6 +59,9 @@ type upstream struct {
 	handshake handshake // the one to try first
 	warned    map[string]bool
 
+	changedAt  time.Time // when the server last said that its tools had changed
+	listedAsOf time.Time // when the last finished listing began
+
 	restored         bool            // from the Cache
 	lastInstructions string          // the Cache's
 	remembered       []byte          // the Cache's catalog, until the server gives its own
@@ -67,10 +70,10 @@ type upstream struct {
 	forwarding
 }
 
-func (u *upstream) finishListing(err error) {
+func (u *upstream) finishListing(began time.Time, err error) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	u.listing = false
+	u.listing, u.listedAsOf = false, began
 	switch {
 	case err == nil:
 		u.state, u.failures, u.cause = up, 0, ""

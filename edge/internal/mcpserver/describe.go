@@ -48,6 +48,10 @@ func withoutBulk(tool core.RawJSON) core.RawJSON {
 func (s *Server) findTool(ctx context.Context, state *service.RequestState, arguments keyArguments) (core.Record, error) {
 	key := core.Key{ID: cmp.Or(arguments.ID, arguments.Name), Source: arguments.Source}
 	record, err := s.Record(ctx, state, key)
+	// The last call may have added the tool, or changed its hints.
+	if s.IsGateway(state) && s.Gateway.AwaitChanges(ctx, cmp.Or(record.Source, key.Source)) {
+		record, err = s.Record(ctx, state, key)
+	}
 	if errors.Is(err, core.ErrNotFound) && s.IsGateway(state) {
 		err = cmp.Or(s.explainMissing(ctx, state, key), err)
 	}

@@ -63,6 +63,7 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 	var servers []serverSummary
 	var err error
 	if s.IsGateway(state) {
+		s.Gateway.AwaitChanges(ctx, "")
 		servers, err = s.summarizeServers(ctx, state)
 	}
 	if err != nil {
