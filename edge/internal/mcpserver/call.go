@@ -88,10 +88,16 @@ func (s *Server) call(ctx context.Context, state *service.RequestState, call cal
 		return nil, err
 	}
 	result, err := s.dispatch(ctx, record, call.Arguments)
-	if err == nil && !result.IsError && !gateway.TaskRequestOf(ctx).Started() { // a task may yet fail
+	if err == nil && hasSucceeded(ctx, result) {
 		s.NoteSuccess(state, record)
 	}
 	return result, err
+}
+
+// hasSucceeded is false for a task, and for a call that waits for input, since either may yet fail.
+func hasSucceeded(ctx context.Context, result *mcp.CallToolResult) bool {
+	needsInput := len(result.InputRequests) > 0 || result.RequestState != ""
+	return !result.IsError && !needsInput && !gateway.TaskRequestOf(ctx).Started()
 }
 
 // dispatch sends a call to whatever runs the tool. Every call comes through here.

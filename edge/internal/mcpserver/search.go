@@ -65,6 +65,9 @@ func (s *Server) searchTools(ctx context.Context, state *service.RequestState, a
 	if s.IsGateway(state) {
 		s.Gateway.AwaitChanges(ctx, "")
 		servers, err = s.summarizeServers(ctx, state)
+		if err == nil { // before the search, so that nothing is learned from one that is refused
+			_, err = s.checkGroups(ctx, state, arguments.Groups, nil)
+		}
 	}
 	if err != nil {
 		return searchResult{}, err
