@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const (
@@ -117,6 +118,9 @@ func MakeFolder(path string) error {
 	defer syncFolderOf(filepath.Clean(path))
 	return os.MkdirAll(path, 0o700)
 }
+
+// IsTemporary reports whether a file's name is that of a write which is under way, or was killed.
+func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
 
 // Sweep removes what killed writers left in a folder. No write to it may be under way.
 func Sweep(folder string) {

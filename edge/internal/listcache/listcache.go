@@ -2,7 +2,6 @@
 package listcache
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolsift/toolsift/edge/internal/config"
+	"github.com/toolsift/toolsift/internal/atomicfile"
 )
 
 const (
@@ -38,7 +38,8 @@ func Open(path string) (Folder, error) {
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && filepath.Ext(entry.Name()) == ".tools" && time.Since(info.ModTime()) > maxAge {
+		isOwn := filepath.Ext(entry.Name()) == ".tools" || atomicfile.IsTemporary(entry.Name())
+		if err == nil && isOwn && time.Since(info.ModTime()) > maxAge {
 			_ = os.Remove(filepath.Join(path, entry.Name()))
 		}
 	}
@@ -75,16 +76,7 @@ func (f Folder) Load(name string, server config.Server) []byte {
 
 // Save replaces a server's list in one step.
 func (f Folder) Save(name string, server config.Server, catalog []byte) error {
-	file, err := os.CreateTemp(string(f), "new-*.tools")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = masker(server).WriteString(file, string(catalog))
-	if err := cmp.Or(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), f.path(name, server))
+	return atomicfile.WritePrivate(f.path(name, server), []byte(masker(server).Replace(string(catalog))))
 }
 
 // Touch records that the server still gives its stored list.
