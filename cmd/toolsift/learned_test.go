@@ -83,14 +83,12 @@ func TestLearningFromUse(t *testing.T) {
 	wantText(t, g.use("ops__check_status", nil), "ran check_status")
 	g.first("signal the zookeeper")
 	g.call("send_signal")
-	wantText(t, g.use("search_tools", map[string]any{"query": "feed me", "groups": []string{"opps"}}), "no group")
-	g.call("order_lunch")
 	g.stop()
 
 	listed := succeed(t, "learned", "list", "--config", config, "--json")
 	lines := strings.Split(strings.TrimSpace(listed), "\n")
-	if wantText(t, lines[0], `"query":"bat signal","gold":["open_incident"]`); len(lines) != 2 || strings.Contains(listed, "feed me") {
-		t.Errorf("a refused search, or a failed or pinned call, was learned from, or a last one wasn't: %s", listed)
+	if wantText(t, lines[0], `"query":"bat signal","gold":["open_incident"]`); len(lines) != 2 {
+		t.Errorf("a failed or pinned call was learned from, or a last one wasn't: %s", listed)
 	}
 	id := gjson.Get(lines[0], "id").Str
 	wantText(t, succeed(t, "learned", "list", "--config", config), id+"  open_incident  bat signal")
@@ -121,5 +119,16 @@ func TestLearningFromUse(t *testing.T) {
 	succeed(t, "learned", "remove", "--all", "--config", config)
 	if left := succeed(t, "learned", "list", "--config", config); left != "" {
 		t.Errorf("%s is left", left)
+	}
+}
+
+func TestARefusedSearchIsNotLearned(t *testing.T) {
+	config := opsConfig(t, `"learn":true,`, "")
+	g := startGateway(t, config, nil)
+	wantText(t, g.use("search_tools", map[string]any{"query": "feed me", "groups": []string{"opps"}}), "no group")
+	wantText(t, g.call("order_lunch"), "ran order_lunch")
+	g.stop()
+	if learned := succeed(t, "learned", "list", "--config", config); learned != "" {
+		t.Errorf("%s was learned", learned)
 	}
 }
