@@ -9,7 +9,6 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/engine"
-	"github.com/toolsift/toolsift/internal/load"
 )
 
 func buildCommand(out *console) *cobra.Command {
@@ -22,7 +21,7 @@ func buildCommand(out *console) *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		change.Upsert, err = load.Sources(upsert)
+		change.Upsert, err = readSources(ctx, upsert)
 		if err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ const queriesHelp = "a JSON Lines `FILE` of {\"query\": ...}"
 
 // loadWith reads the examples before it builds the index, so that a mistake in them is reported at once.
 func (e *loader) loadWith(ctx context.Context, args []string, path string) (engine.Index, []core.Example, error) {
-	data, err := load.File(path)
+	data, err := readFile(ctx, path)
 	if err != nil {
 		return nil, nil, err
 	}

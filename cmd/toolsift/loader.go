@@ -51,7 +51,7 @@ func (e *loader) mode(asked string, ix engine.Index) core.Mode {
 }
 
 func (e *loader) load(ctx context.Context, args []string) (engine.Index, error) {
-	sources, err := load.Sources(args)
+	sources, err := readSources(ctx, args)
 	if err != nil {
 		return nil, err
 	}
@@ -186,11 +186,12 @@ func (e *loader) pool(ctx context.Context, instances int) (*wasm.Runtime, error)
 	if folder, err := models.CacheFolder(); err == nil {
 		settings.CacheDir = filepath.Join(folder, "compiled")
 	}
-	pool, err := wasm.New(ctx, settings)
-	if err != nil && settings.CacheDir != "" {
+	compile := func() (*wasm.Runtime, error) { return wasm.New(ctx, settings) }
+	pool, err := unlessInterrupted(ctx, compile)
+	if err != nil && ctx.Err() == nil && settings.CacheDir != "" {
 		e.out.note("warning: going on without a cache: %v", err)
 		settings.CacheDir = ""
-		return wasm.New(ctx, settings)
+		return unlessInterrupted(ctx, compile)
 	}
 	return pool, err
 }

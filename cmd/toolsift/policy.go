@@ -10,7 +10,6 @@ import (
 
 	"github.com/toolsift/toolsift/core"
 	"github.com/toolsift/toolsift/internal/engine"
-	"github.com/toolsift/toolsift/internal/load"
 )
 
 const shownEdits = 12
@@ -130,7 +129,7 @@ func applyPolicyCommand(out *console) *cobra.Command {
 		Args:  needs("policy", "output"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return file.write(command.Context(), func() (engine.Index, error) {
-				policy, err := load.File(path)
+				policy, err := readFile(command.Context(), path)
 				if err != nil {
 					return nil, err
 				}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/toolsift/toolsift/internal/testkit"
+)
+
+func TestAnInterruptDoesNotWaitForASourceToBeRead(t *testing.T) {
+	input, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	stdin := os.Stdin
+	os.Stdin = input
+	defer func() { os.Stdin = stdin }()
+	defer writer.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		// This is more than a pipe holds, so the command has begun to read. The input never ends.
+		_, _ = writer.Write(make([]byte, 1<<20))
+		interrupt()
+	}()
+	folder := t.TempDir()
+	var out bytes.Buffer
+	if code := run(ctx, []string{"build", "-", "-o", filepath.Join(folder, "tools.sift")}, &out, &out); code != 130 {
+		t.Errorf("it ended with %d and %q", code, &out)
+	}
+	if files := testkit.Must(os.ReadDir(folder)); len(files) > 0 {
+		t.Errorf("it left %v", files)
+	}
+}
