@@ -11,6 +11,12 @@ import (
 	"github.com/toolsift/toolsift/core/internal/vector"
 )
 
+// These begin the tags of the sections that hold what an index has learned.
+const (
+	SearchPolicyPrefix = "Q"
+	AgentPolicyPrefix  = "A"
+)
+
 // IsWhole reports whether the index is just one file.
 func (ix *Index) IsWhole() bool { return ix.order.Whole }
 
@@ -34,7 +40,9 @@ func (s *segment) ownSize() (size int) {
 	return size
 }
 
-func isLearned(tag string) bool { return tag[0] == 'Q' || tag[0] == 'A' }
+func isLearned(tag string) bool {
+	return strings.HasPrefix(tag, SearchPolicyPrefix) || strings.HasPrefix(tag, AgentPolicyPrefix)
+}
 
 // With returns the index with the sections that put adds, in place of those whose tags start with prefix.
 func (ix *Index) With(prefix string, put func(*section.Writer)) (*Index, error) {

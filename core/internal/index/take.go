@@ -10,11 +10,11 @@ import (
 // takeServer moves a server's records into the draft, unless they are deleted or there already.
 func (d *Draft) takeServer(segment int, server uint32) {
 	u, s := d.update, &d.update.base.segments[segment]
-	members := s.members().At(int(server))
-	if len(members) == 0 || u.taken[segment][server] || u.base.order.Record(segment, int(members[0])) < 0 {
+	members, taken := s.members().At(int(server)), &u.taken[segment]
+	if len(members) == 0 || taken.servers[server] || u.base.order.Record(segment, int(members[0])) < 0 {
 		return
 	}
-	u.taken[segment][server] = true
+	taken.servers[server], taken.locals = true, append(taken.locals, members...)
 	source, entries := d.sources[s.labelOf(server)], make([]entry, len(members))
 	for i, local := range members {
 		row := u.base.order.Record(segment, int(local))
@@ -95,7 +95,7 @@ func (d *Draft) takeAffected() {
 	// A record is built again only into a much larger segment, and so seldom.
 	for segment := range slices.Backward(base.segments) {
 		s := &base.segments[segment]
-		staying := s.records - len(d.update.takenRecords(segment))
+		staying := s.records - len(d.update.taken[segment].locals)
 		isSmall := len(base.segments) >= usualSegments && staying <= 2*d.entryCount()
 		if takesAll || isSmall || 2*staying < s.len() {
 			for server := range s.serverSources {

@@ -7,6 +7,7 @@ import (
 	"github.com/toolsift/toolsift/core/internal/index/keyword"
 	"github.com/toolsift/toolsift/core/internal/index/numbering"
 	"github.com/toolsift/toolsift/core/internal/order"
+	"github.com/toolsift/toolsift/core/internal/pace"
 	"github.com/toolsift/toolsift/core/internal/section"
 )
 
@@ -25,8 +26,14 @@ const (
 // touches, and builds those into a new segment. The other servers stay in theirs.
 type update struct {
 	base  *Index
-	taken []map[uint32]bool // the servers of each segment
-	err   error             // the first record that couldn't be read
+	taken []taken // from each segment
+	err   error   // the first record that couldn't be read
+}
+
+// taken is some servers of a segment, and their records by their numbers in it.
+type taken struct {
+	servers map[uint32]bool
+	locals  []uint32
 }
 
 // StartUpdate is AddIndex for an empty draft of the index's own model, after which Build costs in proportion to
@@ -40,7 +47,7 @@ func (d *Draft) StartUpdate(ix *Index) bool {
 	}
 	d.update = &update{base: ix}
 	for range ix.segments {
-		d.update.taken = append(d.update.taken, map[uint32]bool{})
+		d.update.taken = append(d.update.taken, taken{servers: map[uint32]bool{}})
 	}
 	for _, source := range ix.Sources {
 		d.sources[source.Label] = newSource(source.Label, source.Fields, 0)
@@ -49,18 +56,10 @@ func (d *Draft) StartUpdate(ix *Index) bool {
 	return true
 }
 
-// takenRecords returns them by their numbers in a segment.
-func (u *update) takenRecords(segment int) (locals []uint32) {
-	for server := range u.taken[segment] {
-		locals = append(locals, u.base.segments[segment].members().At(int(server))...)
-	}
-	return locals
-}
-
 // remainder returns the segments that keep some record, and the edit that deletes the taken ones.
-func (u *update) remainder(step Step) (segments []liveSegment, edit numbering.Edit, err error) {
+func (u *update) remainder(pacer *pace.Pacer) (segments []liveSegment, edit numbering.Edit) {
 	for segment, s := range u.base.segments {
-		locals := u.takenRecords(segment)
+		locals := u.taken[segment].locals
 		for _, local := range locals {
 			edit.Deleted = append(edit.Deleted, u.base.order.Record(segment, int(local)))
 		}
@@ -69,22 +68,20 @@ func (u *update) remainder(step Step) (segments []liveSegment, edit numbering.Ed
 			continue
 		}
 		if len(locals) > 0 {
-			s.servers -= len(u.taken[segment])
-			err = u.subtract(&s, segment, locals, step)
+			u.subtract(&s, segment, pacer)
 		}
-		if segments = append(segments, s); err != nil {
-			return nil, edit, err
-		}
+		segments = append(segments, s)
 	}
 	order.Sort(edit.Deleted)
-	return segments, edit, nil
+	return segments, edit
 }
 
-// subtract takes some records out of a segment's counts. It reads them again to learn their words.
-func (u *update) subtract(s *liveSegment, segment int, locals []uint32, step Step) error {
-	terms := keyword.NewBuilder()
+// subtract removes the taken records from a segment's counts. It reads them again to learn their words.
+func (u *update) subtract(s *liveSegment, segment int, pacer *pace.Pacer) {
+	terms, locals := keyword.NewBuilder(), u.taken[segment].locals
+	s.servers -= len(u.taken[segment].servers)
 	s.records, s.vectorSum = s.records-len(locals), slices.Clone(s.vectorSum)
-	for i, local := range locals {
+	for _, local := range locals {
 		record, _ := u.base.Record(u.base.order.Record(segment, int(local))) // takeServer has checked it
 		view := record.View()
 		addTerms(terms, &record, s.labelOf(s.serverOf[local]), &view, len(u.base.Sources) > 1)
@@ -92,14 +89,9 @@ func (u *update) subtract(s *liveSegment, segment int, locals []uint32, step Ste
 		if len(s.vectorSum) > 0 {
 			s.vectors.AddExactly(s.vectorSum, int(local), -1)
 		}
-		if i%256 == 255 {
-			if err := step(0, len(locals)); err != nil {
-				return err
-			}
-		}
+		pacer.Add(len(record.JSON))
 	}
 	s.keywords = s.keywords.Without(terms)
-	return nil
 }
 
 // buildUpdate builds the draft's entries into a segment, beside those that stay.
@@ -109,7 +101,13 @@ func (d *Draft) buildUpdate(step Step) (*Index, error) {
 	if u.err != nil {
 		return nil, u.err
 	}
-	segments, edit, err := u.remainder(step)
+	var segments []liveSegment
+	var edit numbering.Edit
+	at := progress{step: step, total: max(d.entryCount(), 1)}
+	err := pace.Run(at.report, func(pacer *pace.Pacer) error {
+		segments, edit = u.remainder(pacer)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	} else if len(segments) == 0 {

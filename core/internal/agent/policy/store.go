@@ -24,7 +24,7 @@ func Get(ix *index.Index) (*Model, error) {
 
 // Put returns an index with a model, or with none if that is nil.
 func Put(ix *index.Index, m *Model) (*index.Index, error) {
-	return ix.With("A", func(w *section.Writer) {
+	return ix.With(index.AgentPolicyPrefix, func(w *section.Writer) {
 		if m == nil {
 			return
 		}

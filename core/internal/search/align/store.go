@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	tagPrefix   = "Q"
 	idSeparator = "\x00"
 	maxWeight   = 1e4
 )
@@ -184,7 +183,7 @@ func goldOf(ix *index.Index, examples []Example) section.Lists[uint32] {
 }
 
 func install(ix, queries *index.Index, p Portable, run *training) (*index.Index, error) {
-	return ix.With(tagPrefix, func(w *section.Writer) {
+	return ix.With(index.SearchPolicyPrefix, func(w *section.Writer) {
 		section.Put(w, "QMEM", queries.Bytes())
 		w.PutStrings("QIDS", len(p.Examples), func(i int) string { return strings.Join(p.Examples[i].Gold, idSeparator) })
 		section.PutLists(w, "QGLD", len(p.Examples), goldOf(ix, p.Examples).At)
@@ -203,5 +202,5 @@ func install(ix, queries *index.Index, p Portable, run *training) (*index.Index,
 
 // Remove returns an index without its policy.
 func Remove(ix *index.Index) (*index.Index, error) {
-	return ix.With(tagPrefix, func(*section.Writer) {})
+	return ix.With(index.SearchPolicyPrefix, func(*section.Writer) {})
 }
