@@ -194,7 +194,7 @@ export class Workspace {
       try {
         const inputs = (await inputsOf(given)).map((input) => ({ ...input, types }));
         // The sample gives way to the user's files, unless it has been taught.
-        const givesWay = this.isSample && !this.index?.info.policy;
+        const givesWay = this.isSample && !this.searchable?.info.policy;
         await this.#add(bench, names, inputs, alone || givesWay);
       } catch (error) {
         if (bench.hooks.signal.aborted) throw error;
@@ -219,7 +219,7 @@ export class Workspace {
       throw new Error(`There are no tools or documents in ${names}, so nothing has changed.`);
     const { state } = this.history;
     if (alone || !state) return this.#commit(bench, `Opening ${names}`, "opened", added);
-    const open = this.index ? labelsOf(this.index) : [];
+    const open = this.searchable ? labelsOf(this.searchable) : [];
     const replaced = labelsOf(added.index).filter((label) => open.includes(label));
     await this.#commit(bench, `Adding ${names}`, "sources", await joined(bench, state, added));
     if (replaced.length > 0) {
@@ -235,7 +235,10 @@ export class Workspace {
     if (this.kind === "catalog" && !this.index)
       bench.onKeywords = (index) => this.#showPreview(index);
     await this.#showStored(bench);
-    if (this.history.state) return;
+    if (!this.history.state) await this.#showSample(bench);
+  }
+
+  async #showSample(bench: Workbench): Promise<void> {
     const { index, state } = await fromSample(bench, this.kind, this.model);
     await warmUp(index);
     this.history.begin({ ...state, saved: await index.save() });
@@ -289,7 +292,9 @@ export class Workspace {
   }
 
   #edit(label: string, work: (bench: Workbench, state: State) => Promise<void>): Promise<boolean> {
-    return this.#inTurn(label, (bench) => {
+    return this.#inTurn(label, async (bench) => {
+      // The sample has no state until its model has arrived, so this asks for the model again.
+      if (this.preview && !this.history.state) await this.#showSample(bench);
       if (!this.history.state) throw new Error(`No ${this.kind} is open.`);
       return work(bench, this.history.state);
     });

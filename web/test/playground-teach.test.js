@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { build, open } from "toolsift";
 import { differByTypos } from "../playground/teach/ticks.ts";
-import { tool } from "./helpers.js";
+import { filesIn, SITE } from "../scripts/site.ts";
+import { holdingModel, tool } from "./helpers.js";
 import { accessible, choose, playground } from "./playground.js";
 
 async function teaching(t, options) {
@@ -147,4 +148,24 @@ test("Teach: a typo is told from another request", () => {
   for (const typed of ["", "unlock the door", "lock the car", "lock the door later"])
     assert.ok(!differByTypos(typed, "lock the door"), typed);
   assert.ok(!differByTypos("plan a", "plan b") && !differByTypos("请开灯", "请关灯"));
+});
+
+test("Teach: a late or failed model loses no typed request and no teaching", async (t) => {
+  const held = holdingModel(filesIn(SITE));
+  const { page, shows, give } = await teaching(t, { serving: held.serving, byKeywords: true });
+  await page.fill("#lesson", "grab us a room");
+  await shows("#marks", "once the model has arrived");
+  await held.refuse();
+  await shows("#problem", "503");
+  await give('{"query": "zap it", "gold": ["merge_pull_request"]}');
+  await held.send();
+  await shows("#examples-count", "1 example");
+  assert.equal(await page.inputValue("#lesson"), "grab us a room");
+
+  await page.reload();
+  await held.refuse();
+  await shows("#problem", "503");
+  await choose(page, "more.json", JSON.stringify([tool("bake", "Bake a cake")]));
+  await held.send();
+  await shows("#source-about", "151 tools from 11 sources, taught 1 example");
 });

@@ -8,6 +8,7 @@ import { Choices } from "./ticks.ts";
 import { namesOf } from "./tools.ts";
 
 const SAMPLE_REQUEST = "ship it";
+const NEEDS_MODEL = "The tools will be listed here once the model has arrived.";
 
 /** Teaches an example, in place of the one of the request `replaces`. It gives false if that fails. */
 type Save = (example: StoredExample, replaces?: string) => Promise<boolean>;
@@ -21,6 +22,7 @@ export class Lesson {
   /** The example that the typed request already has. */
   #stored?: StoredExample;
   #awaitsStoredTools = false;
+  #hasOpened = false;
   #saving = false;
   #latest = 0;
   #loaded = Promise.resolve();
@@ -43,9 +45,13 @@ export class Lesson {
     onSubmit("lesson-form", () => this.#submit());
     onClick("stop-editing", () => this.#clear());
     catalog.onChange((cause) => {
-      if (cause === "opened") this.#begin(catalog.isSample ? SAMPLE_REQUEST : "");
+      // What was typed while the first catalog was on its way is meant for that catalog.
+      const typed = this.#hasOpened ? "" : field("lesson").value;
+      this.#hasOpened = true;
+      if (cause === "opened") this.#begin(typed || (catalog.isSample ? SAMPLE_REQUEST : ""));
       else this.#refresh();
     });
+    catalog.onPreview(() => byId("marks").replaceChildren(h("p", "small", NEEDS_MODEL)));
   }
 
   edit({ query }: StoredExample): void {

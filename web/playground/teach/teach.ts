@@ -68,11 +68,14 @@ export function startTeach(catalog: Workspace): void {
   });
 
   async function addSamples(): Promise<void> {
-    const [{ examples }, index] = await Promise.all([samples(), catalog.current()]);
+    if (!catalog.index) void catalog.open();
+    const [{ examples }] = await Promise.all([samples(), catalog.current()]);
+    const { index } = catalog;
+    if (!index) return; // the page says why
     const untaught: typeof examples = [];
     for (const example of examples) {
-      const taught = await index?.examples({ query: example.query });
-      if (!taught?.length) untaught.push(example);
+      const taught = await index.examples({ query: example.query });
+      if (taught.length === 0) untaught.push(example);
     }
     if (untaught.length === 0) return say("Every sample request is already taught.");
     await change("Adding the sample examples", async (draft) => {
