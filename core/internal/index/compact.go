@@ -41,7 +41,7 @@ func (s *segment) ownSize() (size int) {
 }
 
 func isLearned(tag string) bool {
-	return strings.HasPrefix(tag, SearchPolicyPrefix) || strings.HasPrefix(tag, AgentPolicyPrefix)
+	return tag[:1] == SearchPolicyPrefix || tag[:1] == AgentPolicyPrefix
 }
 
 // With returns the index with the sections that put adds, in place of those whose tags start with prefix.
