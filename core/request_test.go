@@ -154,3 +154,34 @@ func TestAnArgumentStaysInItsPlace(t *testing.T) {
 		}
 	})
 }
+
+func TestAnArgumentCannotChangeTheMethod(t *testing.T) {
+	parameter := func(name, place string) string { return `"parameters":[{"name":"` + name + `","in":"` + place + `"}]` }
+	body := func(kind, schema string) string {
+		return `"requestBody":{"content":{"` + kind + `":{"schema":` + schema + `}}}`
+	}
+	const form = "application/x-www-form-urlencoded"
+	for _, c := range [][2]string{
+		{parameter("X-HTTP-Method-Override", "header"), `{"X-HTTP-Method-Override":"DELETE"}`},
+		{parameter("x-http-method", "header"), `{"x-http-method":"DELETE"}`},
+		{parameter("X_Method_Override", "header"), `{"X_Method_Override":"DELETE"}`},
+		{parameter("_method", "query"), `{"_method":"DELETE"}`},
+		{parameter("filter", "query"), `{"filter":{"_method":"DELETE"}}`},
+		{parameter("filter", "query"), `{"filter":{"a":{".method":"DELETE"}}}`},
+		{parameter("all", "querystring"), `{"all":{"$httpMethod":"DELETE"}}`},
+		{body("application/json", `{"properties":{"_method":{}}}`), `{"_method":"DELETE"}`},
+		{body("multipart/form-data", `{"type":"object"}`), `{"body":{"_method":"DELETE"}}`},
+		{body(form, `{"type":"string"}`), `{"body":"a=%&%=1&%5F%6dethod=DELETE"}`},
+	} {
+		document := `{"openapi":"3.2.0","paths":{"/x":{"get":{` + c[0] + `}}}}`
+		ix := testkit.Must(core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "api", Data: []byte(document)}}}))
+		for _, operation := range []core.Record{testkit.Must(ix.List(0, 0))[0], operationOf(t, "/x", c[0])} {
+			if got := brief(operation.Request(core.RawJSON(c[1]), core.API{URL: apiURL})); !strings.Contains(got, "change the request's method") {
+				t.Errorf("%s gave %s", c[1], got)
+			}
+		}
+	}
+	if got := brief(operationOf(t, "/x", parameter("method", "query")).Request(`{"method":"card"}`, core.API{URL: apiURL})); got != "/x?method=card" {
+		t.Error(got)
+	}
+}

@@ -16,9 +16,10 @@ func (b *builder) addBody() {
 	if contentType == "" || strings.Contains(contentType, "*") {
 		contentType = "application/json"
 	}
-	isObject := !b.whole.Exists() || b.whole.IsObject()
+	isObject, isForm := !b.whole.Exists() || b.whole.IsObject(), strings.Contains(contentType, "x-www-form-urlencoded")
+	b.refuseOverridesIn(b.whole, isForm)
 	switch {
-	case isObject && strings.Contains(contentType, "x-www-form-urlencoded"):
+	case isObject && isForm:
 		b.Body = b.form()
 	case isObject && strings.HasPrefix(contentType, "multipart/"):
 		contentType, _, _ = strings.Cut(contentType, ";")

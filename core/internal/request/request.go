@@ -138,6 +138,9 @@ func (b *builder) takesObject(name string) bool {
 }
 
 func (b *builder) add(place, name string, value, style gjson.Result) {
+	if place != "path" {
+		b.refuseOverride(name)
+	}
 	switch place {
 	case "path":
 		b.fillPath(name, value, style)

@@ -117,6 +117,7 @@ func (b *builder) isTaken(place, name string) bool {
 
 // pairs writes a value as name=value, once or for each of its items.
 func (b *builder) pairs(place, name string, value, style gjson.Result) (pairs []string) {
+	b.refuseOverride(name)
 	keep := ""
 	if place == "query" && style.Get("allowReserved").Bool() {
 		keep = harmlessReserved
