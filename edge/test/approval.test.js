@@ -243,4 +243,7 @@ test("the request after a change of tools gets the new list and its hints", asyn
   assert.equal(await mcp.call("call_read_tool", { id: "second" }), "second");
   await enable("third");
   assert.equal(idsOf(await mcp.call("search_tools", { query: "third" }))[0], "third");
+  await enable("fourth");
+  const { tools } = await mcp.call("list_tools", { server: "sets" });
+  assert.ok(tools.some(({ id }) => id === "fourth"));
 });

@@ -126,6 +126,9 @@ func (s *Server) listTools(ctx context.Context, state *service.RequestState, arg
 		return nil, core.ErrInvalid.Errorf("the offset can't be negative")
 	}
 	s.AwaitServers(ctx, state)
+	if s.IsGateway(state) {
+		s.Gateway.AwaitChanges(ctx, arguments.Server)
+	}
 	servers, err := s.summarizeServers(ctx, state)
 	if err != nil || arguments.Server == "" {
 		return map[string][]serverSummary{"servers": append([]serverSummary{}, servers...)}, err
