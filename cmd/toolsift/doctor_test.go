@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"regexp"
 	"testing"
 
@@ -44,4 +45,17 @@ func TestDoctor(t *testing.T) {
 		t.Errorf("got %s", report)
 	}
 	fail(t, "no \"mcpServers\"", "doctor", "--config", write(t, "empty.json", "{}"))
+}
+
+func TestDoctorMasksSecrets(t *testing.T) {
+	t.Setenv("TOOLSIFT_HOME", t.TempDir())
+	t.Setenv("TOOLSIFT_CACHE", t.TempDir())
+	t.Setenv("SHOP_KEY", "hunter2")
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	script := write(t, "server.sh", `printf 'refused %s, %s and %s' "$KEY" "$1" "${2#id-}" >&2`)
+	entry := fmt.Sprintf(`{"command":"sh","args":[%q,"hunter3","id-${SHOP_KEY}"],"env":{"KEY":"hunter4"}}`, script)
+	stdout, _, _ := toolsift(t, "doctor", "--config", write(t, "servers.json", `{"mcpServers":{"shop":`+entry+`}}`))
+	wantText(t, stdout, "refused ***, *** and ***")
 }

@@ -22,6 +22,9 @@ type Server struct {
 	Env     map[string]string `json:"env"`
 	Folder  string            `json:"cwd"`
 
+	// Embedded has the values of the variables that are only a part of a setting.
+	Embedded []string `json:"-"`
+
 	Restrictions Restrictions `json:"-"`
 	// Transport, if a host sets it, carries this server's requests. It adds the user's sign-in.
 	Transport http.RoundTripper `json:"-"`
@@ -114,8 +117,14 @@ func (s *Server) fill(envFile string, variable func(string) string) (err error) 
 		}
 	}
 	filled := func(text string) string {
-		text, failure := expandText(text, func(name string) string { return cmp.Or(variable(name), env[name]) })
+		var values []string
+		text, failure := expandText(text, func(name string) string {
+			value := cmp.Or(variable(name), env[name])
+			values = append(values, value)
+			return value
+		})
 		err = cmp.Or(err, failure)
+		s.Embedded = append(s.Embedded, slices.DeleteFunc(values, func(value string) bool { return value == "" || value == text })...)
 		return text
 	}
 	fillValues := func(values map[string]string) {
@@ -131,6 +140,8 @@ func (s *Server) fill(envFile string, variable func(string) string) (err error) 
 	for i, arg := range s.Args {
 		s.Args[i] = filled(arg)
 	}
+	slices.Sort(s.Embedded)
+	s.Embedded = slices.Compact(s.Embedded)
 	return err
 }
 

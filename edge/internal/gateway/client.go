@@ -27,6 +27,8 @@ type Client struct {
 	Ask func(context.Context, mcp.InputRequest) (mcp.InputResponse, error)
 	// Hold stops the request's time limit, and release starts it again from the beginning.
 	Hold func() (release func())
+
+	progress progressQueue
 }
 
 type clientKey struct{}
@@ -79,7 +81,7 @@ func (g *Gateway) upstreamFor(ctx context.Context, server string) *upstream {
 	if shared.byIdentity == nil {
 		shared.byIdentity = map[any]*upstream{client.Identity: shared}
 	} else if shared.byIdentity[client.Identity] == nil {
-		shared.byIdentity[client.Identity] = &upstream{Gateway: g, name: server, server: shared.server, dialling: make(chan struct{}, 1)}
+		shared.byIdentity[client.Identity] = &upstream{Gateway: g, name: server, server: shared.server, secrets: shared.secrets, dialling: make(chan struct{}, 1)}
 	}
 	return shared.byIdentity[client.Identity]
 }

@@ -21,7 +21,7 @@ func inheritedVariables() []string {
 
 func (u *upstream) command() *exec.Cmd {
 	command := exec.Command(u.server.Command, u.server.Args...)
-	command.Dir, command.Stderr, command.WaitDelay = u.server.Folder, stderrLog{u}, time.Second
+	command.Dir, command.WaitDelay = u.server.Folder, time.Second
 	for _, name := range inheritedVariables() {
 		// A value that starts with () is a shell's function.
 		if value, isSet := os.LookupEnv(name); isSet && !strings.HasPrefix(value, "()") {

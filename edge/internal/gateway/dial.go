@@ -186,11 +186,11 @@ func (t withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// redacted leaves out the URL's path and query, which often hold a key.
+// redacted leaves out the URL's path and query, which often hold a key, and the entry's secrets.
 func (u *upstream) redacted(err error) string {
 	text := err.Error()
 	if address, _ := url.Parse(u.server.URL); u.server.URL != "" && address.RequestURI() != "/" {
 		text = strings.ReplaceAll(text, address.RequestURI(), "/…")
 	}
-	return text
+	return u.secrets.mask(text)
 }

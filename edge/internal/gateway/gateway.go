@@ -83,7 +83,7 @@ func New(options Options) *Gateway {
 			g.Logger.Warn("an MCP server is left out, since a Worker can't run a command", "server", name)
 			continue
 		}
-		g.upstreams[name] = &upstream{Gateway: g, name: name, server: server, dialling: make(chan struct{}, 1)}
+		g.upstreams[name] = &upstream{Gateway: g, name: name, server: server, secrets: secretsOf(server), dialling: make(chan struct{}, 1)}
 	}
 	if !g.Stdio {
 		g.Start(nil)

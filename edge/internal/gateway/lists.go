@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -170,5 +171,5 @@ func send[R any](ctx context.Context, u *upstream, request func(*mcp.ClientSessi
 		return result, refusal
 	}
 	u.Logger.Warn("a request to an MCP server failed", "server", u.name, "error", u.redacted(err))
-	return result, problem.Upstream.Errorf("the server %q can't be reached, or failed during the request", u.name)
+	return result, cmp.Or(u.undecodable(err), problem.Upstream.Errorf("the server %q can't be reached, or failed during the request", u.name))
 }

@@ -26,7 +26,7 @@ func (u *upstream) readLimit() int {
 // tidy returns a message in a form that the SDK accepts. One that is too long becomes an error for its request alone.
 func (u *upstream) tidy(message []byte) []byte {
 	if len(message) <= u.readLimit() {
-		message = u.tidyTask(u.tidyList(message))
+		message = u.tidyProgress(tidyBase64(u.tidyTask(u.tidyList(message))))
 	}
 	if len(message) > maxMessageBytes {
 		return tooLong(message)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,8 +24,7 @@ type outputLog struct {
 
 // logOutput logs text that a server wrote, unless it has written too much of late.
 func (u *upstream) logOutput(message string, text []byte) {
-	said := bytes.TrimSpace(text[:min(len(text), maxLoggedBytes)])
-	if len(said) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		return
 	}
 	log := &u.output
@@ -40,7 +40,8 @@ func (u *upstream) logOutput(message string, text []byte) {
 		log.skipped += len(text)
 		return
 	}
-	attributes := []any{"server", u.name, "text", string(said)}
+	said := strings.TrimSpace(u.secrets.mask(string(text))) // before the cut, which could split a secret
+	attributes := []any{"server", u.name, "text", said[:min(len(said), maxLoggedBytes)]}
 	if log.skipped > 0 {
 		attributes = append(attributes, "skippedBytes", log.skipped)
 	}
@@ -49,9 +50,23 @@ func (u *upstream) logOutput(message string, text []byte) {
 }
 
 // stderrLog writes a command's standard error to the structured log.
-type stderrLog struct{ *upstream }
+type stderrLog struct {
+	server *upstream
+	held   []byte
+}
 
-func (l stderrLog) Write(p []byte) (int, error) {
-	l.logOutput("an MCP server wrote to its standard error", p)
+// Write holds back a line that ends in the start of a secret, since the rest may come with the next write.
+func (l *stderrLog) Write(p []byte) (int, error) {
+	l.held = append(l.held, p...)
+	end := l.server.secrets.unfinished(l.held)
+	if line := bytes.LastIndexByte(l.held[:end], '\n') + 1; end < len(l.held) && end-line < maxLoggedBytes {
+		end = l.server.secrets.unfinished(l.held[:line]) // a secret may have several lines
+	}
+	l.flush(end)
 	return len(p), nil
+}
+
+func (l *stderrLog) flush(end int) {
+	l.server.logOutput("an MCP server wrote to its standard error", l.held[:end])
+	l.held = append(l.held[:0], l.held[end:]...)
 }

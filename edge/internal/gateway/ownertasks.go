@@ -107,9 +107,13 @@ func (u *upstream) presentTask(task *Task) {
 // taskEnded lets go of the call that started a task.
 func (u *upstream) taskEnded(id string) {
 	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	if _, isKnown := u.tasks[id]; isKnown {
+	call, isKnown := u.tasks[id]
+	if isKnown {
 		u.tasks[id] = pendingRequest{}
+	}
+	u.mutex.Unlock()
+	if call.Client != nil {
+		call.sendProgress()
 	}
 }
 
@@ -133,21 +137,6 @@ func (u *upstream) relayTaskStatus(params string) {
 	if json.Unmarshal([]byte(params), task) == nil && u.mayBeOwnersTask(task.ID) {
 		u.presentTask(task)
 		u.owner.NotifyTask(task)
-	}
-}
-
-// relayTaskProgress passes on the progress that comes after a call was answered with a task.
-func (u *upstream) relayTaskProgress(params *mcp.ProgressNotificationParams) {
-	var client *Client
-	u.mutex.Lock()
-	for _, call := range u.tasks {
-		if params.ProgressToken == call.progressToken && !slices.Contains(u.pending, call) {
-			client = call.Client
-		}
-	}
-	u.mutex.Unlock()
-	if client != nil {
-		client.Notify(params)
 	}
 }
 

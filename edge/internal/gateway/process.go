@@ -23,7 +23,8 @@ const exitTimeout = time.Second
 type commandTransport struct{ *upstream }
 
 func (t commandTransport) Connect(context.Context) (mcp.Connection, error) {
-	command := t.command()
+	command, stderr := t.command(), &stderrLog{server: t.upstream}
+	command.Stderr = stderr
 	stdout, err := command.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -36,7 +37,10 @@ func (t commandTransport) Connect(context.Context) (mcp.Connection, error) {
 		return nil, err
 	}
 	p := &process{Writer: stdio.NewWriter(stdin), server: t.upstream, nextLine: lineReader(stdout, t.readLimit())}
-	p.stop = sync.OnceValue(func() error { return stop(command, stdin) })
+	p.stop = sync.OnceValue(func() error {
+		defer func() { stderr.flush(len(stderr.held)) }()
+		return stop(command, stdin)
+	})
 	return p, nil
 }
 
@@ -46,22 +50,45 @@ type process struct {
 	server   *upstream
 	nextLine func() ([]byte, error)
 	stop     func() error
+	answers  sentAnswers
 }
 
-// Read skips the lines that aren't messages.
+// Read skips the text that isn't a message.
 func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for {
 		line, readErr := p.nextLine()
-		text := p.server.tidy(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
-		message, err := jsonrpc.DecodeMessage(text)
-		if err == nil && gjson.ValidBytes(text) {
-			return message, nil
+		text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		var message jsonrpc.Message
+		if bytes.HasPrefix(text, []byte("{")) || len(text) > p.server.readLimit() {
+			message = p.decode(text)
 		}
-		p.server.logOutput("an MCP server wrote a line that is no message to its standard output", line)
-		if readErr != nil {
+		if message == nil {
+			message, text = p.salvage(text)
+			p.server.logOutput("an MCP server wrote text that is no message to its standard output", text)
+		}
+		if message != nil {
+			return message, nil
+		} else if readErr != nil {
 			return nil, io.EOF
 		}
 	}
+}
+
+// decode returns nil for text that isn't one message.
+func (p *process) decode(text []byte) jsonrpc.Message {
+	text = p.server.tidy(text)
+	message, err := jsonrpc.DecodeMessage(text)
+	if err != nil || !gjson.ValidBytes(text) {
+		return nil
+	}
+	return message
+}
+
+func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
+	if answer, isAnswer := message.(*jsonrpc.Response); isAnswer {
+		p.answers.add(answer)
+	}
+	return p.Writer.Write(ctx, message)
 }
 
 func (p *process) Close() error { return p.stop() }

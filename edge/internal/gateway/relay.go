@@ -94,6 +94,7 @@ func (u *upstream) onBehalf(next mcp.MethodHandler) mcp.MethodHandler {
 		u.mutex.Lock()
 		u.pending = append(u.pending, pending)
 		u.mutex.Unlock()
+		defer client.sendProgress()
 		defer func() {
 			u.mutex.Lock()
 			defer u.mutex.Unlock()
@@ -163,13 +164,7 @@ func (u *upstream) relay(next mcp.MethodHandler) mcp.MethodHandler {
 			u.renameRelatedTask(request.GetParams().GetMeta())
 			return u.ask(ctx, pending, params)
 		case *mcp.ProgressNotificationParams:
-			u.relayTaskProgress(params)
-			for _, waiting := range pending {
-				if params.ProgressToken == waiting.progressToken {
-					waiting.Hold()()
-					waiting.Notify(params)
-				}
-			}
+			u.relayProgress(params)
 		case *mcp.LoggingMessageParams:
 			u.relayLog(pending, params)
 		case *mcp.ResourceUpdatedNotificationParams:

@@ -76,6 +76,10 @@ func (fault untidy) answer(message []byte) string {
 		result = `{"task":{"taskId":"1","status":"working"}}`
 	case method == "tasks/get":
 		result = `{"taskId":"1","status":"working"}`
+	case request.Get("params.arguments.result").Exists():
+		result = request.Get("params.arguments.result").Str
+	case method == "resources/read":
+		result = fmt.Sprintf(`{"contents":[{"uri":"a:b","blob":%q}]}`, request.Get("params.uri").Str)
 	case method == "tools/call":
 		time.Sleep(time.Duration(request.Get("params.arguments.ms").Int()) * time.Millisecond)
 		padding := strings.Repeat(" ", int(request.Get("params.arguments.bytes").Int()))
@@ -87,8 +91,21 @@ func (fault untidy) answer(message []byte) string {
 	return fmt.Sprintf(`{"result":%s,"jsonrpc":"2.0","id":%s}`, result, request.Get("id").Raw)
 }
 
+// progress returns the notices that a call asks to have before its answer.
+func progress(message []byte) (notices []string) {
+	params := gjson.GetBytes(message, "params")
+	for i := range params.Get("arguments.notices").Int() {
+		const format = `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d}}`
+		notices = append(notices, fmt.Sprintf(format, params.Get("_meta.progressToken").Raw, i))
+	}
+	return notices
+}
+
 func (fault untidy) serveStdio() {
 	switch fault {
+	case "tells secrets":
+		fmt.Fprintln(os.Stdout, "started with", os.Args[1:])
+		fmt.Fprintln(os.Stderr, "the key", os.Getenv("KEY"), "was refused")
 	case "slow and modern":
 		time.Sleep(500 * time.Millisecond)
 	case "floods":
@@ -101,6 +118,10 @@ func (fault untidy) serveStdio() {
 		if fault == "chatters" {
 			fmt.Fprintf(os.Stdout, "Server v1 is ready\n\n42\n{\"level\":\"debug\"}\n{broken\ngot %s\r\n\ufeff", lines.Bytes())
 		}
+		for _, notice := range progress(lines.Bytes()) {
+			fmt.Fprintln(os.Stdout, notice)
+		}
+		fmt.Fprint(os.Stdout, gjson.GetBytes(lines.Bytes(), "params.arguments.debug").Str)
 		fmt.Fprintln(os.Stdout, fault.answer(lines.Bytes()))
 	}
 }
@@ -108,17 +129,17 @@ func (fault untidy) serveStdio() {
 // serveHTTP answers POSTs to /json and /events in those forms, and has the older transport at /sse.
 func (fault untidy) serveHTTP(t *testing.T) string {
 	t.Helper()
-	answerTo := func(r *http.Request) string {
+	answerTo := func(r *http.Request, separator string) string {
 		message, _ := io.ReadAll(r.Body)
 		if !json.Valid(message) {
 			t.Errorf("the gateway sent %q", message)
 		}
-		return fault.answer(message)
+		return strings.Join(append(progress(message), fault.answer(message)), separator)
 	}
 	post := func(kind, format string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", kind)
-			if answer := answerTo(r); answer != "" {
+			if answer := answerTo(r, "\n\ndata: "); answer != "" {
 				fmt.Fprintf(w, format, answer)
 			} else {
 				w.WriteHeader(http.StatusAccepted)
@@ -128,7 +149,7 @@ func (fault untidy) serveHTTP(t *testing.T) string {
 	mux, events := http.NewServeMux(), make(chan string, 10)
 	mux.Handle("POST /json", post("application/json", "%s"))
 	mux.Handle("POST /events", post("text/event-stream", "event: message\r\ndata: %s\r\n\r\n"))
-	mux.HandleFunc("POST /messages", func(_ http.ResponseWriter, r *http.Request) { events <- "data: " + answerTo(r) })
+	mux.HandleFunc("POST /messages", func(_ http.ResponseWriter, r *http.Request) { events <- "data: " + answerTo(r, "\n\ndata: ") })
 	mux.HandleFunc("GET /sse", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		for event := "event: endpoint\ndata: /messages"; ; {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -46,6 +47,7 @@ type upstream struct {
 	digest    [sha256.Size]byte // of the catalog that is indexed
 	unmatched []string          // the patterns that were last warned of
 	output    outputLog
+	secrets   secrets
 	// running counts the requests of clients that the server is working on, and answered those that it has answered.
 	running, answered atomic.Int64
 
@@ -246,7 +248,7 @@ func (u *upstream) call(ctx context.Context, tool string, arguments json.RawMess
 		return nil, problem.Upstream.Errorf("the server %q refused the call: %.500s", u.name, rpcError.Message)
 	}
 	u.Logger.Warn("a call to an MCP server failed", "server", u.name, "error", u.redacted(err))
-	return nil, problem.Upstream.Errorf("the server %q can't be reached, or failed during the call", u.name)
+	return nil, cmp.Or(u.undecodable(err), problem.Upstream.Errorf("the server %q can't be reached, or failed during the call", u.name))
 }
 
 // isTransportError reports whether the SDK made an error itself, for a send that failed.
