@@ -171,15 +171,18 @@ func TestAnArgumentCannotChangeTheMethod(t *testing.T) {
 		{parameter("all", "querystring"), `{"all":{"$httpMethod":"DELETE"}}`},
 		{body("application/json", `{"properties":{"_method":{}}}`), `{"_method":"DELETE"}`},
 		{body("multipart/form-data", `{"type":"object"}`), `{"body":{"_method":"DELETE"}}`},
-		{body(form, `{"type":"string"}`), `{"body":"a=%&%=1&%5F%6dethod=DELETE"}`},
+		{body(form, `{"type":"object"}`), `{"body":{"_method":"DELETE"}}`},
 	} {
 		document := `{"openapi":"3.2.0","paths":{"/x":{"get":{` + c[0] + `}}}}`
 		ix := testkit.Must(core.Build(t.Context(), core.BuildOptions{Sources: []core.Source{{Label: "api", Data: []byte(document)}}}))
 		for _, operation := range []core.Record{testkit.Must(ix.List(0, 0))[0], operationOf(t, "/x", c[0])} {
-			if got := brief(operation.Request(core.RawJSON(c[1]), core.API{URL: apiURL})); !strings.Contains(got, "change the request's method") {
+			if got := brief(operation.Request(core.RawJSON(c[1]), core.API{URL: apiURL})); !strings.Contains(got, "change the method") {
 				t.Errorf("%s gave %s", c[1], got)
 			}
 		}
+	}
+	if _, err := operationOf(t, "/x", body(form, `{}`)).Request(`{"body":"%5Fmethod=DELETE"}`, core.API{URL: apiURL}); err == nil {
+		t.Error("a form was sent as the text that was given")
 	}
 	if got := brief(operationOf(t, "/x", parameter("method", "query")).Request(`{"method":"card"}`, core.API{URL: apiURL})); got != "/x?method=card" {
 		t.Error(got)

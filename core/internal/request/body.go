@@ -17,7 +17,10 @@ func (b *builder) addBody() {
 		contentType = "application/json"
 	}
 	isObject, isForm := !b.whole.Exists() || b.whole.IsObject(), strings.Contains(contentType, "x-www-form-urlencoded")
-	b.refuseOverridesIn(b.whole, isForm)
+	b.whole.ForEach(func(name, _ gjson.Result) bool {
+		b.refuseOverride(name.Str)
+		return true
+	})
 	switch {
 	case isObject && isForm:
 		b.Body = b.form()
@@ -26,7 +29,8 @@ func (b *builder) addBody() {
 		contentType += "; boundary=" + b.multipart()
 	case isJSON(contentType):
 		b.Body = b.json(contentType)
-	case b.whole.Type == gjson.String && !strings.HasPrefix(contentType, "multipart/"):
+	// A form that is given as text could have any field, such as _method.
+	case b.whole.Type == gjson.String && !isForm && !strings.HasPrefix(contentType, "multipart/"):
 		b.Body = b.whole.Str
 	default:
 		b.fail("these arguments can't be written as %.100s", contentType)
