@@ -175,6 +175,8 @@ func printAnswer(out *console, answer core.Answer) {
 			out.line("No exact answer: it couldn't account for %s. The documents above are the nearest.", oneLine(strings.Trim(fmt.Sprintf("%q", answer.Unread), "[]")))
 		case answer.Notes != nil || answer.Tokens > 0:
 			out.line("No answer.")
+		case len(answer.Readings) > 0:
+			out.line("No answer: it isn't sure what the question means.")
 		default:
 			out.line("No answer: it found nothing to compute, and no document is likely to hold the answer.")
 		}
