@@ -30,6 +30,8 @@ type condition struct {
 	evidence key
 	// selects tells that it picks values, so that another of the same column is an alternative.
 	selects bool
+	// isGuess tells that its words don't spell its value.
+	isGuess bool
 	rows    *toolbox.Matches
 }
 
@@ -120,13 +122,13 @@ func (q *Question) proposeValue(m match) {
 	if m.value != nil {
 		where.Op, where.Value = "eq", m.value.text
 	}
-	evidence := key(m.way).with(m.closeness)
+	evidence, isGuess := key(m.way).with(m.closeness), m.way == byMeaning || m.way == byTeaching
 	commonness := first.commonness
 	for i := range m.tokens.tokens {
 		commonness = min(commonness, q.tokens[i].commonness)
 	}
 	for _, negated := range [...]bool{false, true} {
-		c := condition{column: m.column, where: where, tokens: m.tokens, evidence: evidence, selects: !negated}
+		c := condition{column: m.column, where: where, tokens: m.tokens, evidence: evidence, selects: !negated, isGuess: isGuess}
 		c.part = q.inContext(m.tokens, keyOf("value").with(flag(negated)))
 		if negated {
 			c.where = negation(where)
@@ -179,6 +181,7 @@ func (q *Question) addPolarity(p *part, tokens mask, negated bool) {
 	}
 }
 
+//go:noinline
 func negation(where toolbox.Condition) toolbox.Condition {
 	if where.Op == "eq" {
 		where.Op = "ne"
@@ -246,6 +249,9 @@ func (q *Question) dateBounds(a *amount, c *column) []bounds {
 		return bounds{c.Name, first, last, 2 * flag(last[:4] >= firstYear && first[:4] <= lastYear)}
 	}
 	switch {
+	case a.isUnclear:
+		dayFirst := a.first[:5] + a.first[8:] + a.first[4:7]
+		return []bounds{dated(a.first, a.last), dated(dayFirst, dayFirst)}
 	case a.form == yearLike:
 		return []bounds{dated(field.FormatNumber(a.number), field.FormatNumber(a.number))}
 	case a.form == quarterName:

@@ -22,7 +22,7 @@ type Judgement struct {
 	Confidence float64
 	// Unread holds the words that it leaves out, and that seem to matter.
 	Unread []string
-	// Assumed says which unknown words it passes over, and which it takes for a column of another name.
+	// Assumed says which unknown words it passes over, and which it takes for a column or a value of another name.
 	Assumed []string
 
 	evidence *part
@@ -83,8 +83,21 @@ func (q *Question) Judge(readings []*Reading) Judgement {
 }
 
 func (q *Question) assumptions(h *hypothesis) (notes []string) {
-	if s := h.slots[measured]; s != nil && s.link != nil && s.link.likeness == unlike && !h.shape.isRanked() {
-		notes = append(notes, strconv.Quote(q.source(s.link.tokens))+" is taken to mean "+s.column.Name)
+	takes := func(tokens mask, meaning string) {
+		notes = append(notes, strconv.Quote(q.source(tokens))+" is taken to mean "+meaning)
+	}
+	for _, s := range [...]*slot{h.slots[measured], h.slots[shown]} {
+		if s == nil || s.link == nil || h.shape.isRanked() {
+			continue
+		}
+		if s.link.likeness == unlike && q.tokens[s.link.anchor].isContent() {
+			takes(s.link.tokens, s.column.Name)
+		}
+	}
+	for _, t := range h.tests {
+		if t.isGuess {
+			takes(t.tokens, program.Format(t.where.Value))
+		}
 	}
 	for i := range (span(0, len(q.tokens)) &^ h.used).tokens {
 		t := &q.tokens[i]

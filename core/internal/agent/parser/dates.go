@@ -30,11 +30,12 @@ func (q *Question) integerAt(i, leastDigits, mostDigits int) (int, bool) {
 	return n, err == nil && len(q.at(i)) >= leastDigits && len(q.at(i)) <= mostDigits
 }
 
+//go:noinline
 func between(tokens mask, of form, first, last time.Time) amount {
 	return amount{tokens: tokens, form: of, first: first.Format(time.DateOnly), last: last.Format(time.DateOnly)}
 }
 
-// writtenDateAt reads 2024-05, 2024-05-31, and a date with slashes that can be read only one way.
+// writtenDateAt reads 2024-05, 2024-05-31, and a date with slashes, in each way that it can be read.
 func (q *Question) writtenDateAt(i int) (amount, bool) {
 	end := i + 1
 	if q.at(i+1) == "/" && q.at(i+3) == "/" && i+5 <= len(q.tokens) {
@@ -53,8 +54,8 @@ func (q *Question) writtenDateAt(i int) (amount, bool) {
 	if len(written) == len("2006-01") {
 		iso = written
 	}
-	isClear := fitsMonthFirst != fitsDayFirst || fitsDayFirst && monthFirst == dayFirst
-	return amount{tokens: span(i, end), form: calendar, first: iso, last: iso}, isClear
+	isUnclear := fitsDayFirst && monthFirst != dayFirst && len(iso) == len(time.DateOnly)
+	return amount{tokens: span(i, end), form: calendar, isUnclear: isUnclear, first: iso, last: iso}, fitsMonthFirst || fitsDayFirst
 }
 
 // yearsAt reads a decade or a century.
@@ -182,6 +183,9 @@ func (q *Question) relativeAt(i int) (amount, bool) {
 	}
 	n := direction * int(max(1, min(count, 9999)))
 	other := today.AddDate(0, n*months, n*days)
+	if months > 0 && other.Day() != today.Day() {
+		other = other.AddDate(0, 0, -other.Day()) // that month is too short, and the date ran into the next
+	}
 	if direction > 0 {
 		return dated(end+1, today, other)
 	}

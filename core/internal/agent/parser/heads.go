@@ -130,7 +130,7 @@ func (q *Question) slotsFor(s shape, r role) []slot {
 		return slots
 	}
 	for _, c := range q.columns {
-		if !s.accepts(r, c) {
+		if !s.accepts(r, c) || c.class == period && !q.wide && q.namesOtherDate(c.base) {
 			continue
 		}
 		// People want names, so ids beside them are given only when they are asked for.
@@ -149,6 +149,24 @@ func (q *Question) slotsFor(s shape, r role) []slot {
 	}
 	q.slots[slotKey{r, use}] = slots
 	return slots
+}
+
+// namesOtherDate reports whether the question names another date column better than this one. A period is linked
+// only by a word such as "month", so the model can't tell whose month is meant.
+func (q *Question) namesOtherDate(own *column) bool {
+	mentions := q.mentionsOf(own)
+	return slices.ContainsFunc(q.columns, func(c *column) bool { return c.class == date && q.mentionsOf(c) > mentions })
+}
+
+// mentionsOf weighs the words that spell some of a header. One that names the rows, as "orders" does, counts for less.
+func (q *Question) mentionsOf(c *column) (weight key) {
+	for i := range q.tokens {
+		t := &q.tokens[i]
+		if _, found := c.matchHeader(t); found > misspelt && t.isContent() {
+			weight += 1 + flag(t.namesRows < 2)
+		}
+	}
+	return weight
 }
 
 func (q *Question) newSlot(r role, use key, c *column, l *link) slot {

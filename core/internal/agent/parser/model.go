@@ -1,6 +1,8 @@
 // Package parser reads a question as programs over a table. It links the question's words to columns,
 // values, numbers and dates, proposes the programs that the table allows, and scores them with a trained
 // linear model. A second model says how likely the best one is to be right.
+//
+// Some helpers with many callers are marked noinline, since their copies would swell the module.
 package parser
 
 import (
@@ -123,6 +125,7 @@ func (m *Model) listingFeatures() *Model {
 	return &Model{Weights: m.Weights, Embedding: m.Embedding}
 }
 
+//go:noinline
 func (m *Model) roomFor(features int) []feature {
 	if m.onlyScores {
 		return nil
@@ -131,22 +134,33 @@ func (m *Model) roomFor(features int) []feature {
 }
 
 // add adds the feature that has a name and some keys.
-func (p *part) add(name string, keys ...key) { p.addValue(1, name, keys...) }
-
-func (p *part) addValue(value float32, name string, keys ...key) {
+func (p *part) add(name string, keys ...key) {
 	hash := keyOf(name)
 	for _, k := range keys {
 		hash = hash.with(k)
 	}
 	at := uint32(hash) % Size
 	if !p.model.onlyScores {
-		p.features = append(p.features, feature{at, value})
+		p.features = append(p.features, feature{at, 1})
 		p.model.own.note(at, keys)
 	}
-	p.score += num.Mul(p.model.Weights.Get(at), value)
+	p.score += p.model.Weights.Get(at)
+}
+
+// addValue adds a feature whose value isn't 1.
+func (p *part) addValue(value float32, name string, keys ...key) {
+	before := p.score
+	p.score = 0
+	p.add(name, keys...)
+	p.score = before + num.Mul(p.score, value)
+	if !p.model.onlyScores {
+		p.features[len(p.features)-1].value = value
+	}
 }
 
 // include adds every feature of another part.
+//
+//go:noinline
 func (p *part) include(other *part) {
 	p.features, p.score = append(p.features, other.features...), p.score+other.score
 }

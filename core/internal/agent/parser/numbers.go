@@ -43,7 +43,9 @@ const (
 type amount struct {
 	tokens mask
 	form   form
-	number float64
+	// isUnclear tells that a date's day and month may be either way round, as in 05/03/2024.
+	isUnclear bool
+	number    float64
 	// unscaled is the number without its multiplier, which may have been a unit, as in "400m".
 	unscaled float64
 	// first and last are the ISO dates that a time starts and ends with. A day's name has the days instead.

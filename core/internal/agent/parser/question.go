@@ -123,6 +123,7 @@ func (q *Question) markSentences() {
 	}
 }
 
+//go:noinline
 func (q *Question) at(i int) string {
 	if i < 0 || i >= len(q.tokens) {
 		return ""
@@ -137,10 +138,12 @@ func (q *Question) shapeAt(i int) key {
 	return q.tokens[i].shape
 }
 
+//go:noinline
 func (q *Question) source(m mask) string {
 	return q.text[q.tokens[m.first()].Start:q.tokens[m.end()-1].End]
 }
 
+//go:noinline
 func (q *Question) tieTokens(m mask, to tie) {
 	for i := range m.tokens {
 		q.tokens[i].tie = max(q.tokens[i].tie, to)

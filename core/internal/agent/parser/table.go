@@ -80,6 +80,7 @@ type word struct {
 	key        key
 }
 
+//go:noinline
 func wordOf(s string) word {
 	stem := text.Stem(s)
 	return word{s, stem, keyOf(stem)}

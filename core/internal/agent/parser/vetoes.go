@@ -11,7 +11,7 @@ const vetoCeiling = 0.3
 
 // veto finds a word that a reading can't be trusted without, whatever the model of confidence says.
 func (q *Question) veto(h *hypothesis) (word string, found bool) {
-	for _, find := range [...]func(*hypothesis) (string, bool){q.unknownNoun, q.unknownUnit, q.oppositeEnd} {
+	for _, find := range [...]func(*hypothesis) (string, bool){q.unknownNoun, q.unknownUnit, q.oppositeEnd, q.unclearDate} {
 		if word, found := find(h); found {
 			return word, true
 		}
@@ -54,6 +54,22 @@ func (q *Question) oppositeEnd(h *hypothesis) (superlative string, found bool) {
 		if t := &q.tokens[i]; strings.HasSuffix(t.text, "est") && !h.valued.has(i) {
 			opposite := surelyHigh + flag(h.shape.descending)
 			return t.text, t.affinities[h.slots[measured].column.at].end == opposite
+		}
+	}
+	return "", false
+}
+
+// unclearDate finds a date whose day and month may be either way round.
+func (q *Question) unclearDate(h *hypothesis) (written string, found bool) {
+	var spelt mask // by a value of another column, which is the same either way
+	for _, t := range h.tests {
+		if t.column.class != date {
+			spelt |= t.tokens
+		}
+	}
+	for i := range q.amounts {
+		if a := &q.amounts[i]; a.isUnclear && a.tokens&^spelt != 0 {
+			return q.source(a.tokens), true
 		}
 	}
 	return "", false

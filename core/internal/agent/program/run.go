@@ -3,7 +3,6 @@ package program
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/toolsift/toolsift/core/internal/agent/toolbox"
@@ -39,8 +38,8 @@ type execution struct {
 // Run makes the program's calls. It reports false if one of them couldn't be made.
 func (p *Program) Run(corpus *toolbox.Corpus, call Call) (Result, bool) {
 	e := &execution{Program: p, corpus: corpus, call: call, matched: &toolbox.Result{Set: corpus.All, Count: len(corpus.All.Records)}}
-	if len(p.Where) > 0 {
-		where := joined(p.Where)
+	if conditions := p.conditionsIn(corpus); len(conditions) > 0 {
+		where := joined(conditions)
 		matched, ok := e.filter(where)
 		if !ok {
 			return Result{}, false
@@ -68,6 +67,24 @@ func (p *Program) Run(corpus *toolbox.Corpus, call Call) (Result, bool) {
 		ok = e.neighbour()
 	}
 	return e.Result, ok
+}
+
+// conditionsIn returns Where, with a test that keeps an unrelated file's rows out of a share's whole, or out of
+// those that lack a value. Any other condition leaves them out by itself.
+func (p *Program) conditionsIn(corpus *toolbox.Corpus) []toolbox.Condition {
+	var files *toolbox.Condition
+	if p.Kind == Share {
+		files = corpus.FilesLike(p.Parts[0].Field)
+	}
+	for i := range p.Where {
+		if where := &p.Where[i]; where.Op == "exists" && where.Value == false {
+			files = corpus.FilesLike(where.Field)
+		}
+	}
+	if files == nil {
+		return p.Where
+	}
+	return append(slices.Clip(p.Where), *files)
 }
 
 func (e *execution) note(format string, args ...any) {
@@ -160,10 +177,12 @@ func (e *execution) compare() bool {
 	if !ok {
 		return false
 	}
-	if x, isNumber := result.Value.(float64); isNumber && e.Kind == Difference {
-		result.Value = math.Abs(x)
+	value := result.Value
+	if x, _ := value.(float64); x < 0 && e.Kind == Difference {
+		value = -x
+		e.note("the figure is lower where %s than where %s", describe(e.Parts[0]), describe(e.Parts[1]))
 	}
-	e.answerWith([]any{result.Value})
+	e.answerWith([]any{value})
 	return true
 }
 

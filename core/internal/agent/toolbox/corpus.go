@@ -36,6 +36,7 @@ type Corpus struct {
 	Prose []*field.Column
 
 	id, title *field.Column
+	source    *field.Column                            // nil unless there are several
 	keys      map[*field.Column]func() []string        // a column's values, folded for comparing
 	places    map[*field.Column]func() []atomic.Uint64 // where each record's JSON has a text field, once that was found
 	derived   map[string]func() *field.Column
@@ -73,7 +74,7 @@ func NewCorpus(ix *index.Index, model *embed.Model) *Corpus {
 	sources := c.sources()
 	nameIsTaken := slices.ContainsFunc(columns, func(column *field.Column) bool { return column.Name == sources.Name })
 	if sources.Values.Len() > 1 && !nameIsTaken {
-		columns = append(columns, sources)
+		c.source, columns = sources, append(columns, sources)
 	}
 	for _, column := range columns {
 		c.keys[column] = sync.OnceValue(func() []string { return foldValues(column) })
