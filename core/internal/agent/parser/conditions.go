@@ -63,6 +63,8 @@ func (q *Question) proposeConditions(matches []match) {
 }
 
 // gainOf is the score of accounting for some tokens.
+//
+//go:noinline
 func (q *Question) gainOf(tokens mask) (gain float32) {
 	for i := range tokens.tokens {
 		gain += q.tokens[i].used.score

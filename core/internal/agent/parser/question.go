@@ -182,6 +182,8 @@ func (q *Question) describeTokens() {
 }
 
 // subjectLevel tells how likely a word is to be what the documents themselves are called.
+//
+//go:noinline
 func (q *Question) subjectLevel(t *token) key {
 	if q.labels[t.stem] {
 		return 9
