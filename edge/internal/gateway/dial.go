@@ -23,7 +23,7 @@ func (u *upstream) withSession(ctx context.Context, work func(*mcp.ClientSession
 	defer u.running.Add(-1)
 	attempt := func(session *mcp.ClientSession) error {
 		err := work(session)
-		if errors.Is(err, mcp.ErrSessionMissing) {
+		if errors.Is(err, mcp.ErrSessionMissing) || errors.Is(err, mcp.ErrConnectionClosed) {
 			u.dropSession(session)
 		}
 		return err

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -146,13 +148,18 @@ func (fault untidy) serveHTTP(t *testing.T) string {
 			}
 		}
 	}
-	mux, events := http.NewServeMux(), make(chan string, 10)
+	mux, streams := http.NewServeMux(), new(sync.Map)
 	mux.Handle("POST /json", post("application/json", "%s"))
 	mux.Handle("POST /events", post("text/event-stream", "event: message\r\ndata: %s\r\n\r\n"))
-	mux.HandleFunc("POST /messages", func(_ http.ResponseWriter, r *http.Request) { events <- "data: " + answerTo(r, "\n\ndata: ") })
+	mux.HandleFunc("POST /messages/{stream}", func(_ http.ResponseWriter, r *http.Request) {
+		events, _ := streams.Load(r.PathValue("stream"))
+		events.(chan string) <- "data: " + answerTo(r, "\n\ndata: ")
+	})
 	mux.HandleFunc("GET /sse", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
-		for event := "event: endpoint\ndata: /messages"; ; {
+		stream, events := rand.Text(), make(chan string, 10)
+		streams.Store(stream, events)
+		for event := "event: endpoint\ndata: /messages/" + stream; ; {
 			fmt.Fprint(w, event, "\n\n")
 			_ = http.NewResponseController(w).Flush()
 			select {
