@@ -5,7 +5,7 @@
 //   - loops.go turns tight backward jumps into real loops.
 //   - traps.go makes failed checks trap, and empties the functions that only tracing calls.
 //   - peephole.go shortens roundabout sequences, and with locals.go drops locals that carry a value to one use.
-//   - traces.go blanks the function names and line numbers that only a stack trace reads.
+//   - traces.go blanks the function names and line numbers that only a stack trace reads, and coarsens a look-up table.
 //   - rewriteData joins the 60,000 data segments that the linker makes, one after every run of zeros.
 //   - reorder.go puts similar functions side by side, where gzip finds what they share.
 //

@@ -3,17 +3,17 @@ package main
 import "slices"
 
 const (
-	shingleBytes = 12
-	sampleBits   = 2 // one shingle in four is kept
+	shingleBytes = 16
+	sampleBits   = 1 // one shingle in two is kept
 	// A shingle of more functions than this is in gzip's window anyway.
-	maxHolders  = 128
+	maxHolders  = 400
 	windowBytes = 32 << 10
 )
 
 // shinglesOf returns a sample of the hashes of a body's short runs of bytes, each once.
 func shinglesOf(body []byte) (shingles []uint64) {
 	for at := 0; at+shingleBytes <= len(body); at++ {
-		hash := (order.Uint64(body[at:])*0x9e3779b97f4a7c15 + uint64(order.Uint32(body[at+8:]))) * 0xff51afd7ed558ccd
+		hash := (order.Uint64(body[at:])*0x9e3779b97f4a7c15 + order.Uint64(body[at+8:])) * 0xff51afd7ed558ccd
 		if hash>>(64-sampleBits) == 0 {
 			shingles = append(shingles, hash)
 		}
@@ -53,7 +53,7 @@ func similarOrder(bodies [][]byte) (sequence []int) {
 		}
 		sequence, placed[best] = append(sequence, best), true
 		count(best, 1)
-		for size += len(bodies[best]); size-len(bodies[sequence[oldest]]) > windowBytes/2; oldest++ {
+		for size += len(bodies[best]); size-len(bodies[sequence[oldest]]) > windowBytes*3/4; oldest++ {
 			count(sequence[oldest], -1)
 			size -= len(bodies[sequence[oldest]])
 		}

@@ -26,7 +26,10 @@ const (
 	dataCount      = 43
 	funcSize       = 44
 
-	// The runtime's moduledata starts with the header's address, and has these two further on.
+	// The runtime's moduledata starts with the header's address, and has these further on.
+	bucketsField      = 19 * 8
+	leastPCField      = 20 * 8
+	mostPCField       = 21 * 8
 	functionDataField = 43 * 8
 	endField          = 44 * 8
 
@@ -97,19 +100,31 @@ func blankTraces(memory []byte) error {
 			}
 		}
 	}
-	return blankData(memory, start, isRead)
-}
-
-// blankData clears each piece of the functions' data that isn't read. The pieces lie end to end.
-func blankData(memory []byte, header int, isRead map[uint32]bool) error {
 	// The moduledata's second field is the address of the names.
-	names := uint64(header) + order.Uint64(memory[header+namesOffset:])
-	at := bytes.Index(memory, order.AppendUint64(order.AppendUint64(nil, uint64(header)), names))
+	namesAt := uint64(start) + order.Uint64(header[namesOffset:])
+	at := bytes.Index(memory, order.AppendUint64(order.AppendUint64(nil, uint64(start)), namesAt))
 	if at < 0 {
 		return errors.New("the module has no moduledata")
 	}
+	coarsenBuckets(memory, memory[at:])
+	return blankData(memory, memory[at:], namesAt, isRead)
+}
+
+// coarsenBuckets makes the table that leads from an address to its function repeat itself, which gzip makes much of.
+// An entry only tells the runtime where to start looking, so it may name a function a few places too early.
+func coarsenBuckets(memory, moduledata []byte) {
+	const bucketBytes, addressesEach, step = 20, 4096, 16
+	buckets := memory[order.Uint64(moduledata[bucketsField:]):]
+	for i := range (order.Uint64(moduledata[mostPCField:]) - order.Uint64(moduledata[leastPCField:])) / addressesEach {
+		bucket := buckets[i*bucketBytes:][:bucketBytes]
+		order.PutUint32(bucket, order.Uint32(bucket)/step*step)
+	}
+}
+
+// blankData clears each piece of the functions' data that isn't read. The pieces lie end to end.
+func blankData(memory, moduledata []byte, names uint64, isRead map[uint32]bool) error {
 	delete(isRead, noData)
-	from, to, starts := order.Uint64(memory[at+functionDataField:]), order.Uint64(memory[at+endField:]), slices.Sorted(maps.Keys(isRead))
+	from, to, starts := order.Uint64(moduledata[functionDataField:]), order.Uint64(moduledata[endField:]), slices.Sorted(maps.Keys(isRead))
 	if from <= names || from+uint64(starts[len(starts)-1]) >= to {
 		return errors.New("the moduledata doesn't have Go 1.27's layout")
 	}

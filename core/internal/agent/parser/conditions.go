@@ -63,8 +63,6 @@ func (q *Question) proposeConditions(matches []match) {
 }
 
 // gainOf is the score of accounting for some tokens.
-//
-//go:noinline
 func (q *Question) gainOf(tokens mask) (gain float32) {
 	for i := range tokens.tokens {
 		gain += q.tokens[i].used.score
@@ -183,7 +181,6 @@ func (q *Question) addPolarity(p *part, tokens mask, negated bool) {
 	}
 }
 
-//go:noinline
 func negation(where toolbox.Condition) toolbox.Condition {
 	if where.Op == "eq" {
 		where.Op = "ne"

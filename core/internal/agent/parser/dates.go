@@ -30,7 +30,6 @@ func (q *Question) integerAt(i, leastDigits, mostDigits int) (int, bool) {
 	return n, err == nil && len(q.at(i)) >= leastDigits && len(q.at(i)) <= mostDigits
 }
 
-//go:noinline
 func between(tokens mask, of form, first, last time.Time) amount {
 	return amount{tokens: tokens, form: of, first: first.Format(time.DateOnly), last: last.Format(time.DateOnly)}
 }

@@ -50,8 +50,6 @@ func (q *Question) newGuide(p *program.Program) *guide {
 }
 
 // family tells apart the ops that could select the same rows by chance. The ways to name a value are one.
-//
-//go:noinline
 func family(where toolbox.Condition) string {
 	switch {
 	case where.Not != nil:

@@ -125,7 +125,6 @@ func (m *Model) listingFeatures() *Model {
 	return &Model{Weights: m.Weights, Embedding: m.Embedding}
 }
 
-//go:noinline
 func (m *Model) roomFor(features int) []feature {
 	if m.onlyScores {
 		return nil
@@ -159,8 +158,6 @@ func (p *part) addValue(value float32, name string, keys ...key) {
 }
 
 // include adds every feature of another part.
-//
-//go:noinline
 func (p *part) include(other *part) {
 	p.features, p.score = append(p.features, other.features...), p.score+other.score
 }

@@ -123,7 +123,6 @@ func (q *Question) markSentences() {
 	}
 }
 
-//go:noinline
 func (q *Question) at(i int) string {
 	if i < 0 || i >= len(q.tokens) {
 		return ""
@@ -138,12 +137,10 @@ func (q *Question) shapeAt(i int) key {
 	return q.tokens[i].shape
 }
 
-//go:noinline
 func (q *Question) source(m mask) string {
 	return q.text[q.tokens[m.first()].Start:q.tokens[m.end()-1].End]
 }
 
-//go:noinline
 func (q *Question) tieTokens(m mask, to tie) {
 	for i := range m.tokens {
 		q.tokens[i].tie = max(q.tokens[i].tie, to)
@@ -182,8 +179,6 @@ func (q *Question) describeTokens() {
 }
 
 // subjectLevel tells how likely a word is to be what the documents themselves are called.
-//
-//go:noinline
 func (q *Question) subjectLevel(t *token) key {
 	if q.labels[t.stem] {
 		return 9

@@ -80,7 +80,6 @@ type word struct {
 	key        key
 }
 
-//go:noinline
 func wordOf(s string) word {
 	stem := text.Stem(s)
 	return word{s, stem, keyOf(stem)}
