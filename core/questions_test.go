@@ -84,3 +84,13 @@ func TestANoteNamesAValueThatWasGuessed(t *testing.T) {
 		t.Errorf("got %v with the notes %q, read as %s", got.Answer, got.Notes, got.Reading)
 	}
 }
+
+func TestACommonWordThatReadsAsAConditionIsNotPassedOverQuietly(t *testing.T) {
+	for question, word := range map[string]string{"average hours for women": "women", "total hours at night": "night", "how many hours in total": ""} {
+		got := testkit.Must(build(fastmodel.Model(), source("tickets.csv", tickets)).Ask(t.Context(), question, core.AskOptions{}))
+		told := strings.Join(slices.Concat(got.Notes, got.Unread), " ")
+		if word == "" && strings.Contains(told, "no condition") || !strings.Contains(told, word) {
+			t.Errorf("%s: got %v with %q, read as %s", question, got.Answer, told, got.Reading)
+		}
+	}
+}

@@ -122,7 +122,8 @@ func (q *Question) proposeValue(m match) {
 	if m.value != nil {
 		where.Op, where.Value = "eq", m.value.text
 	}
-	evidence, isGuess := key(m.way).with(m.closeness), m.way == byMeaning || m.way == byTeaching
+	evidence := key(m.way).with(m.closeness)
+	isGuess := m.way == byMeaning || m.way == byTeaching || m.way == bySpelling && m.closeness == key(abbreviated)
 	commonness := first.commonness
 	for i := range m.tokens.tokens {
 		commonness = min(commonness, q.tokens[i].commonness)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolsift/toolsift/core/internal/agent/program"
 	"github.com/toolsift/toolsift/core/internal/num"
+	"github.com/toolsift/toolsift/core/internal/text"
 )
 
 const (
@@ -14,7 +15,11 @@ const (
 	leastCompared = 0.06
 	// A left-over word that lowers the log-odds by this much is named as the reason.
 	tellingDoubt = -0.5
+	// A word that votes this much for a reading has had its say.
+	tellingVote = 0.7
 )
+
+var prepositions = text.SetOf("at by for from in on with")
 
 // Judgement tells how far the best reading can be trusted.
 type Judgement struct {
@@ -103,11 +108,23 @@ func (q *Question) assumptions(h *hypothesis) (notes []string) {
 		t := &q.tokens[i]
 		toUsed, _ := t.affinityWith(h)
 		isExplained := t.tie != untied || toUsed > 0 || q.labels[t.stem] || t.namesRows > 2
-		if t.isContent() && t.aside == 0 && t.commonness < everydayLevel && !isExplained {
+		// However common a word is, it reads as a condition in "for women", though not in "in total".
+		mayRestrict := t.commonness < everydayLevel || prepositions[q.at(i-1)] && h.votesOf(i) < tellingVote
+		if t.isContent() && t.aside == 0 && mayRestrict && !isExplained {
 			notes = append(notes, strconv.Quote(q.source(span(i, i+1)))+" names no column or value, and sets no condition")
 		}
 	}
 	return notes
+}
+
+// votesOf returns how much a token adds to the score of a reading's choices.
+func (h *hypothesis) votesOf(i int) (votes float32) {
+	for ; h != nil; h = h.previous {
+		for _, b := range h.bags {
+			votes += b.parts[i].score
+		}
+	}
+	return votes
 }
 
 // rivalOf grades the likeliest reading that gives another answer. Many unlikely ones cast less doubt than one strong one.
