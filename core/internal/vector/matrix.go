@@ -55,7 +55,7 @@ func (m *Matrix) Set(i int, v []float32) {
 			peak = size
 		}
 	}
-	if peak == 0 {
+	if peak == 0 || peak > math.MaxFloat32 { // a damaged model's sums can overflow
 		return
 	}
 	row, squares := m.row(i), int32(0)
