@@ -10,9 +10,9 @@ import (
 
 const (
 	// Up to this size, the heap may grow to twice what is in use, as it does in any Go program.
-	roomyHeap = 800 << 20
+	roomyHeap = 860 << 20
 	// Beyond it, the heap may grow by this fraction of what is in use.
-	headroomDivisor = 16
+	headroomDivisor = 8
 )
 
 // saveMemory keeps the collector's headroom small during a large build. The user's own settings come first.

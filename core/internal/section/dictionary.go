@@ -3,6 +3,7 @@ package section
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"strings"
 
 	sorting "github.com/toolsift/toolsift/core/internal/order"
 	"github.com/toolsift/toolsift/core/internal/pace"
@@ -83,11 +84,11 @@ func (d *Dictionary) grow() {
 
 // Sorted returns the strings' numbers in the byte order of the strings.
 func (d *Dictionary) Sorted(pacer *pace.Pacer) []int32 {
-	// The first four bytes settle most of the order, and a radix sort of those makes no comparisons.
-	keys := make([]uint64, d.Len())
+	// The first four bytes that can differ settle most of the order, and a radix sort of those makes no comparisons.
+	keys, shared := make([]uint64, d.Len()), d.sharedBytes()
 	for i := range keys {
 		var prefix [4]byte
-		copy(prefix[:], d.At(i))
+		copy(prefix[:], d.At(i)[shared:])
 		keys[i] = uint64(binary.BigEndian.Uint32(prefix[:]))<<32 | uint64(i)
 	}
 	sorting.ByHighHalf(keys, pacer)
@@ -101,6 +102,20 @@ func (d *Dictionary) Sorted(pacer *pace.Pacer) []int32 {
 		}
 	}
 	return numbers
+}
+
+// sharedBytes returns the length of the start that all the strings have, as ids often do.
+func (d *Dictionary) sharedBytes() int {
+	if d.Len() == 0 {
+		return 0
+	}
+	shared := d.At(0)
+	for i := 1; i < d.Len() && shared != ""; i++ {
+		for !strings.HasPrefix(d.At(i), shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	return len(shared)
 }
 
 // mergeSort compares in line. The library's sorts make several calls for each comparison, which are slow in WebAssembly.
