@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,9 +16,11 @@ func TestAnInterruptDoesNotWaitForASourceToBeRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stdin := os.Stdin
-	os.Stdin = input
-	defer func() { os.Stdin = stdin }()
+	defer input.Close()
+	path := fmt.Sprint("/dev/fd/", input.Fd())
+	if _, err := os.Stat(path); err != nil {
+		t.Skip("a pipe has no path here")
+	}
 	defer writer.Close()
 	ctx, interrupt := context.WithCancel(t.Context())
 	go func() {
@@ -27,7 +30,7 @@ func TestAnInterruptDoesNotWaitForASourceToBeRead(t *testing.T) {
 	}()
 	folder := t.TempDir()
 	var out bytes.Buffer
-	if code := run(ctx, []string{"build", "-", "-o", filepath.Join(folder, "tools.sift")}, &out, &out); code != 130 {
+	if code := run(ctx, []string{"build", path, "-o", filepath.Join(folder, "tools.sift")}, &out, &out); code != 130 {
 		t.Errorf("it ended with %d and %q", code, &out)
 	}
 	if files := testkit.Must(os.ReadDir(folder)); len(files) > 0 {
