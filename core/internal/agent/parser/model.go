@@ -1,8 +1,6 @@
 // Package parser reads a question as programs over a table. It links the question's words to columns,
 // values, numbers and dates, proposes the programs that the table allows, and scores them with a trained
 // linear model. A second model says how likely the best one is to be right.
-//
-// Some helpers with many callers are marked noinline, since their copies would swell the module.
 package parser
 
 import (
